@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: MIT
+# libpmcshim. libpfm4 and jansson are loaded on first use, so they are not linked.
+
+LIB_SRCS := $(call sources,lib/core lib/events lib/sample lib/highlevel,*.c) \
+	$(filter-out %.mod.c,$(sort $(wildcard kmod/rules/*.c)))
+LIB_OBJS := $(call objects,$(LIB_SRCS))
+LIB_LIBS := -lmnl -ldl
+LIB_SONAME := libpmcshim.so.$(SOVERSION)
+LIB_FILE := libpmcshim.so.$(VERSION)
+
+$(eval $(call stamp,$(B)/obj/lib/sources,LIB_SRCS))
+
+$(B)/obj/lib/%.o $(B)/obj/kmod/%.o: EXTRA_CFLAGS += -fPIC -fno-semantic-interposition
+
+$(B)/libpmcshim.a: $(LIB_OBJS) $(B)/obj/lib/sources
+	$(archive)
+
+$(B)/san/libpmcshim.a: $(call objects,$(LIB_SRCS),san) $(B)/obj/lib/sources
+	$(archive)
+
+# nodelete: fork, thread-exit and exit handlers must outlive a dlclose().
+$(B)/$(LIB_FILE): $(LIB_OBJS) lib/libpmcshim.map $(B)/obj/lib/sources
+	$(call step,LD)
+	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(LIB_SONAME) -Wl,-z,defs,-z,nodelete \
+		-Wl,--version-script=lib/libpmcshim.map -o $@ $(LIB_OBJS) $(LIB_LIBS)
+
+$(B)/$(LIB_SONAME): $(B)/$(LIB_FILE)
+	$(Q)ln -sf $(<F) $@
+
+$(B)/libpmcshim.so: $(B)/$(LIB_SONAME)
+	$(Q)ln -sf $(<F) $@
+
+# $(call pkgconfig,TEMPLATE,PREFIX,INCLUDEDIR,LIBDIR,PAPI INCLUDEDIR,PAPI LIBDIR)
+pkgconfig = sed -e '/^\#/d' -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(2)|' \
+	-e 's|@INCLUDEDIR@|$(3)|' -e 's|@LIBDIR@|$(4)|' -e 's|@PAPI_INCLUDEDIR@|$(5)|' \
+	-e 's|@PAPI_LIBDIR@|$(6)|' $(1)
+
+# With PKG_CONFIG_PATH=build, these describe the build tree.
+$(B)/%.pc: lib/%.pc.in $(B)/obj/toolchain
+	$(call step,GEN)
+	$(Q)$(call pkgconfig,$<,$(CURDIR),$${prefix}/lib/include,$(abspath $(B)),$\
+		$${prefix}/lib/include/papi,$(abspath $(B))/papi) >$@
+
+programs: $(B)/libpmcshim.a $(B)/libpmcshim.so $(B)/pmcshim.pc $(B)/pmcshim-papi.pc
+programs: $(if $(wildcard lib/papi/build.mk),$(B)/papi/libpapi.so.7.0)

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: MIT
+# Test programs, and the targets that run them. Documentation/testing.md has the conventions.
+
+# A kernel tree, or the few files of one that tools/linux-source keeps.
+KSRC ?= $(CACHE)/linux-tools-6.12
+HARNESS := $(KSRC)/tools/testing/selftests/kselftest_harness.h
+TEST_INCLUDES := -Iselftests/lib -Itools -Itools/pmcread -isystem $(dir $(HARNESS))
+
+$(HARNESS):
+	$(Q)tools/linux-source tools >/dev/null
+
+binaries = $(addprefix $(B)/,$(basename $(1)))
+
+HELPER_SRCS := $(wildcard selftests/lib/*.c selftests/lib/*.S)
+UNIT_SRCS := $(wildcard selftests/unit/*.c)
+GUEST_SRCS := $(wildcard selftests/kselftests/*.c selftests/rig/*.c selftests/stress/*.c)
+BENCH_SRCS := $(wildcard selftests/bench/*.c)
+PLUGIN_SRCS := $(wildcard selftests/workloads/lib*.c)
+WORKLOAD_SRCS := $(filter-out $(PLUGIN_SRCS),$(wildcard selftests/workloads/*.c))
+WORKLOAD_ASM := $(wildcard selftests/workloads/*.S)
+PAPI_TEST_SRCS := $(call papi_users,$(UNIT_SRCS) $(GUEST_SRCS) $(WORKLOAD_SRCS))
+
+UNIT_TESTS := $(call binaries,$(UNIT_SRCS))
+GUEST_TESTS := $(call binaries,$(GUEST_SRCS))
+BENCHES := $(call binaries,$(BENCH_SRCS))
+PLUGINS := $(addsuffix .so,$(call binaries,$(PLUGIN_SRCS)))
+WORKLOADS := $(call binaries,$(WORKLOAD_SRCS) $(WORKLOAD_ASM)) $(PLUGINS)
+PAPI_TESTS := $(call binaries,$(PAPI_TEST_SRCS))
+STATIC_TESTS := $(filter-out $(PAPI_TESTS),$(GUEST_TESTS) $(call binaries,$(WORKLOAD_SRCS)))
+
+$(B)/obj/selftests/%.o $(B)/san/selftests/%.o: INCLUDES += $(TEST_INCLUDES)
+$(call objects,$(HELPER_SRCS) $(GUEST_SRCS) $(BENCH_SRCS)): | $(HARNESS)
+$(call objects,$(HELPER_SRCS) $(UNIT_SRCS),san): | $(HARNESS)
+
+$(B)/obj/libtest.a: $(call objects,$(HELPER_SRCS))
+	$(archive)
+
+$(B)/san/libtest.a: $(call objects,$(filter %.c,$(HELPER_SRCS)),san) \
+		$(call objects,$(filter %.S,$(HELPER_SRCS)))
+	$(archive)
+
+$(UNIT_TESTS): private LDLIBS += $(PMCREAD_LIBS) -lpfm $(SANITIZE)
+$(UNIT_TESTS): $(B)/%: $(B)/san/%.o $(B)/san/libtest.a $(B)/san/libpmcread.a \
+		$(B)/san/libpmcshim.a
+	$(link)
+
+$(STATIC_TESTS): private LDLIBS += $(PMCREAD_LIBS)
+$(STATIC_TESTS): $(B)/%: $(B)/obj/%.o $(B)/obj/libtest.a $(B)/libpmcshim.a
+	$(link)
+
+# A test that includes papi.h gets ours.
+$(call objects,$(PAPI_TEST_SRCS)) $(call objects,$(PAPI_TEST_SRCS),san): \
+	INCLUDES += -Ilib/include/papi
+$(PAPI_TESTS): private LDLIBS += -lm -Wl,-rpath,'$$ORIGIN/../..:$$ORIGIN/../../papi'
+$(PAPI_TESTS): $(B)/papi/libpapi.so.7.0
+$(filter-out $(UNIT_TESTS),$(PAPI_TESTS)): $(B)/%: $(B)/obj/%.o $(B)/obj/libtest.a \
+		$(B)/libpmcshim.so
+	$(link)
+
+# A benchmark gets the system's PAPI, the peer; LD_LIBRARY_PATH=build/papi swaps ours in.
+$(BENCHES): private LDLIBS += $(PMCREAD_LIBS) -lpapi -Wl,-rpath,'$$ORIGIN/../..'
+$(BENCHES): $(B)/%: $(B)/obj/%.o $(B)/obj/libtest.a $(B)/libpmcshim.so
+	$(link)
+
+$(call objects,$(PLUGIN_SRCS)): EXTRA_CFLAGS += -fPIC
+$(PLUGINS): private EXTRA_LDFLAGS += -shared
+$(PLUGINS): $(B)/%.so: $(B)/obj/%.o
+	$(link)
+
+# Without a C library, every instruction that the program executes is in its source.
+$(call binaries,$(WORKLOAD_ASM)): private EXTRA_LDFLAGS += -static -nostdlib -no-pie
+$(call binaries,$(WORKLOAD_ASM)): $(B)/%: $(B)/obj/%.o
+	$(link)
+
+.PHONY: workloads benches test-support tests
+workloads: $(WORKLOADS)
+benches: test-support $(BENCHES)
+test-support: programs examples workloads
+tests: test-support $(UNIT_TESTS) $(GUEST_TESTS)
+
+.PHONY: check check-unit kselftest bench
+check:
+	@tools/setup build check
+	@WERROR=1 selftests/run
+
+check-unit:
+	@WERROR=1 selftests/run --unit
+
+kselftest:
+	@selftests/run --host
+
+bench:
+	@tools/setup build check
+	@$(MAKE) -s -j$(JOBS) benches
+	@selftests/bench/run
+
+-include $(wildcard selftests/*/build.mk)

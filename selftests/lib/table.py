@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: MIT
+"""Find the tests, and read the table that says where they run."""
+
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+class TableError(Exception):
+    """The table, or a name looked up in it, is wrong."""
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str  # its source, relative to selftests/
+    args: tuple[str, ...] = ()
+
+    @property
+    def compiled(self) -> bool:
+        return self.name.endswith(".c")
+
+    @property
+    def native(self) -> bool:
+        return self.name.startswith("unit/")
+
+    @property
+    def program(self) -> str:
+        return f"build/selftests/{self.name[:-2]}" if self.compiled else f"selftests/{self.name}"
+
+    @property
+    def command(self) -> str:
+        shell = ["bash"] if self.name.endswith(".sh") else []
+        return shlex.join([*shell, self.program, *self.args])
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *self.args])
+
+
+def find_tests(*directories: str) -> list[Test]:
+    return [Test(f"{directory}/{path.name}") for directory in directories
+            for path in sorted(Path("selftests", directory).glob("*"))
+            if path.suffix in (".c", ".sh")]
+
+
+def tests_named(word: str) -> list[Test]:
+    """WORD is a directory or a test, with or without its directory and suffix."""
+    word = word.removeprefix("selftests/").rstrip("/")
+    every = find_tests(*sorted(p.name for p in Path("selftests").iterdir()
+                               if p.name not in ("lib", "workloads", "bench", "fuzz")))
+    found = [test for test in every for path in [Path(test.name)]
+             if word in (test.name, str(path.with_suffix("")), path.name, path.stem,
+                         str(path.parent))]
+    if not found:
+        raise TableError(f"no test '{word}' in selftests/")
+    return found
+
+
+@dataclass
+class Table:
+    boots: dict[str, list[str]] = field(default_factory=dict)
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    tests: list[tuple[Test, list[str]]] = field(default_factory=list)
+
+    def expand(self, names: list[str]) -> list[str]:
+        boots = []
+        for name in names:
+            if name not in self.boots and name not in self.groups:
+                raise TableError(f"no boot or group '{name}' in selftests/boots; it has "
+                                 + " ".join([*self.boots, *self.groups]))
+            boots += [name] if name in self.boots else self.expand(self.groups[name])
+        return list(dict.fromkeys(boots))
+
+
+def read_table(path: Path) -> Table:
+    table = Table()
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        match shlex.split(line, comments=True):
+            case []:
+                pass
+            case ["boot", name, *options] if table.boots.get(name, options) == options:
+                table.boots[name] = options
+            case ["group", name, *members]:
+                table.groups.setdefault(name, []).extend(members)
+            case ["test", command, *boots] if boots:
+                name, *args = shlex.split(command)
+                if not Path("selftests", name).is_file():
+                    raise TableError(f"{path}:{number}: there is no selftests/{name}")
+                table.tests.append((Test(name, tuple(args)), boots))
+            case _:
+                raise TableError(f"{path}:{number}: expected a new 'boot NAME OPTION...', "
+                                 "'group NAME BOOT...' or 'test FILE BOOT...'")
+    return table

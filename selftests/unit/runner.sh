@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The test runner must count every way in which a test can go wrong as a failure.
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+mkdir -p "$tmp"/selftests/{unit,kselftests} "$tmp/tools/rig"
+cp -r "$top/selftests/run" "$top/selftests/lib" "$tmp/selftests"
+echo 'test-support:' >"$tmp/Makefile"
+echo 'boot one --cpu nehalem' >"$tmp/selftests/boots"
+
+# tally NAME "PASSED FAILED SKIPPED STATUS" ARGUMENT...
+tally()
+{
+	run "$tmp/selftests/run" "${@:3}"
+	check_eq "$1" "$2" "$(tail -n 1 <<<"$out" | tr -d 'a-z,' | xargs) $status"
+}
+
+# unit NAME "PASSED FAILED SKIPPED STATUS" SCRIPT [OPTION...]
+unit()
+{
+	echo "$3" >"$tmp/selftests/unit/case.sh"
+	tally "$1" "$2" case "${@:4}"
+}
+
+unit "passes" "2 0 0 0" 'printf "1..2\nok 1 a\nok 2 b\n"'
+unit "a failure" "1 1 0 1" 'printf "1..2\nok 1 a\nnot ok 2 b\n"'
+unit "a skip is no pass" "1 0 1 0" 'printf "1..2\nok 1 a\nok 2 b # SKIP no PMU\n"'
+check_match "a skip shows its reason" "skipped b: no PMU" "$out"
+unit "nothing but skips" "0 0 1 1" 'echo "1..0 # SKIP no PMU"; exit 4'
+unit "no plan" "1 1 0 1" 'echo ok 1 a'
+unit "an empty plan" "0 1 0 1" 'echo 1..0'
+unit "fewer tests than planned" "1 1 0 1" 'printf "1..2\nok 1 a\n"'
+unit "a bad exit status" "1 1 0 1" 'printf "1..1\nok 1 a\n"; exit 3'
+unit "a crash" "1 1 0 1" 'printf "1..1\nok 1 a\n"; kill -KILL $$'
+unit "a timeout" "0 1 0 1" 'sleep 60' --timeout 1
+unit "the helper's checks can fail" "0 5 0 1" '. selftests/lib/ktap.sh
+	check a false; check_eq b 1 2; check_match c ^x y; check_range d 1 2 3
+	check_range e 0 2 ""; finish'
+
+# This stands in for the rig: it runs the batch, and then reports a kernel warning.
+cat >"$tmp/tools/rig/run" <<'RIG'
+#!/bin/sh
+shift 3
+"$@"
+echo "WARNING: CPU: 0" >&2
+exit 125
+RIG
+chmod +x "$tmp/tools/rig/run"
+rm "$tmp/selftests/unit/case.sh"
+echo 'printf "1..1\nok 1 a\n"' >"$tmp/selftests/kselftests/good.sh"
+tally "a test missing from the table" "0 1 0 1"
+tally "a kernel warning" "1 1 0 1" --boot one good
+check_match "the warning is shown" "WARNING: CPU: 0" "$out"
+finish

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: MIT
+# pmcread links libpmcshim statically: it uses internal interfaces, starts with less work,
+# and runs from any prefix without ldconfig.
+
+PMCREAD_SRCS := $(call sources,tools/pmcread,*.c)
+PMCREAD_ASM := $(call sources,tools/pmcread,*.S)
+PMCREAD_LIBS := $(LIB_LIBS) -ljansson -ldw -lelf -lm
+
+$(eval $(call stamp,$(B)/obj/tools/pmcread/sources,PMCREAD_SRCS))
+
+$(B)/obj/tools/pmcread/%.o $(B)/san/tools/pmcread/%.o: INCLUDES += -Itools/pmcread
+
+$(B)/pmcread: private LDLIBS += $(PMCREAD_LIBS)
+$(B)/pmcread: $(call objects,$(PMCREAD_SRCS) $(PMCREAD_ASM)) $(B)/libpmcshim.a \
+		$(B)/obj/tools/pmcread/sources
+	$(link)
+
+# For unit tests of pmcread's parts.
+$(B)/san/libpmcread.a: $(call objects,$(PMCREAD_SRCS),san) $(call objects,$(PMCREAD_ASM)) \
+		$(B)/obj/tools/pmcread/sources
+	$(archive)
+
+$(B)/san/pmcread: private LDLIBS += $(PMCREAD_LIBS) $(SANITIZE)
+$(B)/san/pmcread: $(B)/san/libpmcread.a $(B)/san/libpmcshim.a
+	$(link)
+
+PMCREAD := $(if $(PMCREAD_SRCS),$(if $(shell grep -l '^int main\b' $(PMCREAD_SRCS)),$(B)/pmcread))
+programs: $(PMCREAD)
