@@ -23,7 +23,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
-.PHONY: all programs clean help FORCE
+.PHONY: all programs lint demo clean help FORCE
 
 Q := $(if $(V),,@)
 
@@ -83,6 +83,17 @@ include tools/packaging/build.mk
 -include $(call sources,$(B)/obj $(B)/san,*.d)
 
 all: programs
+
+lint: export LINT_FLAGS = $(ALL_CPPFLAGS) $(TEST_INCLUDES) -Ilib/include/papi $(ALL_CFLAGS)
+lint:
+	@tools/setup build check lint
+	@$(MAKE) -s $(HARNESS)
+	@KSRC='$(KSRC)' JOBS=$(JOBS) tools/lint $(FILES)
+
+demo:
+	@tools/setup build check
+	@$(MAKE) -s -j$(JOBS) programs examples
+	@tools/rig/run --cpu $(or $(CPU),skylake) -- Documentation/examples/demo.sh
 
 clean:
 	rm -rf $(B)
