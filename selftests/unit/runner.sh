@@ -48,7 +48,7 @@ exit 125
 RIG
 chmod +x "$tmp/tools/rig/run"
 rm "$tmp/selftests/unit/case.sh"
-echo 'printf "1..1\nok 1 a\n"' >"$tmp/selftests/kselftests/good.sh"
+echo 'echo 1..1; echo ok 1 a' >"$tmp/selftests/kselftests/good.sh"
 tally "a test missing from the table" "0 1 0 1"
 tally "a kernel warning" "1 1 0 1" --boot one good
 check_match "the warning is shown" "WARNING: CPU: 0" "$out"
