@@ -8,6 +8,8 @@
 #include "rules/rules.h"
 
 #define PMCSHIM_MAX_TEXT	16384	/* bytes in an event list */
+#define PMCSHIM_MAX_SPELLING	1024	/* bytes in one event of a list */
+#define PMCSHIM_MAX_FILE	(1 << 20)	/* bytes in an event file, comments included */
 #define PMCSHIM_MAX_TERMS	16	/* counters behind one value */
 
 struct pmcshim_machine {
@@ -28,7 +30,7 @@ int pmcshim_machine_named(struct pmcshim_machine *machine, const char *name,
 struct pmcshim_term {
 	char *name;			/* the spelling of this part alone */
 	unsigned int event;		/* index in pmcshim_program.events */
-	int weight;
+	int weight;			/* negative in a preset that is a difference */
 };
 
 /* One event as the user sees it: the weighted sum of its terms. */
@@ -36,6 +38,8 @@ struct pmcshim_formula {
 	char *name;			/* as typed, or the name= label */
 	unsigned int traits;		/* PMCSHIM_TRAIT_* */
 	bool explicit_mode;		/* a modifier chose the modes */
+	bool grouped;			/* in a {group} with the formula before it */
+	char *spelling;			/* compiles by itself to the same, modifiers included */
 	unsigned int nr_terms;
 	struct pmcshim_term terms[PMCSHIM_MAX_TERMS];
 };
@@ -63,5 +67,99 @@ void pmcshim_program_free(struct pmcshim_program *program);
 
 /* Read an event file (comments, blank lines, CRLF, a BOM) into a list; the caller frees it. */
 int pmcshim_events_from_file(char **text, const char *path, struct pmcshim_error *err);
+
+/*
+ * The one spelling that stands for all the ways to type the single event in @text, such as
+ * "INST_RETIRED:ANY_P:u" or "PAPI_TOT_INS". For a native event without modifiers it is the
+ * name of its pmcshim_native, then ":" and the name of each mask.
+ *
+ * Here and in pmcshim_compile(), -ENOENT is a name that this machine lacks, -EINVAL bad syntax
+ * or a refusal by the rules (err->reason says which), -EOPNOTSUPP an event or modifier that
+ * pmcshim does not provide, -E2BIG a limit, -ENOSPC too few counters, and -ENODEV no PMU.
+ */
+int pmcshim_canonical(char *name, size_t size, const struct pmcshim_machine *machine,
+		      const char *text, struct pmcshim_error *err);
+
+/* A name for @encoding on core type @type, or -ENOENT. Loads the native events. */
+int pmcshim_decode(char *name, size_t size, const struct pmcshim_machine *machine,
+		   unsigned int type, const struct pmcshim_encoding *encoding);
+
+/* ---- Sampling ---- */
+
+struct pmcshim_sample_event {
+	struct pmcshim_event event;
+	__u32 flags;			/* PMCSHIM_SAMPLE_CYCLES, _L3_MISS and _RANDOM */
+	__u32 period;			/* from period=, or 0 */
+	__u32 min_period;		/* the event's own floor, or 0 */
+	__u32 period_step;		/* the period must be a multiple of this; at least 1 */
+	unsigned int traits;		/* PMCSHIM_TRAIT_* */
+	bool explicit_mode;
+	bool explicit_clock;		/* IBS op: the spelling chose cycles or ops */
+	char name[PMCSHIM_MAX_SPELLING + 1];	/* as typed, or the name= label */
+};
+
+/*
+ * Parse one event to sample: IBS, or a hardware event that takes one counter. Whether this CPU
+ * has the IBS features that @out asks for is left to the caller.
+ */
+int pmcshim_compile_sampling(struct pmcshim_sample_event *out,
+			     const struct pmcshim_machine *machine, const char *text,
+			     unsigned int flags, unsigned int default_modes,
+			     struct pmcshim_error *err);
+
+/* ---- Presets. These load nothing. ---- */
+
+/* In PAPI's order: PAPI's code for a preset is 0x80000000 | index. */
+#define PMCSHIM_NR_PRESETS	108
+
+struct pmcshim_preset {
+	const char *name;		/* "PAPI_TOT_INS", which pmcshim_compile() accepts */
+	const char *description;
+	unsigned int core_types;	/* where it is defined; if 0, the rest is empty */
+	const char *leaves_out;		/* a caveat without a full stop, or NULL */
+	char formula[512];		/* "A + 2*B - C", on the first of @core_types */
+	unsigned int nr_terms;
+	struct pmcshim_preset_term {
+		int weight;
+		char name[96];
+		__u64 config[PMCSHIM_MAX_CORE_TYPES];
+	} terms[PMCSHIM_MAX_TERMS];
+};
+
+/* The index of a preset, in any letter case, or -ENOENT. */
+int pmcshim_preset_find(const char *name);
+/* -ENOENT past the last index. */
+int pmcshim_preset_get(struct pmcshim_preset *preset, const struct pmcshim_machine *machine,
+		       unsigned int index);
+
+/* ---- Native events ---- */
+
+struct pmcshim_mask {
+	const char *name;
+	const char *description;	/* never NULL; may be empty */
+	unsigned int core_types;	/* valid entries of @on */
+	struct pmcshim_encoding on[PMCSHIM_MAX_CORE_TYPES];
+	unsigned char source[PMCSHIM_MAX_CORE_TYPES];	/* enum pmcshim_source */
+};
+
+enum pmcshim_source {
+	PMCSHIM_SOURCE_JSON,
+	PMCSHIM_SOURCE_LIBPFM,
+	PMCSHIM_SOURCE_BUILT_IN,
+};
+
+struct pmcshim_native {
+	/* The name without a mask; core_types is 0 where the event needs one. */
+	struct pmcshim_mask bare;
+	unsigned int nr_masks;
+	const struct pmcshim_mask *masks;
+};
+
+/*
+ * The machine's native events, and each one's masks, sorted by name. Returns their number or a
+ * negative errno. The list is loaded once and lives as long as the process. Thread-safe.
+ */
+int pmcshim_natives(const struct pmcshim_native **natives, const struct pmcshim_machine *machine,
+		    struct pmcshim_error *err);
 
 #endif
