@@ -23,6 +23,19 @@
 #define PMCSHIM_MAX_FIXED	8
 #define PMCSHIM_MAX_COUNTERS	(PMCSHIM_MAX_GENERAL + PMCSHIM_MAX_FIXED)
 #define PMCSHIM_MIN_WIDTH	32
+#define PMCSHIM_MAX_WIDTH	63
+
+/* Fields of pmcshim_encoding.config. */
+#define PMCSHIM_SEL_EVENT	0xffULL
+#define PMCSHIM_SEL_UMASK	(0xffULL << 8)
+#define PMCSHIM_SEL_EDGE	(1ULL << 18)
+#define PMCSHIM_SEL_INVERT	(1ULL << 23)
+#define PMCSHIM_SEL_THRESHOLD	(0xffULL << 24)
+#define PMCSHIM_SEL_IN_TX	(1ULL << 32)	/* Intel, as are the next three */
+#define PMCSHIM_SEL_IN_TXCP	(1ULL << 33)
+#define PMCSHIM_SEL_EQUAL	(1ULL << 36)
+#define PMCSHIM_SEL_UMASK2	(0xffULL << 40)
+#define PMCSHIM_SEL_EVENT_HIGH	(0xfULL << 32)	/* AMD */
 
 #define PMCSHIM_QUIRK_NHM_RESET		(1U << 0)	/* AAK100, AAP53, BD53 */
 #define PMCSHIM_QUIRK_IBS_420		(1U << 1)
@@ -62,9 +75,32 @@ static inline __u64 pmcshim_pmu_usable(const struct pmcshim_pmu *pmu)
 	return pmu->core.counters & ~(pmu->core.withheld | pmu->core.foreign | pmu->core.broken);
 }
 
+/*
+ * Fill in a typical CPU of the @index'th model in the tables, counting from 0; false past the
+ * last. Each core type of a hybrid CPU is a model of its own.
+ */
+bool pmcshim_pmu_example(struct pmcshim_pmu *pmu, unsigned int index);
+
+/*
+ * The model's short name, or NULL if the tables lack it. It is libpfm4's name for the PMU
+ * where there is one ("nhm", "amd64_fam19h_zen4"), and on a hybrid CPU it is the product, an
+ * underscore and the core ("adl_glc", "lnl_skt").
+ */
+const char *pmcshim_pmu_name(const struct pmcshim_pmu *pmu);
+/* The model as a person would call it, or NULL. */
+const char *pmcshim_pmu_title(const struct pmcshim_pmu *pmu);
+/* The libpfm4 PMU whose names hold for this model, or NULL. Old libraries lack some. */
+const char *pmcshim_pmu_libpfm(const struct pmcshim_pmu *pmu);
+
+#define PMCSHIM_MAX_EXTRA_MSRS	6
+
+/* Every second MSR that a need can name on this PMU. Returns how many there are. */
+unsigned int pmcshim_pmu_extra_msrs(const struct pmcshim_pmu *pmu,
+				    __u32 msrs[PMCSHIM_MAX_EXTRA_MSRS]);
+
 /* What an encoding asks of the hardware. */
 struct pmcshim_need {
-	__u64 config;
+	__u64 config;		/* for a general counter; may differ from the encoding's */
 	__u64 extra;
 	__u64 counters;		/* of core.counters, those that can host it */
 	/* The second MSR, or 0; then a twin that serves as well, with @twin_config. */
@@ -81,10 +117,41 @@ struct pmcshim_ruling {
 	__u32 min_period;	/* for sampling; 0 if the event has no floor of its own */
 	__u32 period_step;	/* a power of two that the period must be a multiple of */
 	struct pmcshim_need need;
+	/* NULL, or a sentence on this very case, to add to the reason or the verdict. */
+	const char *note;
 };
 
 void pmcshim_rule(const struct pmcshim_pmu *pmu, const struct pmcshim_encoding *encoding,
 		  struct pmcshim_ruling *ruling);
+
+/*
+ * Two unit masks of one event. @event has 12 bits on AMD. On Intel, bits 15:8 of a mask are
+ * the second unit mask.
+ */
+
+/* Whether one counter with @a | @b is known to count just what @a and @b name together. */
+bool pmcshim_masks_share(const struct pmcshim_pmu *pmu, unsigned int event, unsigned int a,
+			 unsigned int b);
+
+enum pmcshim_overlap {
+	PMCSHIM_OVERLAP_UNKNOWN,
+	PMCSHIM_OVERLAP_NONE,	/* disjoint: a counter each, summed, is right */
+	PMCSHIM_OVERLAP_SOME,	/* a sum would count some things twice */
+};
+
+enum pmcshim_overlap pmcshim_masks_overlap(const struct pmcshim_pmu *pmu, unsigned int event,
+					   unsigned int a, unsigned int b);
+
+/* How a count of @a | @b on one counter should compare with separate counts of each. */
+enum pmcshim_outcome {
+	PMCSHIM_OUTCOME_UNKNOWN,
+	PMCSHIM_OUTCOME_ADDS,
+	PMCSHIM_OUTCOME_OVERLAPS,	/* less than their sum */
+	PMCSHIM_OUTCOME_ZERO,
+};
+
+enum pmcshim_outcome pmcshim_masks_expect(const struct pmcshim_pmu *pmu, unsigned int event,
+					  unsigned int a, unsigned int b);
 
 struct pmcshim_place {
 	__u8 counter;
