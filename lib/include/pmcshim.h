@@ -66,6 +66,7 @@ struct pmcshim_options {
 #define PMCSHIM_INTERRUPTED	(1 << 6)	/* a counted CPU went offline or slept */
 #define PMCSHIM_THROTTLED	(1 << 7)	/* sampling only */
 #define PMCSHIM_NOT_COUNTED	(1 << 16)	/* never had a counter: the value means nothing */
+#define PMCSHIM_NEGATIVE	(1 << 17)	/* a difference fell below zero, and reads 0 */
 
 struct pmcshim_value {
 	uint64_t value;		/* scaled if PMCSHIM_SCALED */
@@ -87,13 +88,16 @@ struct pmcshim_value {
 /* Counting starts at once. @options and @err may be NULL. */
 int pmcshim_open(struct pmcshim_set **set, const char *events,
 		 const struct pmcshim_options *options, struct pmcshim_error *err);
+/* In a forked child this frees the child's copy, and leaves the parent's set counting. */
 void pmcshim_close(struct pmcshim_set *set);
 int pmcshim_enable(struct pmcshim_set *set);
 int pmcshim_disable(struct pmcshim_set *set);
 
 /*
  * Store one total for each event; @n is the room in @values. Returns 0 if all are exact,
- * positive flags, or a negative errno. Async-signal-safe.
+ * positive flags, or a negative errno: -ERANGE for too little room, -EBADF in a forked child.
+ * Async-signal-safe, and leaves errno alone. Fastest when @n is a constant and equals the
+ * number of events.
  */
 int pmcshim_read(struct pmcshim_set *set, uint64_t *values, size_t n);
 
@@ -122,6 +126,110 @@ int pmcshim_uses_rdpmc(const struct pmcshim_set *set);
 /* A word for the gravest of @flags, such as "scaled"; "ok" for none. */
 const char *pmcshim_status_name(unsigned int flags);
 const char *pmcshim_version(void);
+
+/*
+ * The rest is the inline form of the two reads, and is not for direct use. Define
+ * PMCSHIM_NO_INLINE to call the library instead.
+ */
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(PMCSHIM_NO_INLINE)
+
+#define PMCSHIM_INLINE		static __inline__ __attribute__((__always_inline__, __unused__))
+#define PMCSHIM_GATES		32
+
+#ifdef __cplusplus
+#define PMCSHIM_CAST(type, x)	static_cast<type>(x)
+#else
+#define PMCSHIM_CAST(type, x)	((type)(x))
+#endif
+
+/* What a set points at: the start of the kernel ABI's struct pmcshim_page. */
+struct pmcshim_inline_page {
+	uint64_t gate[PMCSHIM_GATES];
+	struct {
+		uint64_t offset;
+		uint32_t index;
+		uint32_t reserved;
+	} event[PMCSHIM_GATES];
+};
+
+/* Unique to a thread that has opened a set. In any other thread, it opens no gate. */
+extern __thread uint32_t pmcshim_thread_key __attribute__((__tls_model__("initial-exec")));
+
+/* Returns 0 if the total is negative, as it is once someone else has cleared the counter. */
+PMCSHIM_INLINE int pmcshim_inline_event(const struct pmcshim_inline_page *page, uint64_t *values,
+					size_t i)
+{
+	uint64_t low, high, total;
+
+	__asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(page->event[i].index)
+			     : "memory");
+	total = (high << 32 | low) + page->event[i].offset;
+	if (__builtin_expect(PMCSHIM_CAST(int64_t, total) < 0, 0))
+		return 0;
+	values[i] = total;
+	return 1;
+}
+
+/*
+ * Returns 0 unless @values now holds one snapshot. The module rewrites the gate, on this CPU,
+ * whenever it changes an index or an offset, so compiler barriers order the loads.
+ */
+PMCSHIM_INLINE int pmcshim_inline_try(const void *set, uint32_t key, uint64_t *values, size_t n)
+{
+	const struct pmcshim_inline_page *page;
+	uint64_t gate;
+	size_t i;
+
+	if (__builtin_expect(n - 1 >= PMCSHIM_GATES, 0))
+		return 0;
+	page = PMCSHIM_CAST(const struct pmcshim_inline_page *, set);
+	gate = __atomic_load_n(&page->gate[n - 1], __ATOMIC_RELAXED);
+	if (__builtin_expect(PMCSHIM_CAST(uint32_t, gate) != key, 0))
+		return 0;
+	__asm__ __volatile__("" : : : "memory");
+
+	/* Written out, because -O2 would keep the loop. */
+	if (__builtin_constant_p(n) && n <= 8) {
+		if (!pmcshim_inline_event(page, values, 0) ||
+		    (n > 1 && !pmcshim_inline_event(page, values, 1)) ||
+		    (n > 2 && !pmcshim_inline_event(page, values, 2)) ||
+		    (n > 3 && !pmcshim_inline_event(page, values, 3)) ||
+		    (n > 4 && !pmcshim_inline_event(page, values, 4)) ||
+		    (n > 5 && !pmcshim_inline_event(page, values, 5)) ||
+		    (n > 6 && !pmcshim_inline_event(page, values, 6)) ||
+		    (n > 7 && !pmcshim_inline_event(page, values, 7)))
+			return 0;
+	} else {
+		for (i = 0; i < n; i++)
+			if (!pmcshim_inline_event(page, values, i))
+				return 0;
+	}
+
+	__asm__ __volatile__("" : : : "memory");
+	return page->gate[n - 1] == gate;
+}
+
+PMCSHIM_INLINE int pmcshim_inline_read(struct pmcshim_set *set, uint64_t *values, size_t n)
+{
+	if (__builtin_expect(pmcshim_inline_try(set, pmcshim_thread_key, values, n), 1))
+		return 0;
+	return pmcshim_read(set, values, n);
+}
+
+PMCSHIM_INLINE int pmcshim_inline_ordered(struct pmcshim_set *set, uint64_t *values, size_t n)
+{
+	int status;
+
+	__asm__ __volatile__("lfence" : : : "memory");
+	status = pmcshim_inline_read(set, values, n);
+	__asm__ __volatile__("lfence" : : : "memory");
+	return status;
+}
+
+#define pmcshim_read(...)		pmcshim_inline_read(__VA_ARGS__)
+#define pmcshim_read_ordered(...)	pmcshim_inline_ordered(__VA_ARGS__)
+
+#endif
 
 #ifdef __cplusplus
 }

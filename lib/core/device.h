@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* /dev/pmcshim, and its refusals in words. Shared by counting, sampling and pmcread. */
+#ifndef PMCSHIM_CORE_DEVICE_H
+#define PMCSHIM_CORE_DEVICE_H
+
+#include "core/request.h"
+#include "events/events.h"
+
+/*
+ * Open the device and ask it about the machine. Returns the descriptor, or a negative errno:
+ * -ENOENT without the module, -ENODEV without a PMU, -EACCES without permission.
+ */
+int pmcshim_device_open(struct pmcshim_ioc_info *info, struct pmcshim_error *err);
+
+/* Start @create afresh with the target, the flags and the events. It points into both. */
+void pmcshim_device_prepare(struct pmcshim_ioc_create *create,
+			    const struct pmcshim_request *request,
+			    const struct pmcshim_program *program);
+
+/* PMCSHIM_IOC_CREATE. @program, which may be NULL, gives a refusal its event's name. */
+int pmcshim_device_create(int fd, struct pmcshim_ioc_create *create,
+			  const struct pmcshim_program *program, struct pmcshim_error *err);
+
+/*
+ * Fill in @err with @reason and a sentence, led by the name of the kernel's event @event of
+ * @program if that is not -1. Returns @code.
+ */
+int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reason,
+		   const struct pmcshim_program *program, int event, const char *format, ...)
+	__attribute__((format(printf, 6, 7)));
+
+#endif

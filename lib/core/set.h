@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* A counting set, and what a back end must do for it. */
+#ifndef PMCSHIM_CORE_SET_H
+#define PMCSHIM_CORE_SET_H
+
+#include "core/request.h"
+#include "events/events.h"
+
+#define PMCSHIM_PAGE_SIZE	4096
+
+/* The key of a thread that has none. Real keys are even, and their gates' keys below this. */
+#define PMCSHIM_NO_KEY		UINT32_MAX
+
+/* A back end's mark, among the PMCSHIM_COUNT_* flags, on an event that it could not open. */
+#define PMCSHIM_COUNT_ABSENT	PMCSHIM_NOT_COUNTED
+
+/* Back ends deal in the kernel's events; read.c turns those into the caller's. */
+struct pmcshim_backend_ops {
+	enum pmcshim_backend id;
+	/* Describe the machine, and say whether kernel mode is worth asking for. */
+	int (*connect)(struct pmcshim_set *set, struct pmcshim_machine *machine, bool *kernel,
+		       struct pmcshim_error *err);
+	/* May be called again after it has failed. */
+	int (*start)(struct pmcshim_set *set, const struct pmcshim_machine *machine,
+		     const struct pmcshim_request *request, struct pmcshim_error *err);
+	int (*enable)(struct pmcshim_set *set, bool on);
+	/* These two are async-signal-safe and keep errno. Only the owner calls @rdpmc. */
+	bool (*rdpmc)(struct pmcshim_set *set, uint64_t *totals);
+	int (*read)(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts);
+	/* Undo @connect and @start, in the creator or in a forked child. */
+	void (*close)(struct pmcshim_set *set);
+};
+
+extern const struct pmcshim_backend_ops pmcshim_module_ops, pmcshim_perf_ops;
+
+/*
+ * A set is a mapping of its own. The first page is what inline readers see: the module's
+ * counter page, or else a page whose gates never open. Either reads as zeros after a fork.
+ */
+struct pmcshim_set {
+	union {
+		struct pmcshim_page page;
+		char first_page[PMCSHIM_PAGE_SIZE];
+	};
+	const struct pmcshim_backend_ops *ops;
+	int fd;				/* the module's */
+	struct pmcshim_perf *perf;
+	uint32_t owner_key;		/* of the thread that may use RDPMC; else 0 */
+	unsigned int flags;		/* PMCSHIM_OPEN_* */
+	enum pmcshim_target target;
+	bool direct;			/* the caller's events are the kernel's, one to one */
+	char *note;
+	struct pmcshim_program *owned;	/* what @program is a copy of, if ours to free */
+	struct pmcshim_program program;
+	uint64_t highest[PMCSHIM_MAX_EVENTS];	/* that each difference has read */
+};
+
+static inline bool pmcshim_set_is_inherited(const struct pmcshim_set *set)
+{
+	return !set->page.abi_version;
+}
+
+/* Like syscall(), but returns a negative errno and does not touch errno. */
+static inline long pmcshim_syscall3(long number, long a, long b, void *c)
+{
+	asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c) : "rcx", "r11", "memory");
+	return number;
+}
+
+/*
+ * pmcshim_open() for events that the caller has compiled, and perhaps pinned to counters.
+ * They must be encoded for the machine of the back end in @options, which cannot be `auto`.
+ * The set copies the kernel's events, but borrows the formulas: free @program after it.
+ */
+int pmcshim_open_program(struct pmcshim_set **set, const struct pmcshim_program *program,
+			 const struct pmcshim_options *options, struct pmcshim_error *err);
+
+#endif
