@@ -204,7 +204,7 @@ enum pmcshim_ibs_field {
 	PMCSHIM_FIELD_L2_TLB_MISS,
 	PMCSHIM_FIELD_TLB_REFILL_LATENCY,
 	PMCSHIM_FIELD_PAGE_SIZE,
-	PMCSHIM_FIELD_SOURCE,			/* enum pmcshim_source */
+	PMCSHIM_FIELD_SOURCE,			/* enum pmcshim_data_source */
 	/* Ops. */
 	PMCSHIM_FIELD_TAG_TO_RETIRE,
 	PMCSHIM_FIELD_COMPLETION_TO_RETIRE,
@@ -234,18 +234,18 @@ enum pmcshim_ibs_field {
 	PMCSHIM_FIELD_L3_MISS,
 };
 
-enum pmcshim_source {
-	PMCSHIM_SOURCE_L1 = 1,
-	PMCSHIM_SOURCE_L2,
-	PMCSHIM_SOURCE_L3,		/* or a core that shares it */
-	PMCSHIM_SOURCE_NEAR_CACHE,	/* another core or core complex of this node */
-	PMCSHIM_SOURCE_FAR_CACHE,
-	PMCSHIM_SOURCE_DRAM,
-	PMCSHIM_SOURCE_PERSISTENT,
-	PMCSHIM_SOURCE_EXTENSION,
-	PMCSHIM_SOURCE_IO,
-	PMCSHIM_SOURCE_PEER,
-	PMCSHIM_SOURCE_UNCACHED,
+enum pmcshim_data_source {
+	PMCSHIM_FROM_L1 = 1,
+	PMCSHIM_FROM_L2,
+	PMCSHIM_FROM_L3,		/* or a core that shares it */
+	PMCSHIM_FROM_NEAR_CACHE,	/* another core or core complex of this node */
+	PMCSHIM_FROM_FAR_CACHE,
+	PMCSHIM_FROM_DRAM,
+	PMCSHIM_FROM_PERSISTENT,
+	PMCSHIM_FROM_EXTENSION,
+	PMCSHIM_FROM_IO,
+	PMCSHIM_FROM_PEER,
+	PMCSHIM_FROM_UNCACHED,
 };
 
 /* Prepare @ibs for registers that were saved elsewhere. Entries come prepared. */
