@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "json.h"
+#include "text.h"
+
+static void put_string(FILE *file, const char *text)
+{
+	fputc('"', file);
+	while (*text) {
+		uint32_t code;
+		size_t length = text_decode(text, &code);
+
+		if (code == TEXT_INVALID)
+			fputs(TEXT_REPLACEMENT, file);
+		else if (code == '"' || code == '\\')
+			fprintf(file, "\\%c", code);
+		else if (text_is_control(code))
+			fprintf(file, "\\u%04x", code);
+		else
+			fwrite(text, 1, length, file);
+		text += length;
+	}
+	fputc('"', file);
+}
+
+static void new_line(const struct json *json)
+{
+	if (!json->one_line)
+		fprintf(json->file, "\n%*s", 2 * json->depth, "");
+}
+
+static void begin_member(struct json *json, const char *key)
+{
+	if (json->depth) {
+		if (json->has_member)
+			fputs(json->one_line ? ", " : ",", json->file);
+		new_line(json);
+	}
+	json->has_member = true;
+	if (key) {
+		put_string(json->file, key);
+		fputs(": ", json->file);
+	}
+}
+
+static void begin_container(struct json *json, const char *key, char opener, char closer)
+{
+	assert(json->depth < JSON_MAX_DEPTH);
+	begin_member(json, key);
+	fputc(opener, json->file);
+	json->closers[json->depth++] = closer;
+	json->has_member = false;
+}
+
+void json_object(struct json *json, const char *key)
+{
+	begin_container(json, key, '{', '}');
+}
+
+void json_array(struct json *json, const char *key)
+{
+	begin_container(json, key, '[', ']');
+}
+
+void json_end(struct json *json)
+{
+	assert(json->depth);
+	json->depth--;
+	if (json->has_member)
+		new_line(json);
+	fputc(json->closers[json->depth], json->file);
+	json->has_member = true;
+	if (!json->depth)
+		fputc('\n', json->file);
+}
+
+void json_string(struct json *json, const char *key, const char *value)
+{
+	begin_member(json, key);
+	if (value)
+		put_string(json->file, value);
+	else
+		fputs("null", json->file);
+}
+
+void json_stringf(struct json *json, const char *key, const char *format, ...)
+{
+	va_list args;
+	char *value;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&value, format, args);
+	va_end(args);
+	if (length < 0)
+		die("out of memory");
+	json_string(json, key, value);
+	free(value);
+}
+
+void json_strings(struct json *json, const char *key, char *const values[])
+{
+	json_array(json, key);
+	for (size_t i = 0; values[i]; i++)
+		json_string(json, NULL, values[i]);
+	json_end(json);
+}
+
+void json_hex(struct json *json, const char *key, uint64_t value)
+{
+	begin_member(json, key);
+	fprintf(json->file, "\"0x%" PRIx64 "\"", value);
+}
+
+void json_u64(struct json *json, const char *key, uint64_t value)
+{
+	begin_member(json, key);
+	fprintf(json->file, "%" PRIu64, value);
+}
+
+void json_i64(struct json *json, const char *key, int64_t value)
+{
+	begin_member(json, key);
+	fprintf(json->file, "%" PRId64, value);
+}
+
+void json_double(struct json *json, const char *key, double value)
+{
+	if (!isfinite(value)) {
+		json_null(json, key);
+		return;
+	}
+	begin_member(json, key);
+	fprintf(json->file, "%.15g", value);
+}
+
+void json_bool(struct json *json, const char *key, bool value)
+{
+	begin_member(json, key);
+	fputs(value ? "true" : "false", json->file);
+}
+
+void json_null(struct json *json, const char *key)
+{
+	json_string(json, key, NULL);
+}

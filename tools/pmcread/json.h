@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A streaming JSON writer. Unlike jansson's and json-c's it takes any bytes and all 64 bits:
+ * bad UTF-8 becomes U+FFFD, and controls are escaped.
+ *
+ *	struct json json = { .file = out->file };
+ *
+ *	json_object(&json, NULL);
+ *	json_u64(&json, "value", 1);
+ *	json_end(&json);
+ *
+ * @key is NULL at the top and inside an array. The last json_end() writes a newline.
+ */
+#ifndef PMCREAD_JSON_H
+#define PMCREAD_JSON_H
+
+#include <stdio.h>
+
+#include "pmcread.h"
+
+#define JSON_MAX_DEPTH	16
+
+struct json {
+	FILE *file;
+	bool one_line;		/* for a stream of documents */
+
+	/* Private. */
+	bool has_member;
+	unsigned int depth;
+	char closers[JSON_MAX_DEPTH];
+};
+
+void json_object(struct json *json, const char *key);
+void json_array(struct json *json, const char *key);
+void json_end(struct json *json);
+
+void json_string(struct json *json, const char *key, const char *value);	/* NULL is null */
+void json_stringf(struct json *json, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+void json_strings(struct json *json, const char *key, char *const values[]);	/* up to NULL */
+void json_hex(struct json *json, const char *key, uint64_t value);		/* "0x410" */
+void json_u64(struct json *json, const char *key, uint64_t value);
+void json_i64(struct json *json, const char *key, int64_t value);
+void json_double(struct json *json, const char *key, double value);	/* null unless finite */
+void json_bool(struct json *json, const char *key, bool value);
+void json_null(struct json *json, const char *key);
+
+#endif

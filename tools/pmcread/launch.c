@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "launch.h"
+#include "pmcread.h"
+#include "signals.h"
+
+#define NS_PER_MS	1000000
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+/* The gate carries one byte in, and exec's errno out. A good exec closes it. */
+static NO_RETURN void run_child(int gate, char *const argv[])
+{
+	int error;
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+		_exit(EXIT_TOOL);
+	signals_restore();
+	execvp(argv[0], argv);
+	error = errno;
+	send(gate, &error, sizeof(error), MSG_NOSIGNAL);
+	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+void launch_prepare(struct launch *launch, char *const argv[])
+{
+	int ends[2];
+
+	*launch = (struct launch){ .argv = argv, .gate = -1 };
+	signals_fd();
+	if (!argv || !argv[0])
+		return;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		die("cannot start '%s': %m", argv[0]);
+	launch->pid = fork();
+	if (launch->pid < 0)
+		die("cannot start '%s': %m", argv[0]);
+	if (!launch->pid) {
+		close(ends[0]);
+		run_child(ends[1], argv);
+	}
+	close(ends[1]);
+	launch->gate = ends[0];
+}
+
+static void reap(struct launch *launch, int options)
+{
+	int status;
+	pid_t pid = TEMP_FAILURE_RETRY(wait4(launch->pid, &status, options, &launch->usage));
+
+	if (pid < 0)
+		die("cannot wait for '%s': %m", launch->argv[0]);
+	if (!pid)
+		return;
+	launch->done = true;
+	launch->status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
+					       WEXITSTATUS(status);
+}
+
+bool launch_start(struct launch *launch)
+{
+	ssize_t got;
+	int error;
+
+	if (!launch->pid)
+		return true;
+	send(launch->gate, "", 1, MSG_NOSIGNAL);
+	got = TEMP_FAILURE_RETRY(recv(launch->gate, &error, sizeof(error), MSG_WAITALL));
+	close(launch->gate);
+	launch->gate = -1;
+	if (got != sizeof(error))
+		return true;
+
+	reap(launch, 0);
+	if (error == ENOENT && !strchr(launch->argv[0], '/'))
+		complain("'%s' is not a command on PATH; 'pmcread --help' lists the subcommands",
+			 launch->argv[0]);
+	else
+		complain("cannot run '%s': %s", launch->argv[0], strerror(error));
+	return false;
+}
+
+void launch_cancel(struct launch *launch)
+{
+	if (launch->gate < 0)
+		return;
+	/* Children forked since then hold a copy of our end, so close() alone is not enough. */
+	shutdown(launch->gate, SHUT_RDWR);
+	close(launch->gate);
+	launch->gate = -1;
+	reap(launch, 0);
+}
+
+static void take_signals(struct launch *launch)
+{
+	bool from_terminal;
+	int number;
+
+	while ((number = signals_next(&from_terminal))) {
+		if (number == SIGCHLD) {
+			if (launch->pid && !launch->done)
+				reap(launch, WNOHANG);
+			continue;
+		}
+		launch->interrupt = number;
+		if (!launch->pid)
+			launch->done = true;
+		else if (!launch->done && !from_terminal)
+			kill(launch->pid, number);
+	}
+}
+
+enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
+{
+	uint64_t deadline = timeout_ms < 0 ? 0 : now_ns() + (uint64_t)timeout_ms * NS_PER_MS;
+
+	while (!launch->done) {
+		struct pollfd fds[] = {
+			{ .fd = signals_fd(), .events = POLLIN },
+			{ .fd = fd, .events = POLLIN },
+		};
+		int ready = poll(fds, ARRAY_SIZE(fds), timeout_ms);
+
+		if (ready < 0 && errno != EINTR)
+			die("cannot wait: %m");
+		if (fds[0].revents)
+			take_signals(launch);
+		if (launch->done)
+			break;
+		if (fds[1].revents)
+			return LAUNCH_READY;
+		if (deadline) {
+			uint64_t now = now_ns();
+
+			if (now >= deadline)
+				return LAUNCH_TIMEOUT;
+			timeout_ms = (int)((deadline - now + NS_PER_MS - 1) / NS_PER_MS);
+		}
+	}
+	return LAUNCH_DONE;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Run the measured command, and wait for it, for a signal, or for the user's Ctrl-C.
+ *
+ *	launch_prepare(&launch, argv);
+ *	open a set on launch.pid that starts at its exec; on failure just die()
+ *	if (launch_start(&launch))
+ *		while (launch_wait(&launch, fd, timeout) != LAUNCH_DONE)
+ *			...
+ *	exit with launch.status
+ *
+ * The command gets pmcread's own arguments, descriptors, signal dispositions and mask, as
+ * they were when pmcread started. So open every descriptor with O_CLOEXEC.
+ */
+#ifndef PMCREAD_LAUNCH_H
+#define PMCREAD_LAUNCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct launch {
+	pid_t pid;		/* 0 without a command */
+	int status;		/* once done: its exit status, 128+N, 126 or 127 */
+	int interrupt;		/* the last signal that asked pmcread to stop, or 0 */
+	struct rusage usage;	/* once done */
+
+	/* Private. */
+	char *const *argv;
+	int gate;
+	bool done;
+};
+
+enum launch_event {
+	LAUNCH_DONE,		/* the command has ended; without one, a signal came */
+	LAUNCH_READY,		/* @fd is readable or hung up */
+	LAUNCH_TIMEOUT,
+};
+
+/*
+ * Fork a child that waits before its exec; if pmcread exits first, the command never runs.
+ * @argv may be NULL or empty, for a run that lasts until a signal. Dies on failure.
+ */
+void launch_prepare(struct launch *launch, char *const argv[]);
+/* Let it exec. If that fails: says why, sets @status, and returns false. */
+bool launch_start(struct launch *launch);
+/* End a child that was never started. */
+void launch_cancel(struct launch *launch);
+
+/*
+ * @fd and @timeout_ms may be -1. Signals sent to pmcread are passed on to the command, which
+ * decides whether the run ends.
+ */
+enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
+
+/* CLOCK_MONOTONIC, in nanoseconds. */
+uint64_t now_ns(void);
+
+#endif

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "pmcread.h"
+
+static struct output *open_outputs;
+
+void option_format(enum format *format, enum format wanted)
+{
+	if (*format != FORMAT_TABLE && *format != wanted)
+		die_usage("choose one output format");
+	*format = wanted;
+}
+
+static void remove_if_unused(const struct output *out)
+{
+	if (out->created && out->stale)
+		unlink(out->name);
+}
+
+static void remove_all_unused(void)
+{
+	for (const struct output *out = open_outputs; out; out = out->next)
+		remove_if_unused(out);
+}
+
+static ssize_t write_all(void *cookie, const char *data, size_t size)
+{
+	struct output *out = cookie;
+	size_t done = 0;
+
+	if (out->stale && ftruncate(out->fd, 0))
+		out->error = errno;
+	out->stale = false;
+
+	while (done < size && !out->error) {
+		struct pollfd room = { .fd = out->fd, .events = POLLOUT };
+		ssize_t written = write(out->fd, data + done, size - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EAGAIN)	/* the command may have set O_NONBLOCK */
+			poll(&room, 1, -1);
+		else if (errno != EINTR)
+			out->error = errno;
+	}
+	return out->error ? 0 : (ssize_t)size;
+}
+
+/* Opening /dev/stdout anew would write over what the command has put there. */
+static int standard_fd_for(const char *path)
+{
+	struct stat named, standard;
+
+	if (!strcmp(path, "-"))
+		return STDOUT_FILENO;
+	if (stat(path, &named) || S_ISCHR(named.st_mode))
+		return -1;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!fstat(fd, &standard) && standard.st_dev == named.st_dev &&
+		    standard.st_ino == named.st_ino)
+			return fd;
+	return -1;
+}
+
+static void open_file(struct output *out, const char *path)
+{
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
+	struct stat status;
+
+	out->name = path;
+	out->fd = open(path, flags | O_EXCL, 0666);
+	out->created = out->fd >= 0;
+	if (out->fd < 0 && errno == EEXIST)
+		out->fd = open(path, flags, 0666);
+	if (out->fd < 0 || fstat(out->fd, &status))
+		die("cannot write to '%s': %m", path);
+	out->stale = S_ISREG(status.st_mode);
+}
+
+struct output *output_open(const char *path, int fallback)
+{
+	struct output *out = xcalloc(1, sizeof(*out));
+	static bool registered;
+
+	if (!registered && atexit(remove_all_unused))
+		die("out of memory");
+	registered = true;
+	out->next = open_outputs;
+	open_outputs = out;
+
+	out->fd = path ? standard_fd_for(path) : fallback;
+	if (out->fd < 0 && path)
+		open_file(out, path);
+	else
+		out->name = out->fd == STDOUT_FILENO ? "standard output" : "standard error";
+	out->terminal = isatty(out->fd);
+	out->file = fopencookie(out, "w", (cookie_io_functions_t){ .write = write_all });
+	if (!out->file)
+		die("out of memory");
+	return out;
+}
+
+bool output_flush(struct output *out)
+{
+	fflush(out->file);
+	return !out->error;
+}
+
+int output_close(struct output *out, int status)
+{
+	struct output **link = &open_outputs;
+
+	fclose(out->file);
+	remove_if_unused(out);
+	if (out->fd > STDERR_FILENO && close(out->fd) && !out->error)
+		out->error = errno;
+	if (out->error) {
+		complain("the report is incomplete: writing to %s failed: %s", out->name,
+			 strerror(out->error));
+		status = EXIT_TOOL;
+	}
+	while (*link != out)
+		link = &(*link)->next;
+	*link = out->next;
+	free(out);
+	return status;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* Where a report goes. json.h and table.h give it a form. */
+#ifndef PMCREAD_OUTPUT_H
+#define PMCREAD_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum format {
+	FORMAT_TABLE,
+	FORMAT_CSV,
+	FORMAT_JSON,
+	FORMAT_KTAP,
+};
+
+/* Set *@format for --csv, --json or --ktap; dies if another one was given already. */
+void option_format(enum format *format, enum format wanted);
+
+struct output {
+	FILE *file;		/* errors are kept for output_flush() and output_close() */
+	bool terminal;
+
+	/* Private. */
+	const char *name;
+	int fd;
+	int error;
+	bool created;
+	bool stale;		/* still holds its old contents */
+	struct output *next;
+};
+
+/*
+ * Open @path, or the descriptor @fallback if it is NULL; "-" is stdout. Dies on failure.
+ * The file keeps its contents until the first byte is written. If pmcread exits before
+ * that, a file that this call created is removed.
+ */
+struct output *output_open(const char *path, int fallback);
+/* False once any write has failed. */
+bool output_flush(struct output *out);
+/* Returns @status; after a failed write, says so and returns EXIT_TOOL. */
+int output_close(struct output *out, int status);
+
+#endif
