@@ -3,7 +3,6 @@
 #include "model.h"
 
 #define NR_SLOTS	(PMCSHIM_FIXED_BASE + PMCSHIM_MAX_FIXED)
-#define EVEN_COUNTERS	(0x5555555555555555ULL & GENERAL_COUNTERS)
 
 struct matching {
 	const struct pmcshim_need *const *needs;

@@ -8,6 +8,7 @@
 #define COUNT_OF(array)		(sizeof(array) / sizeof((array)[0]))
 
 #define GENERAL_COUNTERS	((1ULL << PMCSHIM_MAX_GENERAL) - 1)
+#define EVEN_COUNTERS		(0x5555555555555555ULL & GENERAL_COUNTERS)
 #define FIXED_COUNTERS		(((1ULL << PMCSHIM_MAX_FIXED) - 1) << PMCSHIM_FIXED_BASE)
 #define FIXED_COUNTER(i)	(1ULL << (PMCSHIM_FIXED_BASE + (i)))
 
@@ -112,7 +113,6 @@ struct pmcshim_code {
 	unsigned int mask;
 };
 
-/* A sound encoding of a table's event, or why not. */
 enum fact_kind {
 	FACT_COUNTERS,		/* only the counters in @value */
 	FACT_COUNTERS_UNLISTED,	/* likewise, where the vendor's list is silent */
@@ -153,7 +153,7 @@ struct pmcshim_listing {
 	__u32 row;		/* its own row, if @listed */
 	bool listed;
 	bool combined;		/* made of ROW_COMBINES bits alone */
-	__u64 counters;		/* without a row, what the event's other rows agree on */
+	__u64 counters;		/* its row's, or what the event's other rows agree on */
 };
 
 void pmcshim_look_up(const struct pmcshim_pmu *pmu, struct pmcshim_code code,
