@@ -30,16 +30,13 @@ $(B)/$(LIB_SONAME): $(B)/$(LIB_FILE)
 $(B)/libpmcshim.so: $(B)/$(LIB_SONAME)
 	$(Q)ln -sf $(<F) $@
 
-# $(call pkgconfig,TEMPLATE,PREFIX,INCLUDEDIR,LIBDIR,PAPI INCLUDEDIR,PAPI LIBDIR)
-pkgconfig = sed -e '/^\#/d' -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(2)|' \
-	-e 's|@INCLUDEDIR@|$(3)|' -e 's|@LIBDIR@|$(4)|' -e 's|@PAPI_INCLUDEDIR@|$(5)|' \
-	-e 's|@PAPI_LIBDIR@|$(6)|' $(1)
-
-# With PKG_CONFIG_PATH=build, these describe the build tree.
+# With PKG_CONFIG_PATH=$PWD/build, these describe the build tree.
 $(B)/%.pc: lib/%.pc.in $(B)/obj/toolchain
 	$(call step,GEN)
-	$(Q)$(call pkgconfig,$<,$(CURDIR),$${prefix}/lib/include,$(abspath $(B)),$\
-		$${prefix}/lib/include/papi,$(abspath $(B))/papi) >$@
+	$(Q)sed -e '/^#/d; s|@VERSION@|$(VERSION)|; s|@PREFIX@|$${pcfiledir}|' \
+		-e 's|@INCLUDEDIR@|$${prefix}/../lib/include|; s|@LIBDIR@|$${prefix}|' \
+		-e 's|@PAPI_INCLUDEDIR@|$${prefix}/../lib/include/papi|' \
+		-e 's|@PAPI_LIBDIR@|$${prefix}/papi|; s|@RPATH@| -Wl,-rpath,$${libdir}|' $< >$@
 
 programs: $(B)/libpmcshim.a $(B)/libpmcshim.so $(B)/pmcshim.pc $(B)/pmcshim-papi.pc
 programs: $(if $(wildcard lib/papi/build.mk),$(B)/papi/libpapi.so.7.0)

@@ -78,13 +78,25 @@ benches: test-support $(BENCHES)
 test-support: programs examples workloads
 tests: test-support $(UNIT_TESTS) $(GUEST_TESTS)
 
-.PHONY: check check-unit kselftest bench
+.PHONY: check check-unit check-debug check-newest check-rt kselftest bench
 check:
 	@tools/setup build check
 	@WERROR=1 selftests/run
 
 check-unit:
 	@WERROR=1 selftests/run --unit
+
+check-debug:
+	@tools/setup build check kernel
+	@WERROR=1 selftests/run --kernel debug --stress --also debug/kmemleak --timeout 7200
+
+check-newest:
+	@tools/setup build check kernel
+	@WERROR=1 selftests/run --kernel newest
+
+check-rt:
+	@tools/setup build check
+	@WERROR=1 selftests/run --kernel 6.12-rt
 
 kselftest:
 	@selftests/run --host

@@ -21,7 +21,8 @@ class Test:
 
     @property
     def native(self) -> bool:
-        return self.name.startswith("unit/")
+        """Runs on this machine. The installation tests start guests of their own."""
+        return self.name.startswith(("unit/", "install/"))
 
     @property
     def program(self) -> str:

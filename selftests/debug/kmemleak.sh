@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Ends each boot of "make check-debug": nothing leaked, and lockdep was watching to the end.
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug
+control=/sys/kernel/debug/kmemleak
+[ -e $control ] || skip_all "the kernel has no kmemleak"
+
+# An object is reported once it is 5 s old and two scans have found it unchanged.
+scan()
+{
+	echo scan >$control && sleep 6 && echo scan >$control && cat $control
+}
+
+# A scan with the module loaded names its functions; one after it finds what only it pointed to.
+if [ -d /sys/module/pmcshim ]; then
+	run scan
+	check_eq "no leak with the module loaded" "0 " "$status $out"
+	check "the module unloads" rmmod pmcshim
+fi
+run scan
+check_eq "no leak without the module" "0 " "$status $out"
+check_match "lockdep is still on" 'debug_locks: +1' "$(</proc/lockdep_stats)"
+finish
