@@ -6,12 +6,12 @@
 
 mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug
 control=/sys/kernel/debug/kmemleak
-[ -e $control ] || skip_all "the kernel has no kmemleak"
+[ -e "$control" ] || skip_all "the kernel has no kmemleak"
 
 # An object is reported once it is 5 s old and two scans have found it unchanged.
 scan()
 {
-	echo scan >$control && sleep 6 && echo scan >$control && cat $control
+	echo scan >"$control" && sleep 6 && echo scan >"$control" && cat "$control"
 }
 
 # A scan with the module loaded names its functions; one after it finds what only it pointed to.
