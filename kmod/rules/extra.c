@@ -3,9 +3,10 @@
 #include "model.h"
 
 #define MSR_OFFCORE_0		0x1a6
-#define FRONTEND_RETIRED	0xc6
-/* Its event number, which has holes that fault, and the length and width of a bubble. */
-#define FRONTEND_FIELDS		0x7fff17ULL
+#define HIGH_REQUESTS		0x7ffff00000000000ULL
+/* The length and width of a bubble, and with them an event number whose holes fault. */
+#define FRONTEND_BUBBLE		0x7fff00ULL
+#define FRONTEND_FIELDS		(FRONTEND_BUBBLE | 0x17)
 
 const struct pmcshim_extra *pmcshim_find_extra(const struct pmcshim_pmu *pmu,
 					       struct pmcshim_code code, unsigned int *side)
@@ -54,8 +55,7 @@ static __u64 writable_bits(const struct pmcshim_pmu *pmu, const struct pmcshim_e
 
 	if (extra->msr[0] == MSR_OFFCORE_0 && pmu->model->offcore)
 		bits |= pmu->model->offcore[side];
-	if (extra->msr[0] == MSR_FRONTEND && (extra->code[0] & 0xff) == FRONTEND_RETIRED &&
-	    bits > 0xff)
+	if (extra->msr[0] == MSR_FRONTEND && (bits & FRONTEND_BUBBLE))
 		bits |= FRONTEND_FIELDS;
 	return bits;
 }
@@ -75,19 +75,19 @@ static void rule_frontend(const struct pmcshim_table *table, const struct pmcshi
 static void rule_offcore(const struct pmcshim_pmu *pmu, const struct pmcshim_extra *extra,
 			 struct pmcshim_ruling *ruling)
 {
-	__u64 requests = is_uarch(pmu, U_NHM | U_WSM) ? 0xff : 0xffff;
+	__u64 requests = is_uarch(pmu, U_NHM_WSM) ? 0xff : 0xffff;
 	__u64 value = ruling->need.extra;
 
-	/* Tremont has further request types above the responses, from bit 44. */
+	/* From Tremont on, small cores have further request types above the responses. */
 	if (is_uarch(pmu, U_GLM | U_GRT) && !(value & requests))
-		requests = 0x7ffff00000000000ULL;
+		requests = HIGH_REQUESTS;
 
 	if (extra->msr[0] == MSR_OFFCORE_0 && !((value & requests) && (value & ~requests)))
 		refuse(ruling, PMCSHIM_REASON_EXTRA_MISSING, true,
 		       "an offcore value needs both a request type and a response type");
 	if (value & ~(extra->bits[0] | extra->bits[1]))
 		doubt(ruling, "the second MSR's value has bits that the vendor's list never sets");
-	if (is_uarch(pmu, U_NHM | U_WSM) && (pmu->core.features & PMCSHIM_FEATURE_SMT))
+	if (is_uarch(pmu, U_NHM_WSM) && (pmu->core.features & PMCSHIM_FEATURE_SMT))
 		doubt(ruling, "the threads of a core share the offcore MSR, so a different offcore event on the sibling changes this one");
 }
 

@@ -2,10 +2,6 @@
 /* What the vendors' lists leave out: quirks, errata, and the constraints of unlisted events. */
 #include "model.h"
 
-#define U_NHM_WSM	(U_NHM | U_WSM)
-#define U_FP_ARITH	(U_BDW | U_SKL | U_ICL | U_GLC | U_LNC)
-#define U_ZEN		(U_ZEN1 | U_ZEN2 | U_ZEN4)
-
 static const char one_mask[] =
 	"Nehalem and Westmere accept two unit masks of this event, and are reported to count 0";
 static const char node_wide[] =
@@ -31,7 +27,7 @@ static const struct pmcshim_fact facts[] = {
 	{ U_SNB | U_IVB | U_HSW, 0xd0, 0xd3, ANY_MASK, FACT_SMT_CORRUPTS, 0,
 	  "errata BJ122, BV98 and HSD29: with SMT on, events 0xd0 to 0xd3 leak into the sibling thread's counter; write off to /sys/devices/system/cpu/smt/control and reload the module" },
 
-	/* Short periods overrun the interrupt; HSD11 and BDM11 concern INST_RETIRED.ALL. */
+	/* Short periods overrun the interrupt; HSW11 and BDM11 concern INST_RETIRED.ALL. */
 	{ U_NHM | U_HSW, 0x00, 0xff, ANY_MASK, FACT_MIN_PERIOD, 32, NULL },
 	{ U_HSW | U_BDW, 0xc0, 0xc0, 0x01, FACT_MIN_PERIOD, 128, NULL },
 	{ U_BDW, 0xc0, 0xc0, 0x01, FACT_PERIOD_STEP, 64, NULL },

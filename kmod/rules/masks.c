@@ -25,7 +25,6 @@ static const __u8 br_inst_retired[8] = {
 	ICALL | IJUMP,
 };
 
-#define U_NHM_WSM	(U_NHM | U_WSM)
 #define U_SNB_BDW	(U_SNB | U_IVB | U_HSW | U_BDW)
 #define U_HSW_ICL	(U_HSW | U_BDW | U_SKL | U_ICL)
 
@@ -50,7 +49,7 @@ static const struct family {
 	{ U_SNB | U_IVB, 0x11, 0x03, 0, NULL },		/* SIMD_FP_256 */
 	{ U_SNB_BDW, 0xd0, 0x03, 0xf0, NULL },		/* MEM_UOPS_RETIRED, loads and stores */
 	{ U_SNB_BDW, 0xd1, 0x7f, 0, load_uops_retired },
-	{ U_BDW | U_SKL | U_ICL | U_GLC | U_LNC, 0xc7, 0xff, 0, NULL },	/* FP_ARITH_INST_RETIRED */
+	{ U_FP_ARITH, 0xc7, 0xff, 0, NULL },		/* FP_ARITH_INST_RETIRED */
 	{ U_GLC, 0xcf, 0x1f, 0, NULL },			/* FP_ARITH_INST_RETIRED2 */
 	{ U_ICL | U_GLC, 0xc4, 0xfb, 0, br_inst_retired },
 	{ U_HSW_ICL, 0xa1, 0xff, 0, NULL },		/* UOPS_DISPATCHED, by port */
@@ -69,7 +68,7 @@ static const struct family {
 	{ U_F15 | U_F16 | U_ZEN1, 0x003, 0xff, 0, NULL },
 	{ U_ZEN2 | U_ZEN4, 0x003, 0x0f, 0, NULL },
 	/* Dispatched loads, stores, and ops that do both */
-	{ U_F15 | U_F16 | U_ZEN1 | U_ZEN2 | U_ZEN4, 0x029, 0x07, 0, NULL },
+	{ U_F15 | U_F16 | U_ZEN, 0x029, 0x07, 0, NULL },
 };
 
 static const struct family *find_family(const struct pmcshim_pmu *pmu, unsigned int event,
@@ -129,6 +128,19 @@ static const struct pmcshim_fact *one_mask_fact(const struct pmcshim_pmu *pmu, u
 	return fact;
 }
 
+/*
+ * A listed union need not mean both: a unit mask can be a number, where 1 | 2 names a third
+ * thing. That is common on AMD. Intel's small cores do it for retired branches, memory ops and
+ * MISC_RETIRED.
+ */
+static bool may_be_numbered(const struct pmcshim_pmu *pmu, unsigned int event)
+{
+	if (is_uarch(pmu, U_SLM | U_GLM | U_GRT))
+		return event == 0xc4 || event == 0xc5 || event == 0xd0 || event == 0xe0 ||
+		       event == 0xe1;
+	return is_amd(pmu);
+}
+
 bool pmcshim_masks_share(const struct pmcshim_pmu *pmu, unsigned int event, unsigned int a,
 			 unsigned int b)
 {
@@ -142,12 +154,8 @@ bool pmcshim_masks_share(const struct pmcshim_pmu *pmu, unsigned int event, unsi
 		return false;
 	if (find_family(pmu, event, a, b))
 		return true;
-
-	/*
-	 * A listed union need not mean both: a unit mask can be a number, where 1 | 2 names a
-	 * third thing. That is common on AMD, and on Intel where masks have bits in common.
-	 */
-	return !is_amd(pmu) && !(a & b) && is_plain(pmu, event, a) && is_plain(pmu, event, b);
+	return !(a & b) && !may_be_numbered(pmu, event) && is_plain(pmu, event, a) &&
+	       is_plain(pmu, event, b);
 }
 
 enum pmcshim_overlap pmcshim_masks_overlap(const struct pmcshim_pmu *pmu, unsigned int event,

@@ -91,6 +91,10 @@ extern const __u16 pmcshim_counter_sets[16];
 #define U_ZEN2			(1U << 19)	/* and Zen 3 */
 #define U_ZEN4			(1U << 20)	/* and later */
 
+#define U_NHM_WSM		(U_NHM | U_WSM)
+#define U_FP_ARITH		(U_BDW | U_SKL | U_ICL | U_GLC | U_LNC)
+#define U_ZEN			(U_ZEN1 | U_ZEN2 | U_ZEN4)
+
 struct pmcshim_model {
 	const char *name;
 	const char *libpfm;
@@ -116,7 +120,7 @@ struct pmcshim_code {
 enum fact_kind {
 	FACT_COUNTERS,		/* only the counters in @value */
 	FACT_COUNTERS_UNLISTED,	/* likewise, where the vendor's list is silent */
-	FACT_ONE_MASK,		/* two bits of the unit mask may not be set together */
+	FACT_ONE_MASK,		/* one bit of the unit mask at a time; else the outcome @value */
 	FACT_NEEDS_MASK,
 	FACT_ABSENT,
 	FACT_SAMPLING_ONLY,

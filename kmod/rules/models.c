@@ -184,7 +184,9 @@ static const struct amd_cpu {
 	{ &fam15h, { 0x15, 0x00, 0xff } },
 	{ &fam16h, { 0x16, 0x00, 0xff } },
 	{ &zen1, { 0x17, 0x00, 0x2f } },
-	{ &zen2, { 0x17, 0x30, 0xff } },
+	{ &zen1, { 0x17, 0x50, 0x5f } },
+	{ &zen2, { 0x17, 0x30, 0x4f } },
+	{ &zen2, { 0x17, 0x60, 0xaf } },
 	{ &zen1, { 0x18, 0x00, 0x03 } },	/* Hygon Dhyana */
 	{ &zen3, { 0x19, 0x00, 0x0f } },
 	{ &zen3, { 0x19, 0x20, 0x5f } },
@@ -193,6 +195,7 @@ static const struct amd_cpu {
 	{ &zen5, { 0x1a, 0x00, 0x2f } },
 	{ &zen5, { 0x1a, 0x40, 0x4f } },
 	{ &zen5, { 0x1a, 0x60, 0x7f } },
+	{ &zen5, { 0x1a, 0xd0, 0xd7 } },
 };
 
 static const struct {
@@ -271,7 +274,7 @@ void pmcshim_pmu_bind(struct pmcshim_pmu *pmu)
 	unsigned int i;
 
 	pmu->model = pmcshim_find_model(core);
-	pmu->quirks = is_uarch(pmu, U_NHM | U_WSM) ? PMCSHIM_QUIRK_NHM_RESET : 0;
+	pmu->quirks = is_uarch(pmu, U_NHM_WSM) ? PMCSHIM_QUIRK_NHM_RESET : 0;
 	for (i = 0; is_amd(pmu) && i < COUNT_OF(amd_quirks); i++)
 		if (in_range(&amd_quirks[i].range, core))
 			pmu->quirks |= amd_quirks[i].quirks;
@@ -323,7 +326,7 @@ static void amd_example(struct pmcshim_core *core, const struct amd_cpu *cpu)
 	if (cpu->model->uarch != U_K10)
 		core->ibs |= PMCSHIM_IBS_BRANCH_TARGET | PMCSHIM_IBS_LONG_PERIOD |
 			     PMCSHIM_IBS_RIP_INVALID;
-	if (cpu->model->uarch & (U_ZEN1 | U_ZEN2 | U_ZEN4))
+	if (cpu->model->uarch & U_ZEN)
 		core->ibs |= PMCSHIM_IBS_BRANCH_FUSE | PMCSHIM_IBS_FETCH_EXTD;
 	if (cpu->model->uarch == U_ZEN4)
 		core->ibs |= PMCSHIM_IBS_ZEN4;

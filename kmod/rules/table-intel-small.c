@@ -111,7 +111,7 @@ static const __u32 knl_rows[] = {
 	0x03008003, 0x04000113, 0x04000213, 0x04000413, 0x04000813, 0x04001013, 0x04002013,
 	0x04004013, 0x04008013, 0x05000143, 0x05000243, 0x05000343, 0x2e004103, 0x2e004f03,
 	0x30000003, 0x31000003, 0x3c000003, 0x3c000103, 0x3e000403, 0x80000103, 0x80000203,
-	0x80000303, 0x86000403, 0xb7000103, 0xb7000203, 0xc0000005, 0xc2000103, 0xc2001003,
+	0x80000303, 0x86000403, 0xb7000103, 0xb7000203, 0xc0000003, 0xc2000103, 0xc2001003,
 	0xc2002003, 0xc2004003, 0xc3000113, 0xc3000213, 0xc3000413, 0xc3000813, 0xc4000003,
 	0xc4007e03, 0xc400bf03, 0xc400eb03, 0xc400f703, 0xc400f903, 0xc400fb03, 0xc400fd03,
 	0xc400fe03, 0xc5000003, 0xc5007e03, 0xc500bf03, 0xc500eb03, 0xc500f703, 0xc500f903,
@@ -331,14 +331,10 @@ static const __u32 arl_cmt_rows[] = {
 	0xe7000406,
 };
 
-static const struct pmcshim_extra arl_cmt_extras[] = {
-	{ { 0x05d0, 0x0000 }, { 0x3f6, 0x0 }, { 0xffcULL, 0x0ULL } },
-};
-
 /* arrowlake_crestmont_core.json, version 1.20 */
 const struct pmcshim_table pmcshim_table_arl_cmt = {
 	.rows = arl_cmt_rows, .nr_rows = COUNT_OF(arl_cmt_rows),
-	.extras = arl_cmt_extras, .nr_extras = COUNT_OF(arl_cmt_extras),
+	.extras = mtl_cmt_extras, .nr_extras = COUNT_OF(mtl_cmt_extras),
 };
 
 static const __u32 srf_rows[] = {

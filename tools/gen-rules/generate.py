@@ -54,6 +54,8 @@ AMD = [
     ("zen3", "fam19h_zen3", "", "amdzen3"), ("zen4", "fam19h_zen4", "", "amdzen4"),
     ("zen5", "fam1ah_zen5", "", "amdzen5"),
 ]
+# These lists leave out second MSRs that the core has; a list for the same core fills the gap.
+BORROWED_EXTRAS = {"wsm_ex": "wsm_dp", "arl_cmt": "mtl_cmt"}
 
 # As in kmod/rules/model.h.
 ROW_COMBINES, ROW_THRESHOLD, ROW_BARE_EDGE, ROW_BARE_INVERT = 0x10, 0x20, 0x40, 0x80
@@ -92,9 +94,14 @@ def selector(code: Code) -> int:
 
 
 def counters_of(entries: list[Entry]) -> int:
-    """The counters that suit every use of a code; failing that, its plain use."""
-    common = functools.reduce(operator.and_, (entry.counters for entry in entries))
-    return common or next(entry.counters for entry in entries if not entry.threshold)
+    """The counters that suit a code with every listed threshold; failing that, with none.
+
+    Entries with the very same bits differ only where one is meant for PEBS, which has fewer.
+    """
+    uses: dict[tuple[int, bool, bool], int] = defaultdict(int)
+    for entry in entries:
+        uses[entry.threshold, entry.edge, entry.invert] |= entry.counters
+    return functools.reduce(operator.and_, uses.values()) or uses[0, False, False]
 
 
 def extras_of(listing: Listing) -> list[str]:
@@ -173,16 +180,19 @@ class Writer:
 def generate(perfmon: Path, libpfm: Path, pmu_events: Path) -> dict[str, str]:
     writer = Writer()
     files = {}
+    listings: dict[str, Listing] = {}
     headers = libpfm / "lib/events"
     notice = (perfmon / "LICENSE").read_text(encoding="utf-8")
     lists = {path.name: path for path in perfmon.glob("*/events/*_core.json")}
 
     for file, tables in ("old", INTEL_OLD), ("big", INTEL_BIG), ("small", INTEL_SMALL):
         for name, stem, pfm in tables:
-            listing = Listing()
+            listing = listings[name] = Listing()
             version = sources.read_intel(lists.pop(f"{stem}_core.json"), listing)
             if pfm:
                 sources.read_libpfm_intel(headers / f"intel_{pfm}_events.h", listing)
+            if name in BORROWED_EXTRAS:
+                listing.extras += listings[BORROWED_EXTRAS[name]].extras
             writer.add(name, f"{stem}_core.json, version {version}", listing)
         files[f"table-intel-{file}.c"] = writer.file("(GPL-2.0-only OR MIT) AND BSD-3-Clause",
                                                      f"{INTEL_CREDIT}\n{notice}")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 Code = tuple[int, int]  # event, unit mask
 ALL_COUNTERS = 0xFFFF
+OFFCORE_MSRS = [0x1A6, 0x1A7]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Entry:
 
     code: Code
     counters: int = ALL_COUNTERS
-    threshold: bool = False
+    threshold: int = 0
     edge: bool = False
     invert: bool = False
 
@@ -57,14 +58,16 @@ def read_intel(path: Path, listing: Listing) -> str:
                  for mask in numbers(event["UMask"])]
         listing.entries += [
             Entry(code, sum(1 << i for i in numbers(counters)),
-                  threshold=int(event["CounterMask"], 0) != 0,
+                  threshold=int(event["CounterMask"], 0),
                   edge=int(event["EdgeDetect"]) != 0, invert=int(event["Invert"]) != 0)
             for code in codes]
 
         msrs = [msr for msr in numbers(event["MSRIndex"]) if msr]
-        if len(msrs) == 1 and len(codes) == 2:
-            # The value suits only one of the two offcore MSRs, 0x1a6 and 0x1a7.
-            codes = [codes[msrs[0] & 1]]
+        if len(codes) == 2 and not msrs:
+            # The bare offcore event, which leaves the value to the user.
+            msrs = OFFCORE_MSRS
+        elif len(codes) == 2 and len(msrs) == 1:
+            codes = [codes[OFFCORE_MSRS.index(msrs[0])]]
         if msrs:
             listing.extras += [ExtraUse(code, msr, int(event["MSRValue"], 0))
                                for code, msr in zip(codes, msrs, strict=True)]
@@ -151,7 +154,9 @@ def read_libpfm_amd(path: Path, revision: str, listing: Listing) -> None:
     for event in pfm_events(path):
         if not in_revision(event.flags, revision):
             continue
-        masks = [mask for mask in event.masks if in_revision(mask.flags, revision)]
+        # A few masks of family 16h are wider than the selector's field.
+        masks = [mask for mask in event.masks
+                 if in_revision(mask.flags, revision) and mask.value <= 0xFF]
         groups = [[mask.value for mask in masks if mask.group == group]
                   for group in sorted({mask.group for mask in masks})]
         # An encoding has a mask from each group; an event without groups has mask 0.
