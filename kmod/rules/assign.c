@@ -129,7 +129,7 @@ enum pmcshim_reason pmcshim_assign(const struct pmcshim_need *const needs[], uns
 
 	/* Try each way to set @nr_pairs pairs aside: one without pairs, at most 70 with. */
 	usable &= GENERAL_COUNTERS | FIXED_COUNTERS;
-	pairs = nr_pairs ? usable & usable >> 1 & EVEN_COUNTERS : 0;
+	pairs = nr_pairs ? usable & (usable >> 1) & EVEN_COUNTERS : 0;
 	do {
 		if (count_bits(m.for_pairs) == nr_pairs) {
 			m.for_singles = usable & ~(m.for_pairs | m.for_pairs << 1);

@@ -254,7 +254,7 @@ static void rule_amd(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rulin
 	/* One counter adds at most 15 in a cycle; for more it borrows its odd neighbour. */
 	if (code.event == AMD_FLOPS) {
 		need->paired = true;
-		need->counters &= EVEN_COUNTERS & pmu->core.counters >> 1;
+		need->counters &= EVEN_COUNTERS & (pmu->core.counters >> 1);
 	}
 	if (code.event == AMD_MERGE)
 		refuse(ruling, PMCSHIM_REASON_EVENT_ABSENT, false,

@@ -118,11 +118,12 @@ TEST(hybrid_model_without_the_flag)
 
 TEST(leaf_0x23_and_three_core_types)
 {
+	static const __u32 subleaves[4][4] = { { 0xb, 3 }, { 0xff, 0x77 }, { 0 }, { 0x1f7f } };
 	struct cpu cpu = intel(0xc5, 0x0d300805, 0x7, 0x8603);
 
 	cpu.basic[7][0][EAX] = 1;
 	cpu.basic[7][1][EAX] = 1 << 8;
-	memcpy(cpu.basic[0x23], (__u32[4][4]){ { 0xb, 3 }, { 0xff, 0x77 }, {}, { 0x1f7f } }, 64);
+	memcpy(cpu.basic[0x23], subleaves, sizeof(subleaves));
 	set_hybrid(&cpu, 0x20000003);
 	ASSERT_EQ(NULL, describe(&cpu));
 	EXPECT_STREQ("arl_skt", name());

@@ -4,9 +4,9 @@
 #include "rules/model.h"
 #include "harness.h"
 
-#define LISTED		PMCSHIM_VERDICT_LISTED, PMCSHIM_REASON_NONE
-#define UNLISTED	PMCSHIM_VERDICT_UNLISTED, PMCSHIM_REASON_NONE
-#define REFUSED(why)	PMCSHIM_VERDICT_REFUSED, PMCSHIM_REASON_##why
+#define LISTED		{ PMCSHIM_VERDICT_LISTED, PMCSHIM_REASON_NONE }
+#define UNLISTED	{ PMCSHIM_VERDICT_UNLISTED, PMCSHIM_REASON_NONE }
+#define REFUSED(why)	{ PMCSHIM_VERDICT_REFUSED, PMCSHIM_REASON_##why }
 
 #define SHANGHAI	"amd64_fam10h_shanghai"
 #define BULLDOZER	"amd64_fam15h_interlagos"
@@ -17,8 +17,10 @@
 static const struct {
 	const char *cpu;
 	__u64 config, extra;
-	enum pmcshim_verdict verdict;
-	enum pmcshim_reason reason;
+	struct {
+		enum pmcshim_verdict verdict;
+		enum pmcshim_reason reason;
+	};
 	__u64 counters;
 } cases[] = {
 	{ "nhm", 0x0110, 0, LISTED, 0xf },
@@ -309,16 +311,19 @@ TEST(nehalem_masks_never_share)
 	}
 }
 
-#define PAIR(share, overlap, outcome) share, PMCSHIM_OVERLAP_##overlap, PMCSHIM_OUTCOME_##outcome
+#define PAIR(share, overlap, outcome) \
+	{ share, PMCSHIM_OVERLAP_##overlap, PMCSHIM_OUTCOME_##outcome }
 
 TEST(pairs_of_masks)
 {
 	static const struct {
 		const char *cpu;
 		unsigned int event, a, b;
-		bool share;
-		enum pmcshim_overlap overlap;
-		enum pmcshim_outcome outcome;
+		struct {
+			bool share;
+			enum pmcshim_overlap overlap;
+			enum pmcshim_outcome outcome;
+		};
 	} pairs[] = {
 		{ "nhm", 0x10, 0x01, 0x04, PAIR(false, NONE, ZERO) },	/* x87, SSE FP */
 		{ "nhm", 0x10, 0x04, 0x10, PAIR(false, SOME, ZERO) },	/* SSE FP, packed */
