@@ -140,12 +140,14 @@ struct pmcshim_mask {
 	unsigned int core_types;	/* valid entries of @on */
 	struct pmcshim_encoding on[PMCSHIM_MAX_CORE_TYPES];
 	unsigned char source[PMCSHIM_MAX_CORE_TYPES];	/* enum pmcshim_source */
+	bool vendors;			/* the vendor's own list has this name */
+	__u64 counters;			/* from JSON, for a CPU that the rules lack; or 0 */
 };
 
 enum pmcshim_source {
 	PMCSHIM_SOURCE_JSON,
 	PMCSHIM_SOURCE_LIBPFM,
-	PMCSHIM_SOURCE_BUILT_IN,
+	PMCSHIM_SOURCE_BUILT_IN,	/* where several have a name, the first wins */
 };
 
 struct pmcshim_native {

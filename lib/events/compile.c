@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* From an event list to a program. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/parse.h"
+
+void pmcshim_program_free(struct pmcshim_program *program)
+{
+	if (!program)
+		return;
+	for (unsigned int i = 0; i < program->nr_formulas; i++) {
+		struct pmcshim_formula *formula = &program->formulas[i];
+
+		for (unsigned int t = 0; t < formula->nr_terms; t++)
+			free(formula->terms[t].name);
+		free(formula->name);
+		free(formula->spelling);
+	}
+	free(program->formulas);
+	free(program);
+}
+
+static int add_formula(struct pmcshim_program *program, const struct pmcshim_parsed *parsed,
+		       const struct pmcshim_item *item, struct pmcshim_error *err)
+{
+	const struct pmcshim_spelling *spelling = &parsed->spelling;
+	struct pmcshim_formula *formula = &program->formulas[program->nr_formulas++];
+
+	if (program->nr_events + parsed->nr_parts > PMCSHIM_MAX_EVENTS)
+		return pmcshim_reject(spelling, err, -E2BIG, "with the parts of presets and split events, the list passes the limit of %d events here; count them in several runs",
+				      PMCSHIM_MAX_EVENTS);
+
+	formula->traits = parsed->traits;
+	formula->explicit_mode = spelling->modifiers.given & FIELDS_MODE;
+	formula->grouped = item->grouped;
+	formula->name = strdup(spelling->label ?: item->text);
+	if (!*item->suffix)
+		formula->spelling = strdup(item->text);
+	else if (asprintf(&formula->spelling, "{%s}:%s", item->text, item->suffix) < 0)
+		formula->spelling = NULL;
+	if (!formula->name || !formula->spelling)
+		return pmcshim_no_memory(err);
+
+	for (unsigned int i = 0; i < parsed->nr_parts; i++) {
+		const struct pmcshim_part *part = &parsed->parts[i];
+		struct pmcshim_event *event = &program->events[program->nr_events];
+		struct pmcshim_term *term = &formula->terms[formula->nr_terms++];
+
+		*term = (struct pmcshim_term){ strdup(part->name), program->nr_events++,
+					       part->weight };
+		if (!term->name)
+			return pmcshim_no_memory(err);
+		*event = part->event;
+		if (i || item->grouped)
+			event->flags |= PMCSHIM_EVENT_GROUPED;
+	}
+	return 0;
+}
+
+static int check_room(const struct pmcshim_program *program, const struct pmcshim_machine *machine,
+		      unsigned int flags, struct pmcshim_error *err)
+{
+	struct pmcshim_placed events[PMCSHIM_MAX_EVENTS];
+	unsigned int n = 0;
+
+	for (unsigned int i = 0; i < program->nr_formulas; i++) {
+		const struct pmcshim_formula *formula = &program->formulas[i];
+
+		if (flags & PMCSHIM_OPEN_MULTIPLEX && n && !formula->grouped) {
+			int ret = pmcshim_place(events, n, machine, flags, err);
+
+			if (ret)
+				return ret;
+			n = 0;
+		}
+		for (unsigned int t = 0; t < formula->nr_terms; t++)
+			events[n++] = (struct pmcshim_placed){
+				.event = &program->events[formula->terms[t].event],
+				.name = formula->name,
+				.owner = (int)i,
+			};
+	}
+	return pmcshim_place(events, n, machine, flags, err);
+}
+
+static int build(struct pmcshim_program *program, const struct pmcshim_list *list,
+		 const struct pmcshim_machine *machine, unsigned int flags,
+		 unsigned int default_modes, struct pmcshim_error *err)
+{
+	struct pmcshim_parsed *parsed = malloc(sizeof(*parsed));
+	int ret = 0;
+
+	program->formulas = calloc(list->n, sizeof(*program->formulas));
+	if (!parsed || !program->formulas) {
+		free(parsed);
+		return pmcshim_no_memory(err);
+	}
+	for (unsigned int i = 0; i < list->n && !ret; i++) {
+		ret = pmcshim_resolve(parsed, machine, &list->items[i], flags, default_modes, err) ?:
+		      pmcshim_judge_counting(parsed, err) ?:
+		      pmcshim_judge(parsed, machine, flags, err) ?:
+		      add_formula(program, parsed, &list->items[i], err);
+		if (ret && err)
+			err->event = (int)i;
+	}
+	free(parsed);
+	return ret ?: check_room(program, machine, flags, err);
+}
+
+int pmcshim_compile(struct pmcshim_program **program, const struct pmcshim_machine *machine,
+		    const char *text, unsigned int flags, unsigned int default_modes,
+		    struct pmcshim_error *err)
+{
+	struct pmcshim_list *list;
+	int ret = pmcshim_list_split(&list, text, err);
+
+	*program = NULL;
+	if (ret)
+		return ret;
+	*program = calloc(1, sizeof(**program));
+	ret = *program ? build(*program, list, machine, flags, default_modes, err) :
+			 pmcshim_no_memory(err);
+	if (ret) {
+		pmcshim_program_free(*program);
+		*program = NULL;
+	}
+	free(list);
+	return ret;
+}

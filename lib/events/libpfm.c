@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Names from libpfm4.
+ *
+ * libpfm4 keeps global state, is not thread-safe, and only the environment can make it encode
+ * for a CPU other than the one that it detects. So we load a copy of our own with dlmopen(). That
+ * copy has its own libc, whose environment we replace: the program's own environment, and its own
+ * libpfm4 if it has one, are never touched.
+ */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <perfmon/pfmlib.h>
+
+#include "events/catalog.h"
+#include "events/cores.h"
+
+#define LIBRARY		"libpfm.so.4"
+/* Later releases have more PMUs than the header that we were built with. */
+#define MAX_PMU_NUMBER	4096
+
+static struct {
+	bool tried, ready;
+	typeof(pfm_get_pmu_info) *pmu_info;
+	typeof(pfm_get_event_info) *event_info;
+	typeof(pfm_get_event_next) *event_next;
+	typeof(pfm_get_event_attr_info) *attr_info;
+	typeof(pfm_get_os_event_encoding) *encode;
+} pfm;
+
+/*
+ * Names that libpfm4 4.13 encodes so that they count something else, or nothing. They are left
+ * out here, and the built-in list supplies the vendor's encoding.
+ */
+static const struct {
+	__u64 kinds;
+	const char *names;
+} mistakes[] = {
+	{ 0, "" },
+};
+
+static void load(void)
+{
+	/* Forcing one PMU spares the search of sysfs and tracefs; the others still encode. */
+	static char force[] = "LIBPFM_FORCE_PMU=-", inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
+	static char *environment[] = { force, inactive, NULL };
+	void *library = dlmopen(LM_ID_NEWLM, LIBRARY, RTLD_NOW | RTLD_LOCAL);
+	typeof(pfm_initialize) *initialize;
+	char ***its_environment;
+
+	pfm.tried = true;
+	if (!library) {
+		dlerror();
+		return;
+	}
+	its_environment = dlsym(library, "environ");
+	initialize = dlsym(library, "pfm_initialize");
+	pfm.pmu_info = dlsym(library, "pfm_get_pmu_info");
+	pfm.event_info = dlsym(library, "pfm_get_event_info");
+	pfm.event_next = dlsym(library, "pfm_get_event_next");
+	pfm.attr_info = dlsym(library, "pfm_get_event_attr_info");
+	pfm.encode = dlsym(library, "pfm_get_os_event_encoding");
+	if (!its_environment || its_environment == &environ || !initialize || !pfm.pmu_info ||
+	    !pfm.event_info || !pfm.event_next || !pfm.attr_info || !pfm.encode)
+		return;
+	*its_environment = environment;
+	pfm.ready = initialize() == PFM_SUCCESS;
+}
+
+bool pmcshim_libpfm_loaded(void)
+{
+	return pfm.ready;
+}
+
+bool pmcshim_libpfm_encode(const struct pmcshim_pmu *pmu, const char *name,
+			   struct pmcshim_encoding *encoding)
+{
+	uint64_t codes[8] = { 0 };
+	pfm_pmu_encode_arg_t arg = { .codes = codes, .count = ARRAY_SIZE(codes),
+				     .size = PFM_RAW_ENCODE_ABI0 };
+	char full[PMCSHIM_MAX_SPELLING + NAME_SIZE];
+
+	if (!pfm.ready || !pmcshim_pmu_libpfm(pmu))
+		return false;
+	snprintf(full, sizeof(full), "%s::%s", pmcshim_pmu_libpfm(pmu), name);
+	if (pfm.encode(full, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg) != PFM_SUCCESS)
+		return false;
+	encoding->config = codes[0] & ~SEL_CONTROL;
+	encoding->extra = arg.count > 1 ? codes[1] : 0;
+	return true;
+}
+
+static int add_row(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu, __u64 kinds,
+		   struct pmcshim_row *row)
+{
+	char name[NAME_SIZE];
+
+	snprintf(name, sizeof(name), "%s%s%s", row->event, *row->mask ? ":" : "", row->mask);
+	for (size_t i = 0; i < ARRAY_SIZE(mistakes); i++)
+		if (mistakes[i].kinds & kinds && pmcshim_among(name, mistakes[i].names))
+			return 0;
+	row->incomplete = !pmcshim_libpfm_encode(pmu, name, &row->encoding);
+	return pmcshim_rows_add(rows, row);
+}
+
+static int add_event(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu, unsigned int type,
+		     int index)
+{
+	struct pmcshim_row row = { .mask = "", .type = type, .source = PMCSHIM_SOURCE_LIBPFM };
+	pfm_event_info_t event = { .size = PFM_EVENT_INFO_ABI0 };
+	__u64 kinds = pmcshim_core_kinds(pmu);
+	int ret;
+
+	if (pfm.event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+		return 0;
+	row.event = event.name;
+	row.description = event.desc ?: "";
+	ret = add_row(rows, pmu, kinds, &row);
+
+	for (int i = 0; i < event.nattrs && !ret; i++) {
+		pfm_event_attr_info_t attr = { .size = PFM_ATTR_INFO_ABI0 };
+
+		if (pfm.attr_info(index, i, PFM_OS_NONE, &attr) != PFM_SUCCESS ||
+		    attr.type != PFM_ATTR_UMASK)
+			continue;
+		row.mask = attr.name;
+		row.description = attr.desc ?: "";
+		ret = add_row(rows, pmu, kinds, &row);
+	}
+	return ret;
+}
+
+static int first_event(const char *name)
+{
+	for (int number = 1; number < MAX_PMU_NUMBER; number++) {
+		pfm_pmu_info_t info = { .size = PFM_PMU_INFO_ABI0 };
+
+		if (pfm.pmu_info((pfm_pmu_t)number, &info) == PFM_SUCCESS && same(info.name, name))
+			return info.first_event;
+	}
+	return -1;
+}
+
+int pmcshim_libpfm_rows(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu, unsigned int type)
+{
+	const char *name = pmcshim_pmu_libpfm(pmu);
+	int ret = 0;
+
+	if (name && !pfm.tried)
+		load();
+	if (!name || !pfm.ready)
+		return 0;
+	for (int index = first_event(name); index >= 0 && !ret; index = pfm.event_next(index))
+		ret = add_event(rows, pmu, type, index);
+	return ret;
+}
