@@ -66,7 +66,7 @@ struct pmcshim_options {
 #define PMCSHIM_INTERRUPTED	(1 << 6)	/* a counted CPU went offline or slept */
 #define PMCSHIM_THROTTLED	(1 << 7)	/* sampling only */
 #define PMCSHIM_NOT_COUNTED	(1 << 16)	/* never had a counter: the value means nothing */
-#define PMCSHIM_NEGATIVE	(1 << 17)	/* a difference fell below zero, and reads 0 */
+#define PMCSHIM_NEGATIVE	(1 << 17)	/* a difference of counters fell below zero */
 
 struct pmcshim_value {
 	uint64_t value;		/* scaled if PMCSHIM_SCALED */
@@ -133,13 +133,12 @@ const char *pmcshim_version(void);
  */
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(PMCSHIM_NO_INLINE)
 
-#define PMCSHIM_INLINE		static __inline__ __attribute__((__always_inline__, __unused__))
+#define PMCSHIM_INLINE		__attribute__((__always_inline__, __unused__))
 #define PMCSHIM_GATES		32
 
 #ifdef __cplusplus
-#define PMCSHIM_CAST(type, x)	static_cast<type>(x)
-#else
-#define PMCSHIM_CAST(type, x)	((type)(x))
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
 #endif
 
 /* What a set points at: the start of the kernel ABI's struct pmcshim_page. */
@@ -156,15 +155,16 @@ struct pmcshim_inline_page {
 extern __thread uint32_t pmcshim_thread_key __attribute__((__tls_model__("initial-exec")));
 
 /* Returns 0 if the total is negative, as it is once someone else has cleared the counter. */
-PMCSHIM_INLINE int pmcshim_inline_event(const struct pmcshim_inline_page *page, uint64_t *values,
-					size_t i)
+PMCSHIM_INLINE
+static inline int pmcshim_inline_event(const struct pmcshim_inline_page *page, uint64_t *values,
+				       size_t i)
 {
 	uint64_t low, high, total;
 
 	__asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(page->event[i].index)
 			     : "memory");
 	total = (high << 32 | low) + page->event[i].offset;
-	if (__builtin_expect(PMCSHIM_CAST(int64_t, total) < 0, 0))
+	if (__builtin_expect((int64_t)total < 0, 0))
 		return 0;
 	values[i] = total;
 	return 1;
@@ -174,17 +174,17 @@ PMCSHIM_INLINE int pmcshim_inline_event(const struct pmcshim_inline_page *page, 
  * Returns 0 unless @values now holds one snapshot. The module rewrites the gate, on this CPU,
  * whenever it changes an index or an offset, so compiler barriers order the loads.
  */
-PMCSHIM_INLINE int pmcshim_inline_try(const void *set, uint32_t key, uint64_t *values, size_t n)
+PMCSHIM_INLINE
+static inline int pmcshim_inline_try(const void *set, uint32_t key, uint64_t *values, size_t n)
 {
-	const struct pmcshim_inline_page *page;
+	const struct pmcshim_inline_page *page = (const struct pmcshim_inline_page *)set;
 	uint64_t gate;
 	size_t i;
 
 	if (__builtin_expect(n - 1 >= PMCSHIM_GATES, 0))
 		return 0;
-	page = PMCSHIM_CAST(const struct pmcshim_inline_page *, set);
 	gate = __atomic_load_n(&page->gate[n - 1], __ATOMIC_RELAXED);
-	if (__builtin_expect(PMCSHIM_CAST(uint32_t, gate) != key, 0))
+	if (__builtin_expect((uint32_t)gate != key, 0))
 		return 0;
 	__asm__ __volatile__("" : : : "memory");
 
@@ -209,14 +209,16 @@ PMCSHIM_INLINE int pmcshim_inline_try(const void *set, uint32_t key, uint64_t *v
 	return page->gate[n - 1] == gate;
 }
 
-PMCSHIM_INLINE int pmcshim_inline_read(struct pmcshim_set *set, uint64_t *values, size_t n)
+PMCSHIM_INLINE
+static inline int pmcshim_inline_read(struct pmcshim_set *set, uint64_t *values, size_t n)
 {
 	if (__builtin_expect(pmcshim_inline_try(set, pmcshim_thread_key, values, n), 1))
 		return 0;
 	return pmcshim_read(set, values, n);
 }
 
-PMCSHIM_INLINE int pmcshim_inline_ordered(struct pmcshim_set *set, uint64_t *values, size_t n)
+PMCSHIM_INLINE
+static inline int pmcshim_inline_ordered(struct pmcshim_set *set, uint64_t *values, size_t n)
 {
 	int status;
 
@@ -225,6 +227,10 @@ PMCSHIM_INLINE int pmcshim_inline_ordered(struct pmcshim_set *set, uint64_t *val
 	__asm__ __volatile__("lfence" : : : "memory");
 	return status;
 }
+
+#ifdef __cplusplus
+#pragma GCC diagnostic pop
+#endif
 
 #define pmcshim_read(...)		pmcshim_inline_read(__VA_ARGS__)
 #define pmcshim_read_ordered(...)	pmcshim_inline_ordered(__VA_ARGS__)

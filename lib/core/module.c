@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+/* The back end for /dev/pmcshim. */
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/device.h"
+#include "core/error.h"
+#include "core/set.h"
+
+/* The inline read stores the kernel's events as they are, so it must miss any other set. */
+static uint32_t gate_key(const struct pmcshim_set *set)
+{
+	return set->owner_key | !set->direct;
+}
+
+static int module_connect(struct pmcshim_set *set, struct pmcshim_machine *machine, bool *kernel,
+			  struct pmcshim_error *err)
+{
+	struct pmcshim_ioc_info info;
+	int fd = pmcshim_device_open(&info, err);
+
+	if (fd < 0)
+		return fd;
+	set->fd = fd;
+	pmcshim_machine_from_info(machine, &info);
+	*kernel = info.flags & PMCSHIM_INFO_PRIVILEGED;
+	return 0;
+}
+
+static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *machine,
+			const struct pmcshim_request *request, struct pmcshim_error *err)
+{
+	struct pmcshim_ioc_create create;
+	int ret;
+
+	(void)machine;
+	pmcshim_device_prepare(&create, request, &set->program);
+	if (set->owner_key)
+		create.reader_key = gate_key(set);
+	ret = pmcshim_device_create(set->fd, &create, &set->program, err);
+	if (ret)
+		return ret;
+
+	if (!(create.created & PMCSHIM_CREATED_RDPMC)) {
+		set->owner_key = 0;
+		return 0;
+	}
+	/* Populated now, so that the caller's first read does not count a page fault. */
+	if (mmap(set, PMCSHIM_PAGE_SIZE, PROT_READ, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
+		 set->fd, 0) == MAP_FAILED) {
+		ret = -errno;
+		/* A failed MAP_FIXED may have unmapped the page that module_close() looks at. */
+		close(set->fd);
+		set->fd = -1;
+		return pmcshim_fail(err, ret, "cannot map the counter page: %s", strerror(-ret));
+	}
+	return 0;
+}
+
+static int module_enable(struct pmcshim_set *set, bool on)
+{
+	return (int)pmcshim_syscall3(SYS_ioctl, set->fd,
+				     on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, NULL);
+}
+
+static bool module_rdpmc(struct pmcshim_set *set, uint64_t *totals)
+{
+	return pmcshim_inline_try(set, gate_key(set), totals, set->program.nr_events);
+}
+
+static int module_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts)
+{
+	struct pmcshim_ioc_read request = {
+		.size = sizeof(request),
+		.nr_counts = set->program.nr_events,
+		.cpu = cpu,
+		.counts = (uintptr_t)counts,
+	};
+
+	return (int)pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_READ, &request);
+}
+
+static void module_close(struct pmcshim_set *set)
+{
+	if (set->fd < 0)
+		return;
+	/* A forked child's copy of the descriptor must not keep the counters. */
+	if (!pmcshim_set_is_inherited(set))
+		ioctl(set->fd, PMCSHIM_IOC_DESTROY, 0);
+	close(set->fd);
+}
+
+const struct pmcshim_backend_ops pmcshim_module_ops = {
+	.id = PMCSHIM_BACKEND_MODULE,
+	.connect = module_connect,
+	.start = module_start,
+	.enable = module_enable,
+	.rdpmc = module_rdpmc,
+	.read = module_read,
+	.close = module_close,
+};

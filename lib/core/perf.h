@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* The perf_event back end. perf_plan.c decides what to open, and perf.c runs it. */
+#ifndef PMCSHIM_CORE_PERF_H
+#define PMCSHIM_CORE_PERF_H
+
+#include <linux/perf_event.h>
+
+#include "core/set.h"
+
+#define PMCSHIM_PERF_MAX_SLOTS	(PMCSHIM_MAX_EVENTS * PMCSHIM_MAX_CORE_TYPES)
+
+/* One perf event, to be opened on each thread or CPU. A leader comes before its group. */
+struct pmcshim_perf_slot {
+	struct perf_event_attr attr;
+	int leader;			/* its own index, for a leader */
+	int core_type;			/* -1 for a software event */
+	int event;			/* the first of the program's events that it serves */
+};
+
+struct pmcshim_perf_plan {
+	unsigned int nr_types;
+	bool inherit;
+	struct pmcshim_cpus type_cpus[PMCSHIM_MAX_CORE_TYPES];	/* on a hybrid CPU */
+	/* For each event and core type, or -1. A software event has only the first. */
+	short slot_of[PMCSHIM_MAX_EVENTS][PMCSHIM_MAX_CORE_TYPES];
+	unsigned int nr_slots;
+	struct pmcshim_perf_slot slots[PMCSHIM_PERF_MAX_SLOTS];
+};
+
+/* Returns the descriptor, or a negative errno. */
+int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader);
+
+/* Gives software events in @program the modes that perf will count. */
+int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *program,
+		      const struct pmcshim_machine *machine, const struct pmcshim_request *request,
+		      struct pmcshim_error *err);
+
+/* Explain why perf_event_open() failed with @code for @slot. */
+int pmcshim_perf_explain(int code, const struct pmcshim_perf_slot *slot, bool in_group,
+			 const struct pmcshim_program *program,
+			 const struct pmcshim_request *request, struct pmcshim_error *err);
+
+#endif
