@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/* What `pmcread stat` and `perf stat` add to a command that does nothing. */
+#include <err.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "counting.h"
+
+#define SKIPPED		4
+
+/* Fewer than for the other rows: one `perf stat` takes the rig most of a second. */
+#define TRIES		10
+
+struct command {
+	char **argv;
+	int64_t microseconds;	/* of the quickest run */
+};
+
+static int64_t microseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void run(void *context)
+{
+	struct command *command = context;
+	int64_t elapsed = -microseconds();
+	posix_spawn_file_actions_t quiet;
+	pid_t child;
+
+	posix_spawn_file_actions_init(&quiet);
+	posix_spawn_file_actions_addopen(&quiet, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	if (posix_spawnp(&child, command->argv[0], &quiet, NULL, command->argv, environ) ||
+	    wait_for_child(child))
+		errx(on_rig() ? 1 : SKIPPED, "%s failed", command->argv[0]);
+	posix_spawn_file_actions_destroy(&quiet);
+	elapsed += microseconds();
+	if (!command->microseconds || elapsed < command->microseconds)
+		command->microseconds = elapsed;
+}
+
+int main(void)
+{
+	char *backend = on_rig() ? "module" : "auto";
+	struct command plain = { .argv = (char *[]){ "true", NULL } };
+	struct command perf = { .argv = (char *[]){ "perf", "stat", "true", NULL } };
+	struct command ours = {
+		.argv = (char *[]){ "pmcread", "stat", "--backend", backend, "true", NULL },
+	};
+	struct bench_row work = { 80, "pmcread stat true, above true", .msr_budget = -1 };
+	struct bench_row wall = { 81, "pmcread stat true, wall time", .msr_budget = -1 };
+	int64_t base = bench_measure_all(run, &plain, TRIES).work;
+
+	work.cost.work = bench_measure_all(run, &ours, TRIES).work - base;
+	work.peer = "perf stat";
+	work.peer_cost.work = bench_measure_all(run, &perf, TRIES).work - base;
+	work.budget = work.peer_cost.work / 10;
+	bench_print(&work);
+
+	wall.unit = "us";
+	wall.cost.work = ours.microseconds;
+	wall.peer = "perf stat";
+	wall.peer_cost.work = perf.microseconds;
+	wall.budget = perf.microseconds - 1;
+	bench_print(&wall);
+	return 0;
+}

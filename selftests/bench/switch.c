@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What counting adds to a context switch. Two real-time threads yield to each other on one
+ * CPU, so one sched_yield() switches the caller out and in again, and nothing else runs.
+ */
+#include <err.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "counting.h"
+
+#define SKIPPED		4
+
+static bool finished;
+
+static void yield(void *unused)
+{
+	(void)unused;
+	sched_yield();
+}
+
+static void *partner(void *unused)
+{
+	while (!__atomic_load_n(&finished, __ATOMIC_RELAXED))
+		sched_yield();
+	return unused;
+}
+
+/* What a round trip costs beyond @base. */
+static struct bench_cost round_trip(struct bench_cost base)
+{
+	struct sched_param realtime = { 1 }, normal = { 0 };
+	struct bench_cost cost;
+	pthread_t thread;
+
+	if (sched_setscheduler(0, SCHED_FIFO, &realtime))
+		errx(SKIPPED, "needs the right to use SCHED_FIFO");
+	finished = false;
+	if (pthread_create(&thread, NULL, partner, NULL))
+		errx(1, "cannot start a thread");
+	sched_yield();
+	cost = bench_measure(yield, NULL);
+	__atomic_store_n(&finished, true, __ATOMIC_RELAXED);
+	pthread_join(thread, NULL);
+	sched_setscheduler(0, SCHED_OTHER, &normal);
+	return (struct bench_cost){ cost.work - base.work, cost.msr_writes - base.msr_writes };
+}
+
+static struct bench_cost with_set(pid_t pid, struct bench_cost base)
+{
+	struct pmcshim_options options = { sizeof(options), .pid = pid };
+	struct pmcshim_set *set;
+	struct bench_cost cost;
+
+	if (on_rig())
+		options.backend = PMCSHIM_BACKEND_MODULE;
+	set = open_set("instructions:u,cycles:u", &options);
+	if (!set)
+		exit(1);
+	cost = round_trip(base);
+	pmcshim_close(set);
+	return cost;
+}
+
+static struct bench_cost with_perf(pid_t pid, struct bench_cost base)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
+	struct bench_cost cost;
+	int leader, member;
+
+	attr.config = PERF_COUNT_HW_INSTRUCTIONS;
+	leader = (int)syscall(SYS_perf_event_open, &attr, pid, -1, -1, 0);
+	attr.config = PERF_COUNT_HW_CPU_CYCLES;
+	member = (int)syscall(SYS_perf_event_open, &attr, pid, -1, leader, 0);
+	if (leader < 0 || member < 0)
+		err(on_rig() ? 1 : SKIPPED, "perf cannot count");
+	cost = round_trip(base);
+	close(member);
+	close(leader);
+	return cost;
+}
+
+static struct bench_cost per_switch(struct bench_cost trip)
+{
+	return (struct bench_cost){ (trip.work + 1) / 2, (trip.msr_writes + 1) / 2 };
+}
+
+int main(void)
+{
+	struct bench_row counted = { 70, "Switch a 2-event thread out and in", .budget = 600 };
+	struct bench_row bystander = { 71, "Switch other threads, beside a set", .budget = 60 };
+	struct bench_row idle = { 72, "Switch threads, after the last set", .budget = 0 };
+	struct bench_cost base = {};
+	struct worker sleeper;
+
+	if (!pin_to_cpu(sched_getcpu()) || !worker_start(&sleeper, -1))
+		err(1, "cannot set the threads up");
+	/* perf leaves its scheduler hooks on for a second after its last event. */
+	sleep(2);
+	base = round_trip(base);
+
+	counted.cost = with_set(0, base);
+	bystander.cost = per_switch(with_set(sleeper.pid, base));
+	idle.cost = per_switch(round_trip(base));
+	counted.peer = "perf";
+	counted.peer_cost = with_perf(0, base);
+	counted.msr_budget = counted.peer_cost.msr_writes;
+	bystander.peer = "perf";
+	bystander.peer_cost = per_switch(with_perf(sleeper.pid, base));
+	worker_stop(&sleeper);
+
+	bench_print(&counted);
+	bench_print(&bystander);
+	bench_print(&idle);
+	return 0;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+#include <cpuid.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <x86intrin.h>
+
+#include "bench.h"
+#include "counting.h"
+
+#define METER_LEAF	0x4d455452
+
+static struct bench_cost read_meter(bool rig, bool all)
+{
+	uint32_t own, msr_writes, everyones, unused;
+	struct bench_cost now = {};
+
+	if (rig) {
+		__cpuid_count(METER_LEAF, 0, own, msr_writes, everyones, unused);
+		return (struct bench_cost){ all ? everyones : own, msr_writes };
+	}
+	_mm_lfence();
+	now.work = (uint32_t)__rdtsc();
+	_mm_lfence();
+	return now;
+}
+
+struct bench_cost bench_meter(bool all)
+{
+	return read_meter(on_rig(), all);
+}
+
+static void nothing(void *context)
+{
+	(void)context;
+}
+
+/* Through a volatile pointer, so that every operation is called by the same instructions. */
+static __attribute__((noinline)) struct bench_cost least(void (*volatile operation)(void *),
+							 void *context, bool all, int tries)
+{
+	struct bench_cost best = { INT64_MAX, INT64_MAX };
+	bool rig = on_rig();
+
+	for (int i = 0; i < tries; i++) {
+		struct bench_cost start = read_meter(rig, all), end;
+
+		operation(context);
+		end = read_meter(rig, all);
+		if ((uint32_t)(end.work - start.work) < best.work)
+			best = (struct bench_cost){ (uint32_t)(end.work - start.work),
+						    (uint32_t)(end.msr_writes - start.msr_writes) };
+	}
+	return best;
+}
+
+static struct bench_cost measure(void (*operation)(void *), void *context, bool all, int tries)
+{
+	struct bench_cost cost = least(operation, context, all, tries);
+
+	cost.work -= least(nothing, NULL, all, BENCH_TRIES).work;
+	return cost;
+}
+
+struct bench_cost bench_measure(void (*operation)(void *context), void *context)
+{
+	return measure(operation, context, false, BENCH_TRIES);
+}
+
+struct bench_cost bench_measure_all(void (*operation)(void *context), void *context, int tries)
+{
+	return measure(operation, context, true, tries);
+}
+
+void bench_print(const struct bench_row *row)
+{
+	printf("%d\t%s\t%" PRId64 "\t%" PRId64 "\t%s\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64
+	       "\t%s\n", row->order, row->operation, row->cost.work, row->cost.msr_writes,
+	       row->peer ?: "", row->peer_cost.work, row->peer_cost.msr_writes, row->budget,
+	       row->msr_budget, row->unit ?: "");
+	fflush(stdout);
+}
