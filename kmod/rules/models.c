@@ -93,7 +93,7 @@ AMD(fam11h, "amd64_fam11h_turion", "Turion", U_K10, 1, 4, 0);
 AMD(fam12h, "amd64_fam12h_llano", "Llano", U_K10, 1, 4, 0);
 AMD(fam14h, "amd64_fam14h_bobcat", "Bobcat", U_K10, 1, 4, 0);
 AMD(fam15h, "amd64_fam15h_interlagos", "Bulldozer", U_F15, 1, 6, BANK);
-AMD(fam16h, "amd64_fam16h_jaguar", "Jaguar", U_F16, 1, 4, 0);
+AMD(fam16h, "amd64_fam16h", "Jaguar", U_F16, 1, 4, 0);
 AMD(zen1, "amd64_fam17h_zen1", "Zen", U_ZEN1, 1, 6, BANK);
 AMD(zen2, "amd64_fam17h_zen2", "Zen 2", U_ZEN2, 1, 6, BANK);
 AMD(zen3, "amd64_fam19h_zen3", "Zen 3", U_ZEN2, 1, 6, BANK);

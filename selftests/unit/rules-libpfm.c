@@ -10,7 +10,7 @@
 #define MODE_BITS	0x530000ULL
 #define ANY_THREAD	(1ULL << 21)
 
-/* Where libpfm4 4.13 departs from Intel's lists, and its encoding is rightly refused. */
+/* Where libpfm4 4.13 departs from the vendor, so that its encoding is rightly not listed. */
 static const struct {
 	const char *name;	/* a pattern */
 	enum pmcshim_reason reason;
@@ -23,6 +23,9 @@ static const struct {
 	{ "spr::EXE:AMX_BUSY", PMCSHIM_REASON_EXTRA_INVALID },
 	/* Bit 35 of the offcore value, which neither Intel's list nor Linux allows */
 	{ "[sg]lm::OFFCORE_RESPONSE_?:L2_HIT", PMCSHIM_REASON_EXTRA_INVALID },
+	/* Masks wider than the field, which it cuts down to 0: unlisted */
+	{ "amd64_fam16h::MAB_*:IC_*", PMCSHIM_REASON_NONE },
+	{ "amd64_fam16h::MAB_*:DC_ANY", PMCSHIM_REASON_NONE },
 };
 
 struct tally {
@@ -118,12 +121,15 @@ TEST(single_masks)
 		for (int i = first_event(name); i >= 0; i = pfm_get_event_next(i))
 			try_event(&pmu, i, &tally);
 		EXPECT_EQ(0, tally.wrong);
+		/* These came after libpfm4 4.13; any other name that it lacks is misspelt. */
+		EXPECT_TRUE(tally.encoded ||
+			    !fnmatch("@(gnr|adl_glc|adl_grt|*_zen5)", name, FNM_EXTMATCH))
+			TH_LOG("libpfm4 has no PMU %s", name);
 		models += tally.encoded > 0;
 		encoded += tally.encoded;
 		listed += tally.listed;
 	}
 	TH_LOG("%u models, %u encodings, %u listed", models, encoded, listed);
-	EXPECT_GE(models, 30);
 	EXPECT_GT(listed, encoded * 3 / 4);
 	pfm_terminate();
 }
