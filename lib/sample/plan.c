@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+/* From an event's text and the options to a mode and a period. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "core/error.h"
+#include "sample/sampler.h"
+
+#define OP_FILTERS	(PMCSHIM_SAMPLER_LOADS | PMCSHIM_SAMPLER_STORES)
+#define IBS_CONTENT	(OP_FILTERS | PMCSHIM_SAMPLER_PHYSICAL | PMCSHIM_SAMPLER_MISSES | \
+			 PMCSHIM_SAMPLER_L3_MISSES)
+
+#define IBS_STEP		16
+#define IBS_MAX_PERIOD		0xffff0
+#define IBS_MAX_LONG_PERIOD	0x7fffff0
+#define IBS_MAX_LATENCY		0xffff
+#define TIMER_MIN_PERIOD	10000	/* the kernel raises a shorter one without a word */
+
+/* Primes, so that no short loop divides them. */
+#define FREQUENT_EVENT_PERIOD	1000003
+#define RARE_EVENT_PERIOD	100003
+#define IBS_PERIOD		(IBS_STEP * 15629)
+#define TIMER_PERIOD		250007
+
+#define refuse(err, code, reason, ...) \
+	pmcshim_refuse(err, code, PMCSHIM_REASON_##reason, NULL, -1, __VA_ARGS__)
+
+/* task-clock is the one software event that can be sampled, and only through perf_event. */
+static bool compile_timer(struct pmcshim_sample_event *out, const struct pmcshim_machine *machine,
+			  const char *text, unsigned int modes)
+{
+	const unsigned int both = PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL;
+	struct pmcshim_program *program;
+	bool timer;
+
+	if (pmcshim_compile(&program, machine, text, 0, modes, NULL))
+		return false;
+	timer = program->nr_events == 1 && program->events[0].type == PMCSHIM_EVENT_SOFTWARE &&
+		program->events[0].on[0].config == PMCSHIM_SW_TASK_CLOCK;
+	if (timer) {
+		*out = (struct pmcshim_sample_event){
+			.event = program->events[0],
+			.min_period = TIMER_MIN_PERIOD,
+			.period_step = 1,
+			.traits = program->formulas[0].traits,
+			.explicit_mode = program->formulas[0].explicit_mode,
+		};
+		if (!(out->event.flags & both))
+			out->event.flags |= modes;
+		snprintf(out->name, sizeof(out->name), "%s", program->formulas[0].name);
+	}
+	pmcshim_program_free(program);
+	return timer;
+}
+
+static int plan_ibs(struct pmcshim_sampler *sampler, const struct pmcshim_core *core,
+		    struct pmcshim_error *err)
+{
+	struct pmcshim_sampler_info *info = &sampler->info;
+	struct pmcshim_sample_event *event = &sampler->event;
+	bool fetch = event->event.type == PMCSHIM_EVENT_IBS_FETCH;
+
+	if (!(core->ibs & (fetch ? PMCSHIM_IBS_FETCH : PMCSHIM_IBS_OP)))
+		return refuse(err, -EOPNOTSUPP, NO_IBS,
+			      "%s: this machine has no such IBS, which is AMD's: sample a counter such as cycles instead",
+			      event->name);
+	if (event->flags & PMCSHIM_SAMPLE_L3_MISS)
+		info->content |= PMCSHIM_SAMPLER_L3_MISSES;
+	if (info->content & PMCSHIM_SAMPLER_L3_MISSES && !(core->ibs & PMCSHIM_IBS_ZEN4))
+		return refuse(err, -EOPNOTSUPP, NO_L3_FILTER,
+			      "%s: the L3-miss filter needs Zen 4 or later: filter by a minimum latency instead",
+			      event->name);
+	if (info->min_latency > IBS_MAX_LATENCY)
+		return pmcshim_fail(err, -EINVAL, "IBS measures latencies of up to %u cycles, not %u",
+				    IBS_MAX_LATENCY, info->min_latency);
+	if (fetch && info->content & OP_FILTERS)
+		return pmcshim_fail(err, -EINVAL,
+				    "%s: a fetch is no load or store: drop that filter, or sample ibs_op//",
+				    event->name);
+
+	if (!fetch && !(event->flags & PMCSHIM_SAMPLE_CYCLES) &&
+	    !(core->ibs & PMCSHIM_IBS_DISPATCHED_OPS)) {
+		if (event->explicit_clock)
+			return refuse(err, -EOPNOTSUPP, NO_DISPATCHED_OPS,
+				      "%s: this CPU's IBS cannot count dispatched ops: use ibs_op/cnt_ctl=0/, which counts cycles",
+				      event->name);
+		event->flags |= PMCSHIM_SAMPLE_CYCLES;
+		snprintf(sampler->mode_note, sizeof(sampler->mode_note),
+			 "this CPU's IBS cannot count dispatched ops, so cycles are used");
+	}
+
+	/* perf's config for IBS is the control register. */
+	if (fetch) {
+		info->mode = PMCSHIM_BY_IBS_FETCH;
+		info->config = (uint64_t)!!(event->flags & PMCSHIM_SAMPLE_RANDOM) << 57;
+	} else if (event->flags & PMCSHIM_SAMPLE_CYCLES) {
+		info->mode = PMCSHIM_BY_IBS_CYCLES;
+	} else {
+		info->mode = PMCSHIM_BY_IBS_OPS;
+		info->config = 1ULL << 19;
+	}
+	if (info->content & PMCSHIM_SAMPLER_L3_MISSES)
+		info->config |= 1ULL << (fetch ? 59 : 16);
+	return pmcshim_ibs_init(&sampler->ibs, fetch ? PMCSHIM_IBS_UNIT_FETCH : PMCSHIM_IBS_UNIT_OP,
+				core->family, core->model, core->ibs);
+}
+
+static int plan_counter(struct pmcshim_sampler *sampler, struct pmcshim_error *err)
+{
+	const struct pmcshim_event *event = &sampler->event.event;
+	struct pmcshim_sampler_info *info = &sampler->info;
+
+	if (info->content & IBS_CONTENT || info->min_latency)
+		return pmcshim_fail(err, -EINVAL,
+				    "%s: filters and physical addresses need AMD's IBS and the module: drop them, or sample ibs_op//",
+				    sampler->event.name);
+	if (event->type == PMCSHIM_EVENT_SOFTWARE) {
+		info->mode = PMCSHIM_BY_TIMER;
+		info->config = 1;	/* PERF_COUNT_SW_TASK_CLOCK */
+	} else {
+		info->mode = PMCSHIM_BY_OVERFLOW;
+		info->config = event->on[__builtin_ctz(event->core_types)].config;
+	}
+	return 0;
+}
+
+static uint64_t default_period(const struct pmcshim_sampler *sampler,
+			       const struct pmcshim_core *core)
+{
+	static const uint64_t intel[] = { 0x003c, 0x00c0, 0x0100, 0x0200, 0x0300 };
+	uint64_t config = sampler->info.config;
+	bool frequent = false;
+
+	if (sampler->info.mode == PMCSHIM_BY_TIMER)
+		return TIMER_PERIOD;
+	if (pmcshim_sampler_is_ibs(sampler))
+		return IBS_PERIOD;
+	/* Cycles and instructions. */
+	if (core->vendor == PMCSHIM_VENDOR_AMD)
+		frequent = config == 0x76 || config == 0xc0;
+	else
+		for (size_t i = 0; i < sizeof(intel) / sizeof(intel[0]); i++)
+			frequent |= config == intel[i];
+	return frequent ? FREQUENT_EVENT_PERIOD : RARE_EVENT_PERIOD;
+}
+
+static int plan_period(struct pmcshim_sampler *sampler, const struct pmcshim_core *core,
+		       struct pmcshim_error *err)
+{
+	const struct pmcshim_sample_event *event = &sampler->event;
+	uint64_t min = PMCSHIM_MIN_PERIOD, max = INT32_MAX, step = event->period_step;
+	uint64_t asked = sampler->options.period ?: event->period, period;
+	uint32_t jitter = sampler->options.jitter;
+
+	if (event->period && asked != event->period)
+		return refuse(err, -EINVAL, PERIOD,
+			      "%s: the event has one period and the options another, %" PRIu64 ": give it once",
+			      event->name, asked);
+	if (event->min_period > min)
+		min = event->min_period;
+	if (pmcshim_sampler_is_ibs(sampler)) {
+		step = IBS_STEP;
+		max = IBS_MAX_PERIOD;
+		if (sampler->info.mode != PMCSHIM_BY_IBS_FETCH &&
+		    core->ibs & PMCSHIM_IBS_LONG_PERIOD)
+			max = IBS_MAX_LONG_PERIOD;
+	}
+
+	period = asked ?: default_period(sampler, core);
+	if (period < min || period > max)
+		return refuse(err, -EINVAL, PERIOD,
+			      "%s: the period must be from %" PRIu64 " to %" PRIu64 " here, not %" PRIu64,
+			      event->name, min, max, period);
+	period -= period % step;
+	if (period < min + jitter || period + jitter > max)
+		return refuse(err, -EINVAL, PERIOD,
+			      "%s: a period of %" PRIu64 " with a jitter of %u leaves the range %" PRIu64 " to %" PRIu64 ": use less jitter",
+			      event->name, period, jitter, min, max);
+
+	if (asked && period != asked) {
+		char earlier[96];
+
+		snprintf(earlier, sizeof(earlier), "%.95s", sampler->mode_note);
+		snprintf(sampler->mode_note, sizeof(sampler->mode_note),
+			 "%s%sthe period was rounded down from %" PRIu64 " to a multiple of %" PRIu64,
+			 earlier, *earlier ? "; " : "", asked, step);
+	}
+	sampler->info.period = period;
+	sampler->info.jitter = jitter;
+	return 0;
+}
+
+int pmcshim_sampler_plan(struct pmcshim_sampler *sampler, const struct pmcshim_machine *machine,
+			 const char *text, unsigned int modes, struct pmcshim_error *err)
+{
+	static const struct pmcshim_core no_core;
+	const struct pmcshim_core *core = machine->nr_types ? &machine->types[0].core : &no_core;
+	struct pmcshim_sample_event *event = &sampler->event;
+	struct pmcshim_sampler_info *info = &sampler->info;
+	int ret;
+
+	if (!text && !machine->nr_types)
+		return pmcshim_fail(err, -ENODEV,
+				    "%s. Without a PMU, only the event task-clock can be sampled",
+				    machine->no_pmu);
+	if (!text && core->ibs & PMCSHIM_IBS_OP && sampler->ops->id == PMCSHIM_BACKEND_MODULE)
+		text = "ibs_op//";
+	text = text ?: "cycles";
+	ret = pmcshim_compile_sampling(event, machine, text, 0, modes, err);
+	if (ret && !compile_timer(event, machine, text, modes))
+		return ret;
+
+	info->event = event->name;
+	info->backend = sampler->ops->id;
+	info->modes = event->event.flags & (PMCSHIM_MODE_USER | PMCSHIM_MODE_KERNEL);
+	info->traits = event->traits;
+	info->content = sampler->options.content;
+	info->min_latency = sampler->options.min_latency;
+	if (event->event.type == PMCSHIM_EVENT_IBS_OP ||
+	    event->event.type == PMCSHIM_EVENT_IBS_FETCH)
+		ret = plan_ibs(sampler, core, err);
+	else
+		ret = plan_counter(sampler, err);
+	if (!ret)
+		ret = plan_period(sampler, core, err);
+	if (*sampler->mode_note)
+		info->mode_note = sampler->mode_note;
+	return ret;
+}
+
+void pmcshim_sampler_program(struct pmcshim_sampler *sampler, struct pmcshim_program *program,
+			     struct pmcshim_formula *formula)
+{
+	*formula = (struct pmcshim_formula){ .name = sampler->event.name, .nr_terms = 1 };
+	program->nr_formulas = 1;
+	program->nr_events = 1;
+	program->formulas = formula;
+	program->events[0] = sampler->event.event;
+}

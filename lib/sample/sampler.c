@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: MIT
+/* Opening and closing a sampler, and choosing its back end. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "sample/sampler.h"
+
+#define KNOWN_FLAGS		(PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC | \
+				 PMCSHIM_OPEN_CHILDREN | PMCSHIM_OPEN_USER_DEFAULT)
+#define KNOWN_CONTENT		(PMCSHIM_SAMPLER_L3_MISSES * 2 - 1)
+#define MAX_STRUCT_SIZE		4096
+#define DEFAULT_RING_PAGES	128
+#define SIGNAL_RING_PAGES	4	/* a handler empties it after each sample */
+
+/* One try at opening. After some refusals the next try asks for less. */
+struct attempt {
+	const char *event;
+	struct pmcshim_sampler_options options;
+	struct pmcshim_request request;
+	bool kernel;
+	uint32_t ring_pages;
+
+	/* About the failure. */
+	bool unavailable;	/* the back end is to blame, not the request */
+	bool explicit_mode;
+	bool ibs;
+};
+
+static const char *find_mistake(const struct pmcshim_sampler_options *options,
+				const struct pmcshim_request *request)
+{
+	if (options->flags & ~KNOWN_FLAGS)
+		return "flags may hold only PMCSHIM_OPEN_DISABLED, _ON_EXEC, _CHILDREN and _USER_DEFAULT";
+	if (options->content & ~KNOWN_CONTENT)
+		return "content has a bit that is no PMCSHIM_SAMPLER_* of this version";
+	if (options->reserved)
+		return "reserved must be 0";
+	if (options->signal < 0 || options->signal > SIGRTMAX || options->signal == SIGKILL ||
+	    options->signal == SIGSTOP)
+		return "signal must be one that can be caught";
+	if (options->signal && (request->target != PMCSHIM_TARGET_THREAD || request->pid ||
+				request->flags & (PMCSHIM_OPEN_CHILDREN | PMCSHIM_OPEN_ON_EXEC)))
+		return "signal needs the calling thread alone as the target";
+	return NULL;
+}
+
+static int parse_options(struct attempt *attempt, const struct pmcshim_sampler_options *given,
+			 struct pmcshim_error *err)
+{
+	struct pmcshim_sampler_options *options = &attempt->options;
+	const char *mistake;
+	int ret;
+
+	*options = (struct pmcshim_sampler_options){};
+	if (given && (given->size < sizeof(*given) || given->size > MAX_STRUCT_SIZE))
+		return pmcshim_fail(err, -EINVAL,
+				    "options.size is %u: set it to sizeof(struct pmcshim_sampler_options)",
+				    given->size);
+	for (size_t i = sizeof(*given); given && i < given->size; i++)
+		if (((const char *)given)[i])
+			return pmcshim_fail(err, -E2BIG,
+					    "the options use a field that libpmcshim %s lacks: upgrade it",
+					    PACKAGE_VERSION);
+	if (given)
+		*options = *given;
+
+	ret = pmcshim_request_parse(&attempt->request, &(struct pmcshim_options){
+		.size = sizeof(struct pmcshim_options), .flags = options->flags,
+		.backend = options->backend, .target = options->target, .pid = options->pid,
+		.cpus = options->cpus,
+	}, err);
+	if (ret)
+		return ret;
+	mistake = find_mistake(options, &attempt->request);
+	if (mistake)
+		return pmcshim_fail(err, -EINVAL, "options.%s", mistake);
+	if (options->ring_pages & (options->ring_pages - 1) ||
+	    options->ring_pages > PMCSHIM_MAX_RING_PAGES)
+		return pmcshim_refuse(err, -EINVAL, PMCSHIM_REASON_RING_SIZE, NULL, -1,
+				      "a ring's pages must be a power of two up to %u, not %u",
+				      PMCSHIM_MAX_RING_PAGES, options->ring_pages);
+	return 0;
+}
+
+static int start(struct pmcshim_sampler *sampler, struct attempt *attempt,
+		 struct pmcshim_error *err)
+{
+	const struct pmcshim_request *request = &attempt->request;
+	unsigned int modes = PMCSHIM_MODE_USER;
+	struct pmcshim_machine machine;
+	struct timespec now;
+	bool kernel;
+	int ret;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	ret = sampler->ops->connect(sampler, &machine, &kernel, err);
+	attempt->unavailable = ret;
+	if (ret)
+		return ret;
+
+	if (kernel && attempt->kernel)
+		modes |= PMCSHIM_MODE_KERNEL;
+	ret = pmcshim_sampler_plan(sampler, &machine, attempt->event, modes, err);
+	if (ret)
+		return ret;
+	attempt->explicit_mode = sampler->event.explicit_mode;
+	attempt->ibs = pmcshim_sampler_is_ibs(sampler);
+	sampler->info.ring_pages = attempt->ring_pages;
+	if (sampler->options.wakeup >= attempt->ring_pages * PMCSHIM_RING_PAGE)
+		return pmcshim_refuse(err, -EINVAL, PMCSHIM_REASON_RING_SIZE, NULL, -1,
+				      "the wake-up amount must be less than a ring of %u pages",
+				      attempt->ring_pages);
+
+	ret = sampler->ops->start(sampler, &machine, request, err);
+	if (ret) {
+		attempt->unavailable = err->reason == PMCSHIM_REASON_PERF_OWNS_PMU ||
+				       err->reason == PMCSHIM_REASON_NO_LOCK ||
+				       err->reason == PMCSHIM_REASON_NO_TASK_RECORDS ||
+				       sampler->info.mode == PMCSHIM_BY_TIMER;
+		return ret;
+	}
+
+	/* The module reports a mapping when a sample first needs it; perf only new ones. */
+	if (sampler->info.content & PMCSHIM_SAMPLER_TASKS &&
+	    !(request->flags & PMCSHIM_OPEN_ON_EXEC))
+		ret = pmcshim_existing_load(&sampler->existing, request,
+					    sampler->ops->id == PMCSHIM_BACKEND_PERF,
+					    now.tv_sec * 1000000000ULL + now.tv_nsec);
+	return ret ? pmcshim_fail(err, ret, "cannot list the target's threads: %s",
+				  strerror(-ret)) : 0;
+}
+
+static bool ask_for_less(struct attempt *attempt, const struct pmcshim_error *err)
+{
+	if ((err->reason == PMCSHIM_REASON_DENIED_KERNEL ||
+	     err->reason == PMCSHIM_REASON_LOCKDOWN) && attempt->kernel && !attempt->explicit_mode) {
+		attempt->kernel = false;
+		return true;
+	}
+	if (err->reason == PMCSHIM_REASON_MEMORY_LIMIT && !attempt->options.ring_pages &&
+	    attempt->ring_pages > 1) {
+		attempt->ring_pages /= 2;
+		return true;
+	}
+	return false;
+}
+
+static int open_with(const struct pmcshim_sampler_ops *ops, struct pmcshim_sampler **result,
+		     struct attempt *attempt, struct pmcshim_error *err)
+{
+	const struct pmcshim_sampler_options *options = &attempt->options;
+	int ret;
+
+	attempt->kernel = !(options->flags & PMCSHIM_OPEN_USER_DEFAULT);
+	attempt->ring_pages = options->signal ? SIGNAL_RING_PAGES : DEFAULT_RING_PAGES;
+	if (options->ring_pages)
+		attempt->ring_pages = options->ring_pages;
+	do {
+		struct pmcshim_sampler *sampler = calloc(1, sizeof(*sampler));
+
+		if (!sampler)
+			return pmcshim_fail(err, -ENOMEM, "out of memory");
+		sampler->ops = ops;
+		sampler->options = *options;
+		sampler->creator = getpid();
+		sampler->fd = -1;
+		ret = start(sampler, attempt, err);
+		if (ret)
+			pmcshim_sampler_close(sampler);
+		else
+			*result = sampler;
+	} while (ret && ask_for_less(attempt, err));
+	return ret;
+}
+
+static int open_any(struct pmcshim_sampler **sampler, struct attempt *attempt,
+		    struct pmcshim_error *err)
+{
+	struct pmcshim_error module;
+	int ret, reason;
+
+	if (attempt->request.backend == PMCSHIM_BACKEND_PERF)
+		return open_with(&pmcshim_perf_sampler, sampler, attempt, err);
+	ret = open_with(&pmcshim_module_sampler, sampler, attempt, err);
+	if (!ret || !attempt->unavailable || attempt->request.backend == PMCSHIM_BACKEND_MODULE ||
+	    (attempt->ibs && attempt->event))
+		return ret;
+
+	module = *err;
+	ret = open_with(&pmcshim_perf_sampler, sampler, attempt, err);
+	if (!ret) {
+		memcpy((*sampler)->backend_note, module.message, sizeof(module.message));
+		(*sampler)->info.backend_note = (*sampler)->backend_note;
+	} else if (module.code != -ENODEV &&
+		   (ret == -EACCES || ret == -EBUSY || ret == -ENOSYS || ret == -EOPNOTSUPP)) {
+		reason = err->reason;
+		pmcshim_fail(err, ret, "%s. Without the module: %s", module.message, err->message);
+		err->reason = reason;
+	}
+	return ret;
+}
+
+int pmcshim_sampler_open(struct pmcshim_sampler **sampler, const char *event,
+			 const struct pmcshim_sampler_options *options, struct pmcshim_error *err)
+{
+	struct attempt attempt = { .event = event };
+	struct pmcshim_error why = {};
+	int ret;
+
+	if (!sampler)
+		return pmcshim_fail(err, -EINVAL, "the place for the new sampler is NULL");
+	*sampler = NULL;
+	ret = parse_options(&attempt, options, &why) ?: open_any(sampler, &attempt, &why);
+
+	/* Only now, so that a signal's handler finds *sampler set. */
+	if (!ret && !(attempt.options.flags & (PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC))) {
+		ret = pmcshim_sampler_enable(*sampler);
+		if (ret) {
+			pmcshim_sampler_close(*sampler);
+			*sampler = NULL;
+			pmcshim_fail(&why, ret, "cannot start sampling: %s", strerror(-ret));
+		}
+	}
+	if (ret && err)
+		*err = why;
+	return ret;
+}
+
+void pmcshim_sampler_close(struct pmcshim_sampler *sampler)
+{
+	if (!sampler)
+		return;
+	for (unsigned int i = 0; i < sampler->nr_rings && sampler->creator == getpid(); i++)
+		munmap(sampler->rings[i].map, PMCSHIM_RING_PAGE + sampler->rings[i].size);
+	sampler->ops->close(sampler);
+	if (sampler->fd >= 0)
+		close(sampler->fd);
+	pmcshim_existing_free(&sampler->existing);
+	free(sampler->rings);
+	free(sampler);
+}
+
+int pmcshim_sampler_enable(struct pmcshim_sampler *sampler)
+{
+	return sampler->creator == getpid() ? sampler->ops->enable(sampler, true) : -EBADF;
+}
+
+int pmcshim_sampler_disable(struct pmcshim_sampler *sampler)
+{
+	return sampler->creator == getpid() ? sampler->ops->enable(sampler, false) : -EBADF;
+}
+
+const struct pmcshim_sampler_info *pmcshim_sampler_info(const struct pmcshim_sampler *sampler)
+{
+	return &sampler->info;
+}
+
+int pmcshim_sampler_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats)
+{
+	uint32_t size = stats ? stats->size : 0;
+
+	if (size < sizeof(*stats) || size > MAX_STRUCT_SIZE)
+		return -EINVAL;
+	if (sampler->creator != getpid())
+		return -EBADF;
+	memset(stats, 0, size);
+	stats->size = size;
+	return sampler->ops->stats(sampler, stats);
+}
+
+int pmcshim_sampler_wait(struct pmcshim_sampler *sampler, int timeout)
+{
+	return sampler->creator == getpid() ? sampler->ops->wait(sampler, timeout) : -EBADF;
+}
+
+int pmcshim_sampler_fd(const struct pmcshim_sampler *sampler)
+{
+	return sampler->fd;
+}
+
+int pmcshim_sampler_signalled(const struct pmcshim_sampler *sampler, const void *siginfo)
+{
+	const siginfo_t *info = siginfo;
+
+	return sampler && info && info->si_signo == sampler->options.signal &&
+	       sampler->ops->signalled(sampler, info);
+}

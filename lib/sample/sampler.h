@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+/* A sampler, and what a back end must do for it. */
+#ifndef PMCSHIM_SAMPLE_SAMPLER_H
+#define PMCSHIM_SAMPLE_SAMPLER_H
+
+#include <signal.h>
+
+#include <pmcshim-sample.h>
+
+#include "core/device.h"
+
+#define PMCSHIM_RING_PAGE	4096UL
+#define PMCSHIM_MAX_RECORD	8192	/* a mapping with the longest path fits */
+
+/* Both back ends have a control page and then the data, with the same protocol. */
+struct pmcshim_ring {
+	void *map;
+	const __u64 *head;
+	__u64 *tail;
+	size_t size;			/* of the data */
+	int cpu;			/* -1 if it follows a thread */
+	uint64_t throttled_at;		/* perf_event */
+};
+
+struct pmcshim_sampler_ops {
+	enum pmcshim_backend id;
+	/* Describe the machine, and say whether kernel mode is worth asking for. */
+	int (*connect)(struct pmcshim_sampler *sampler, struct pmcshim_machine *machine,
+		       bool *kernel, struct pmcshim_error *err);
+	int (*start)(struct pmcshim_sampler *sampler, const struct pmcshim_machine *machine,
+		     const struct pmcshim_request *request, struct pmcshim_error *err);
+	int (*enable)(struct pmcshim_sampler *sampler, bool on);
+	int (*wait)(struct pmcshim_sampler *sampler, int timeout);
+	int (*stats)(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats);
+	/* From a record's first 8 bytes. */
+	size_t (*record_size)(const void *record);
+	/* From sampler->record to sampler->entry. Returns 1, 0 to skip it, or a negative errno. */
+	int (*decode)(struct pmcshim_sampler *sampler, struct pmcshim_ring *ring, size_t size);
+	bool (*signalled)(const struct pmcshim_sampler *sampler, const siginfo_t *info);
+	/* Undo @connect and @start, but for the rings and sampler->fd. */
+	void (*close)(struct pmcshim_sampler *sampler);
+};
+
+extern const struct pmcshim_sampler_ops pmcshim_module_sampler, pmcshim_perf_sampler;
+
+/* Entries about what was there before sampling began. */
+struct pmcshim_existing {
+	struct pmcshim_entry *entries;
+	size_t count, room, next;
+};
+
+struct pmcshim_sampler {
+	const struct pmcshim_sampler_ops *ops;
+	struct pmcshim_sampler_options options;
+	struct pmcshim_sample_event event;
+	struct pmcshim_sampler_info info;
+	char backend_note[sizeof(((struct pmcshim_error *)0)->message)];
+	char mode_note[256];
+	int creator;			/* the process; a forked child has no rings */
+	int fd;				/* the device, or an epoll of perf events */
+	unsigned int nr_cpu_ids;	/* the module's */
+	struct pmcshim_perf_events *perf;
+	struct pmcshim_existing existing;
+
+	struct pmcshim_ring *rings;
+	unsigned int nr_rings;
+	/* A pass has begun on this many rings, and reads the last of them up to @limit. */
+	unsigned int visited;
+	uint64_t limit;
+
+	struct pmcshim_entry entry;
+	struct pmcshim_ibs ibs;
+	uint64_t record[PMCSHIM_MAX_RECORD / 8 + 1];
+};
+
+static inline bool pmcshim_sampler_is_ibs(const struct pmcshim_sampler *sampler)
+{
+	return sampler->info.mode >= PMCSHIM_BY_IBS_OPS;
+}
+
+/* plan.c: fill in @event and @info, and refuse what cannot work. */
+int pmcshim_sampler_plan(struct pmcshim_sampler *sampler, const struct pmcshim_machine *machine,
+			 const char *text, unsigned int modes, struct pmcshim_error *err);
+/* The event as the one formula of a program, for the helpers of lib/core. */
+void pmcshim_sampler_program(struct pmcshim_sampler *sampler, struct pmcshim_program *program,
+			     struct pmcshim_formula *formula);
+
+/* ring.c: returns the new ring, without its head and tail, or NULL with errno set. */
+struct pmcshim_ring *pmcshim_ring_map(struct pmcshim_sampler *sampler, int fd, uint64_t offset,
+				      int cpu);
+void pmcshim_ring_copy(const struct pmcshim_ring *ring, uint64_t position, void *to, size_t size);
+
+/* existing.c */
+int pmcshim_existing_load(struct pmcshim_existing *existing, const struct pmcshim_request *request,
+			  bool maps, uint64_t time);
+void pmcshim_existing_free(struct pmcshim_existing *existing);
+/* The numbers in a directory of /proc. Returns how many; the caller frees @ids. */
+int pmcshim_list_ids(int **ids, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif
