@@ -13,6 +13,8 @@ static const struct subcommand {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } subcommands[] = {
+	{ "record", cmd_record, "sample a command, a process or CPUs into a perf.data file" },
+	{ "report", cmd_report, "summarize a recording" },
 };
 
 static int print_help(void)

@@ -21,6 +21,8 @@
 #define NO_RETURN		__attribute__((noreturn))
 
 /* Subcommands get their own name as argv[0], and return the exit status. */
+int cmd_record(int argc, char **argv);
+int cmd_report(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
 
 /* "pmcread: ...\n" on stderr, made safe for a terminal. die() then exits with EXIT_TOOL. */

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+/* Everything in a recording but its records. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "perfdata/cursor.h"
+#include "perfdata/reader.h"
+#include "pmcread.h"
+
+#define MAX_EVENTS		1024
+#define MAX_IDS			(1U << 20)
+#define MAX_FEATURE_SIZE	(64U << 20)
+
+static int damaged(struct pmcshim_error *err, const char *what)
+{
+	return pmcshim_fail(err, -EBADMSG, "the file is damaged: %s; record it again", what);
+}
+
+static bool inside(const struct recording *recording, uint64_t offset, uint64_t size)
+{
+	return offset <= recording->file_size && size <= recording->file_size - offset;
+}
+
+static bool read_at(const struct recording *recording, void *to, uint64_t offset, size_t size)
+{
+	return inside(recording, offset, size) &&
+	       pread(recording->fd, to, size, offset) == (ssize_t)size;
+}
+
+static bool has_feature(const struct file_header *header, enum feature feature)
+{
+	return header->features[0] >> feature & 1;
+}
+
+static int read_summary(struct recording *recording, struct pmcshim_error *err)
+{
+	struct summary summary;
+
+	if (!read_at(recording, &summary, sizeof(struct file_header), sizeof(summary)) ||
+	    memcmp(summary.magic, SUMMARY_MAGIC, sizeof(summary.magic)) != 0)
+		return 0;
+	if (summary.version > SUMMARY_VERSION)
+		return pmcshim_fail(err, -ENOTSUP,
+				    "it has format version %u, and this pmcread reads up to %u; use a newer one",
+				    summary.version, SUMMARY_VERSION);
+	if (!summary.version || summary.size < sizeof(summary) ||
+	    !memchr(summary.note, 0, sizeof(summary.note)) ||
+	    !memchr(summary.boot_id, 0, sizeof(summary.boot_id)))
+		return damaged(err, "its summary is not valid");
+	recording->summary = summary;
+	recording->cut_short = summary.ending != ENDING_COMPLETE;
+	return 0;
+}
+
+static int read_ids(struct recording *recording, const struct file_section *ids, uint64_t index,
+		    const struct perf_event_attr *attr, struct pmcshim_error *err)
+{
+	uint64_t i, id;
+
+	if (ids->size / 8 > MAX_IDS - recording->ids.count)
+		return damaged(err, "an event has too many ids");
+	for (i = 0; i < ids->size / 8; i++) {
+		struct recorded_event *event;
+
+		if (!read_at(recording, &id, ids->offset + 8 * i, 8))
+			return damaged(err, "an event's ids lie outside it");
+		event = dict_get(&recording->ids, &id, sizeof(id), sizeof(*event));
+		*event = (struct recorded_event){ .index = index, .attr = *attr };
+	}
+	return 0;
+}
+
+/* The first event that takes samples is reported; perf adds a dummy for its task records. */
+static int read_events(struct recording *recording, const struct file_header *header,
+		       struct pmcshim_error *err)
+{
+	uint64_t i, n, size = header->attr_size - sizeof(struct file_section);
+	bool chosen = false;
+	int ret;
+
+	if (size < PERF_ATTR_SIZE_VER0 || size > 4096)
+		return damaged(err, "its events have an impossible size");
+	n = header->attrs.size / header->attr_size;
+	if (!n || n > MAX_EVENTS)
+		return damaged(err, "it has an impossible number of events");
+
+	for (i = 0; i < n; i++) {
+		uint64_t offset = header->attrs.offset + i * header->attr_size;
+		struct perf_event_attr attr = {};
+		struct file_section ids;
+		bool dummy;
+
+		if (!read_at(recording, &attr, offset, size < sizeof(attr) ? size : sizeof(attr)) ||
+		    !read_at(recording, &ids, offset + size, sizeof(ids)))
+			return damaged(err, "it ends inside its header");
+		dummy = attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY;
+		if (!chosen && (!dummy || i == n - 1)) {
+			recording->attr = attr;
+			recording->attr_index = i;
+			chosen = true;
+		}
+		ret = n > 1 ? read_ids(recording, &ids, i, &attr, err) : 0;
+		if (ret)
+			return ret;
+	}
+	if (!(recording->attr.sample_type & PERF_SAMPLE_IP) ||
+	    !(recording->attr.sample_type & PERF_SAMPLE_TID))
+		return pmcshim_fail(err, -ENOTSUP,
+				    "its samples lack an address or a thread; use a file from pmcread record or perf record");
+	return 0;
+}
+
+static void parse_build_ids(struct recording *recording, struct cursor *section)
+{
+	while (section->left) {
+		struct perf_event_header header;
+		struct identity *identity;
+		struct cursor entry = {};
+		uint8_t id[24];
+
+		take(section, &header, sizeof(header));
+		entry.left = header.size - sizeof(header);
+		entry.at = take_array(section, entry.left, 1);
+		if (!entry.at)
+			return;
+		take_u32(&entry);
+		take(&entry, id, sizeof(id));
+		identity = dict_get(&recording->build_ids, entry.at,
+				    strnlen((const char *)entry.at, entry.left), sizeof(*identity));
+		identity->build_id_size = MAX_BUILD_ID;
+		if (header.misc & BUILD_ID_HAS_SIZE && id[MAX_BUILD_ID] < MAX_BUILD_ID)
+			identity->build_id_size = id[MAX_BUILD_ID];
+		memcpy(identity->build_id, id, identity->build_id_size);
+	}
+}
+
+static void parse_event_names(struct recording *recording, struct cursor *section)
+{
+	uint32_t i, n = take_u32(section), attr_size = take_u32(section);
+
+	for (i = 0; i < n && !section->overrun; i++) {
+		const unsigned char *name;
+		uint32_t nr_ids, length;
+
+		take_array(section, attr_size, 1);
+		nr_ids = take_u32(section);
+		length = take_u32(section);
+		name = take_array(section, length, 1);
+		take_array(section, nr_ids, 8);
+		if (name && i == recording->attr_index)
+			snprintf(recording->event, sizeof(recording->event), "%.*s", (int)length,
+				 name);
+	}
+}
+
+/* A feature that was cut off the end of the file is done without. */
+static int read_feature(struct recording *recording, const struct file_header *header,
+			enum feature feature, void (*parse)(struct recording *, struct cursor *),
+			struct pmcshim_error *err)
+{
+	unsigned int index = __builtin_popcountll(header->features[0] & ((1ULL << feature) - 1));
+	struct file_section section;
+	struct cursor cursor = {};
+	void *bytes;
+
+	if (!has_feature(header, feature) ||
+	    !read_at(recording, &section, recording->data_end + index * sizeof(section),
+		     sizeof(section)) ||
+	    !inside(recording, section.offset, section.size))
+		return 0;
+	if (section.size > MAX_FEATURE_SIZE)
+		return damaged(err, "a section after the records is too large");
+	bytes = xcalloc(section.size + 1, 1);
+	if (read_at(recording, bytes, section.offset, section.size)) {
+		cursor = (struct cursor){ .at = bytes, .left = section.size };
+		parse(recording, &cursor);
+	}
+	free(bytes);
+	return cursor.overrun ? damaged(err, "a section after the records is not valid") : 0;
+}
+
+static int read_header(struct recording *recording, struct file_header *header,
+		       struct pmcshim_error *err)
+{
+	if (!read_at(recording, header, 0, PIPE_HEADER_SIZE) ||
+	    memcmp(header->magic, FILE_MAGIC, sizeof(header->magic)) != 0)
+		return pmcshim_fail(err, -EBADMSG,
+				    "it is not a recording; make one with pmcread record");
+	if (header->size == PIPE_HEADER_SIZE)
+		return pmcshim_fail(err, -ENOTSUP,
+				    "perf wrote it to a pipe; record to a file, or use perf report");
+	if (header->size != sizeof(*header) || !read_at(recording, header, 0, sizeof(*header)))
+		return damaged(err, "its header is not whole");
+	if (has_feature(header, FEATURE_COMPRESSED) || has_feature(header, FEATURE_DIRECTORY))
+		return pmcshim_fail(err, -ENOTSUP,
+				    "perf wrote it with -z or --threads; record without, or use perf report");
+	return 0;
+}
+
+int recording_open(struct recording *recording, int fd, struct pmcshim_error *err)
+{
+	struct file_header header;
+	struct stat status;
+	int ret;
+
+	*recording = (struct recording){ .fd = fd };
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
+		return pmcshim_fail(err, -ESPIPE,
+				    "a recording is read twice, so it must be a regular file; save it first");
+	recording->file_size = status.st_size;
+
+	ret = read_header(recording, &header, err);
+	if (!ret)
+		ret = read_summary(recording, err);
+	if (!ret)
+		ret = read_events(recording, &header, err);
+	if (ret)
+		return ret;
+	if (header.data.offset < sizeof(header) || header.data.offset > recording->file_size)
+		return damaged(err, "it ends before its records start");
+
+	recording->data_start = header.data.offset;
+	recording->data_end = header.data.offset + header.data.size;
+	recording_rewind(recording);
+	/* A perf that was killed leaves a size of 0. */
+	if (!header.data.size || !inside(recording, header.data.offset, header.data.size)) {
+		recording->data_end = recording->file_size;
+		recording->cut_short = true;
+		recording->torn = true;
+		return 0;
+	}
+	ret = read_feature(recording, &header, FEATURE_BUILD_ID, parse_build_ids, err);
+	return ret ?: read_feature(recording, &header, FEATURE_EVENT_DESC, parse_event_names, err);
+}
+
+void recording_close(struct recording *recording)
+{
+	dict_free(&recording->ids);
+	dict_free(&recording->build_ids);
+	free(recording->buffer);
+	recording->buffer = NULL;
+}

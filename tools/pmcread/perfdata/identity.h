@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* How a report can tell that a file, or the kernel, is still the one that was sampled. */
+#ifndef PMCREAD_PERFDATA_IDENTITY_H
+#define PMCREAD_PERFDATA_IDENTITY_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include "perfdata/format.h"
+
+/* Has no padding, so that it can be part of a key. */
+struct identity {
+	uint32_t build_id_size;		/* if not 0, the rest is not needed */
+	uint8_t build_id[MAX_BUILD_ID];
+	struct stamp stamp;		/* valid if it has its magic */
+	uint64_t inode;
+};
+
+/* Opens a regular file, and nothing else. Returns a descriptor or a negative errno. */
+int identity_open(const char *path, struct stat *status);
+void identity_read(struct identity *identity, int fd, const struct stat *status);
+bool identity_matches(const struct identity *recorded, const struct identity *present);
+
+/* The address of the running kernel's _text, or 0 if it is hidden. */
+uint64_t kernel_text_address(void);
+/* Empty if unknown. */
+void kernel_boot_id(char id[40]);
+
+#endif

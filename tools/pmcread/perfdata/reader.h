@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads a perf.data file, ours or perf's, through a buffer of fixed size. Trusts nothing in it. */
+#ifndef PMCREAD_PERFDATA_READER_H
+#define PMCREAD_PERFDATA_READER_H
+
+#include <pmcshim.h>
+
+#include "dict.h"
+#include "perfdata/identity.h"
+
+struct recorded_event {
+	uint64_t index;
+	struct perf_event_attr attr;
+};
+
+struct recording {
+	struct perf_event_attr attr;	/* of the event that is reported */
+	struct summary summary;		/* all zero if perf wrote the file */
+	char event[256];		/* may be empty */
+	bool cut_short;
+	struct dict build_ids;		/* path to struct identity, from perf's own table */
+
+	/* Private. */
+	int fd;
+	bool torn;			/* the last record may be incomplete */
+	uint64_t file_size, data_start, data_end;
+	struct dict ids;		/* with several events: id to struct recorded_event */
+	uint64_t attr_index;
+	unsigned char *buffer;
+	uint64_t position;		/* of buffer[used], in the file */
+	size_t used, filled;
+};
+
+/* One record, decoded as far as a report needs. Pointers last until the next one. */
+struct record {
+	uint32_t type;
+	uint16_t misc;
+	bool other_event;		/* a sample of an event that is not reported */
+	uint32_t pid, tid;
+	uint64_t time;
+	union {
+		struct {
+			uint64_t ip, address, period, weight, data_src;
+			uint32_t cpu;
+			uint64_t nr_frames;
+			const unsigned char *frames;	/* 64-bit words, perhaps not aligned */
+		} sample;
+		struct {
+			uint64_t start, length, offset;
+			uint32_t prot;
+			struct identity identity;
+			const char *path;
+		} map;			/* type is PERF_RECORD_MMAP2 for both kinds */
+		struct {
+			uint32_t pid, tid;
+		} parent;
+		const char *comm;
+		uint64_t lost;
+	};
+};
+
+enum pass {
+	PASS_TASKS,	/* everything but samples */
+	PASS_SAMPLES,
+};
+
+/* @fd stays the caller's. Call recording_close() whether or not this succeeds. */
+int recording_open(struct recording *recording, int fd, struct pmcshim_error *err);
+void recording_close(struct recording *recording);
+void recording_rewind(struct recording *recording);
+/* Returns 1, 0 at the end, or a negative errno. */
+int recording_next(struct recording *recording, enum pass pass, struct record *record,
+		   struct pmcshim_error *err);
+
+#endif

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+#include <pmcshim-sample.h>
+
+#include "perfdata/summary.h"
+#include "pmcread.h"
+#include "text.h"
+
+static const struct mode {
+	const char *name;
+	const char *phrase;
+	const char *unit;
+} modes[] = {
+	[PMCSHIM_BY_OVERFLOW] = { "overflow", "counter overflow", "events" },
+	[PMCSHIM_BY_TIMER] = { "timer", "timer", "ns" },
+	[PMCSHIM_BY_IBS_OPS] = { "dispatched-ops", "IBS by dispatched ops", "ops" },
+	[PMCSHIM_BY_IBS_CYCLES] = { "cycles", "IBS by cycles", "cycles" },
+	[PMCSHIM_BY_IBS_FETCH] = { "fetch", "IBS by fetches", "fetches" },
+};
+
+const char *summary_mode(const struct summary *summary)
+{
+	return summary->mode < ARRAY_SIZE(modes) ? modes[summary->mode].name : NULL;
+}
+
+const char *summary_privilege(const struct summary *summary)
+{
+	if (!(summary->modes & PMCSHIM_MODE_KERNEL))
+		return "user";
+	return summary->modes & PMCSHIM_MODE_USER ? "user+kernel" : "kernel";
+}
+
+void summary_filters(const struct summary *summary, const char *names[5])
+{
+	if (summary->content & PMCSHIM_SAMPLER_LOADS)
+		*names++ = "loads";
+	if (summary->content & PMCSHIM_SAMPLER_STORES)
+		*names++ = "stores";
+	if (summary->content & PMCSHIM_SAMPLER_MISSES)
+		*names++ = "misses";
+	if (summary->content & PMCSHIM_SAMPLER_L3_MISSES)
+		*names++ = "l3-misses";
+	*names = NULL;
+}
+
+bool summary_drops_hits(const struct summary *summary)
+{
+	return summary->min_latency ||
+	       summary->content & (PMCSHIM_SAMPLER_MISSES | PMCSHIM_SAMPLER_L3_MISSES);
+}
+
+static void print_number(FILE *file, const char *before, uint64_t value, const char *after)
+{
+	char digits[TEXT_GROUPED_SIZE];
+
+	fprintf(file, "%s%s%s", before, text_grouped(digits, value), after);
+}
+
+void summary_print(FILE *file, const struct summary *summary, const char *event)
+{
+	static const struct mode unknown = { NULL, "unknown", "events" };
+	const struct mode *mode = summary_mode(summary) ? &modes[summary->mode] : &unknown;
+	const char *filters[5];
+
+	fputs("event    ", file);
+	text_put(file, event);
+	fprintf(file, ", %s mode, %s back end\n", summary_privilege(summary),
+		summary->backend == PMCSHIM_BACKEND_PERF ? "perf" : "module");
+	fprintf(file, "mode     %s", mode->phrase);
+	print_number(file, ", period ", summary->period, "");
+	if (summary->jitter)
+		print_number(file, " +- ", summary->jitter, "");
+	fprintf(file, " %s\n", mode->unit);
+
+	summary_filters(summary, filters);
+	if (filters[0] || summary->min_latency) {
+		fputs("filter  ", file);
+		for (const char **name = filters; *name; name++)
+			fprintf(file, " %s", *name);
+		if (summary->min_latency)
+			print_number(file, " latency >= ", summary->min_latency, " cycles");
+		fputc('\n', file);
+	}
+
+	print_number(file, "samples  ", summary->taken, " taken: ");
+	print_number(file, "", summary->delivered, " delivered, ");
+	print_number(file, "", summary->filtered, " filtered, ");
+	print_number(file, "", summary->lost, " lost");
+	if (summary->throttles) {
+		print_number(file, "; throttled ", summary->throttles, " times");
+		print_number(file, " for ", summary->time_throttled / 1000000, " ms");
+	}
+	fputc('\n', file);
+}
+
+size_t summary_warnings(const struct summary *summary, const char *warnings[SUMMARY_MAX_WARNINGS])
+{
+	static const struct {
+		unsigned int flag;
+		const char *text;
+	} flags[] = {
+		{ PMCSHIM_DISTURBED,
+		  "disturbed: perf or another program took the hardware over, so samples are missing" },
+		{ PMCSHIM_THROTTLED,
+		  "throttled: sampling paused to keep the machine responsive; use a longer period" },
+		{ PMCSHIM_PARTIAL, "partial: a core type without this event was not sampled" },
+		{ PMCSHIM_HIDDEN, "hidden: sampling paused beside an unprivileged user of RDPMC" },
+		{ PMCSHIM_DETACHED, "detached: a thread was left at a privileged exec" },
+		{ PMCSHIM_MISSED_CHILD, "a new thread may not have been followed" },
+		{ PMCSHIM_INTERRUPTED, "interrupted: a CPU went offline or slept" },
+	};
+	unsigned int left = summary->flags;
+	size_t n = 0;
+
+	if (*summary->note)
+		warnings[n++] = summary->note;
+	if (summary->lost)
+		warnings[n++] = "samples were lost because a ring was full; use larger rings (-m) or a longer period (-c)";
+	if (summary->lost_task_records)
+		warnings[n++] = "task records were lost, so symbols may be missing or wrong; use larger rings (-m)";
+	if (summary->traits & PMCSHIM_TRAIT_UNLISTED)
+		warnings[n++] = "the vendor does not list this event's encoding";
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		if (left & flags[i].flag)
+			warnings[n++] = flags[i].text;
+		left &= ~flags[i].flag;
+	}
+	if (left)
+		warnings[n++] = "the samples carry a flag that this version of pmcread does not know";
+	return n;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* A recording's summary in words, the same for record and for report. */
+#ifndef PMCREAD_PERFDATA_SUMMARY_H
+#define PMCREAD_PERFDATA_SUMMARY_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "perfdata/format.h"
+
+#define SUMMARY_MAX_WARNINGS	12
+
+/* These give the words of JSON; the mode's is NULL if it is unknown. */
+const char *summary_mode(const struct summary *summary);
+const char *summary_privilege(const struct summary *summary);
+/* Stores the names of the filters, at most 4, and a NULL. */
+void summary_filters(const struct summary *summary, const char *names[5]);
+/* Whether hits were filtered out, so that a miss rate would mean nothing. */
+bool summary_drops_hits(const struct summary *summary);
+
+void summary_print(FILE *file, const struct summary *summary, const char *event);
+/* Stores sentences about what makes the samples less than exact, and returns how many. */
+size_t summary_warnings(const struct summary *summary, const char *warnings[SUMMARY_MAX_WARNINGS]);
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Samples summed into one row for each value of the keys. */
+#ifndef PMCREAD_REPORT_ROWS_H
+#define PMCREAD_REPORT_ROWS_H
+
+#include "report/keys.h"
+#include "report/request.h"
+
+/* Everything after @stores is about loads only. */
+struct row {
+	uint64_t samples;
+	uint64_t events;	/* the sum of the periods */
+	uint64_t loads;
+	uint64_t stores;
+	uint64_t lookups;	/* loads known to have hit or missed the first-level cache */
+	uint64_t misses;
+	uint64_t tlb_lookups, tlb_misses, page_walks;
+	uint64_t timed;		/* misses with a latency */
+	uint64_t latency;	/* their sum */
+	/* After rows_finish(). */
+	uint32_t p50, p99;
+	enum source source;	/* of most misses */
+};
+
+/* How many of a row's misses had one latency and source: the key of that count. */
+struct bin {
+	struct row *row;
+	uint32_t latency;	/* 0 if unknown */
+	uint32_t source;
+};
+
+struct rows {
+	struct keys keys;
+	uint64_t events;	/* of all rows */
+	uint64_t left_out;	/* samples without the data that the keys need */
+	struct row **sorted;	/* after rows_finish() */
+	struct dict all;	/* of struct row */
+	struct dict bins;	/* from struct bin to uint64_t */
+};
+
+void rows_add(struct rows *rows, const union value values[NR_FIELDS], const struct record *record,
+	      const struct access *access);
+void rows_finish(struct rows *rows, enum order order);
+void rows_free(struct rows *rows);
+
+#endif

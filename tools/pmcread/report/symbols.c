@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+/* An object's symbols as a sorted array without overlaps. libdw's own look-up is linear. */
+#include <ctype.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pmcread.h"
+#include "report/objects.h"
+
+static void add(struct object *object, struct symbol symbol, bool global)
+{
+	size_t underscores = strspn(symbol.name, "_");
+
+	if (object->nr_symbols == object->symbol_room) {
+		object->symbol_room = 2 * object->symbol_room + 64;
+		object->symbols = xreallocarray(object->symbols, object->symbol_room, sizeof(symbol));
+	}
+	symbol.rank = symbol.open_ended << 3 | !global << 2 | (underscores < 3 ? underscores : 3);
+	object->symbols[object->nr_symbols++] = symbol;
+}
+
+static int compare(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	if (x->start != y->start)
+		return x->start < y->start ? -1 : 1;
+	return x->rank != y->rank ? x->rank - y->rank : strcmp(x->name, y->name);
+}
+
+/* Drop aliases and the labels inside a function. A symbol without a size runs to the next. */
+static void settle(struct object *object)
+{
+	struct symbol *symbols = object->symbols;
+	size_t kept = 1;
+
+	if (!object->nr_symbols)
+		return;
+	qsort(symbols, object->nr_symbols, sizeof(*symbols), compare);
+	for (size_t i = 1; i < object->nr_symbols; i++) {
+		struct symbol *last = &symbols[kept - 1];
+
+		if (symbols[i].start == last->start ||
+		    (symbols[i].start < last->end && !last->open_ended))
+			continue;
+		if (last->end > symbols[i].start)
+			last->end = symbols[i].start;
+		symbols[kept++] = symbols[i];
+	}
+	object->nr_symbols = kept;
+}
+
+void symbols_load_elf(struct object *object)
+{
+	int n = dwfl_module_getsymtab(object->module);
+
+	for (int i = 1; i < n; i++) {
+		struct symbol symbol = {};
+		GElf_Addr address, bias;
+		GElf_Shdr section;
+		GElf_Word index;
+		GElf_Sym entry;
+		Elf *elf;
+		int type;
+
+		symbol.name = dwfl_module_getsym_info(object->module, i, &entry, &address, &index,
+						      &elf, &bias);
+		if (!symbol.name || !*symbol.name || index == SHN_UNDEF ||
+		    !gelf_getshdr(elf_getscn(elf, index), &section))
+			continue;
+		type = GELF_ST_TYPE(entry.st_info);
+		if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT &&
+		    type != STT_NOTYPE)
+			continue;
+		symbol.start = address;
+		symbol.open_ended = !entry.st_size;
+		symbol.end = entry.st_size ? address + entry.st_size :
+					     section.sh_addr + bias + section.sh_size;
+		if (symbol.start < symbol.end && (entry.st_size || section.sh_flags & SHF_EXECINSTR))
+			add(object, symbol, GELF_ST_BIND(entry.st_info) != STB_LOCAL);
+	}
+	settle(object);
+}
+
+/* kallsyms has no sizes. Text is never this long, so an address beyond is not its. */
+#define MAX_KERNEL_SYMBOL	(256U << 10)
+
+void symbols_load_kernel(struct object *object)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char line[640], *rest;
+
+	if (!file)
+		return;
+	while (fgets(line, sizeof(line), file)) {
+		struct symbol symbol = { .start = strtoull(line, &rest, 16), .open_ended = true };
+
+		if (strlen(rest) < 4 || !strchr("tTwW", rest[1]))
+			continue;
+		rest[strcspn(rest, "\t\n")] = '\0';
+		symbol.name = dict_intern(&object->objects->strings, rest + 3);
+		symbol.end = symbol.start + MAX_KERNEL_SYMBOL;
+		add(object, symbol, isupper((unsigned char)rest[1]));
+	}
+	fclose(file);
+	settle(object);
+}
+
+typedef char *demangle_fn(const char *name, char *buffer, size_t *size, int *status);
+
+/* Wherever C++ programs run, their runtime is there to ask. */
+static demangle_fn *demangler(void)
+{
+	static demangle_fn *function;
+	static bool tried;
+
+	if (!tried) {
+		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+
+		function = library ? (demangle_fn *)dlsym(library, "__cxa_demangle") : NULL;
+		tried = true;
+	}
+	return function;
+}
+
+const char *symbol_name(struct symbol *symbol)
+{
+	int status;
+
+	if (!symbol->demangled && !strncmp(symbol->name, "_Z", 2) && demangler())
+		symbol->demangled = demangler()(symbol->name, NULL, NULL, &status);
+	if (!symbol->demangled)
+		symbol->demangled = (char *)symbol->name;
+	return symbol->demangled;
+}
