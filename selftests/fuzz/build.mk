@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: MIT
+# Needs clang and libclang-rt-dev. The corpus grows in build/fuzz, from the recordings in data/.
+
+FUZZ_SECONDS ?= 60
+FUZZ_REPORT_SRCS := selftests/fuzz/report.c \
+	$(filter-out %/command.c,$(wildcard tools/pmcread/report/*.c tools/pmcread/perfdata/*.c)) \
+	$(addprefix tools/pmcread/,dict.c json.c message.c output.c table.c text.c)
+
+$(B)/fuzz/report: $(FUZZ_REPORT_SRCS) $(B)/libpmcshim.a selftests/fuzz/report.h \
+		$(wildcard tools/pmcread/report/*.h tools/pmcread/perfdata/*.h)
+	$(call step,CC)
+	$(Q)clang $(ALL_CPPFLAGS) -Itools/pmcread -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
+		$(filter-out %.h,$^) $(PMCREAD_LIBS)
+
+.PHONY: fuzz-report
+fuzz-report: $(B)/fuzz/report
+	$(Q)mkdir -p $<-corpus && cp selftests/data/*.data $<-corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<- $<-corpus

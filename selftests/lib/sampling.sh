@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Questions to a recording, for tests that have sourced ktap.sh.
+
+# Stock perf must not look for debug files on a server, nor fill a cache in the home directory.
+unset DEBUGINFOD_URLS
+export PERF_CONFIG=/dev/null PERF_BUILDID_DIR=${tmp:?}/build-ids
+
+# ask FILE FILTER [OPTION...]: a jq filter on the report's JSON.
+ask()
+{
+	pmcread report --json -i "$1" "${@:3}" 2>/dev/null | jq -r "$2"
+}
+
+# samples_of SYMBOL: a jq filter for that symbol's samples.
+samples_of()
+{
+	echo "([.rows[] | select(.symbol == \"$1\") | .samples] | add // 0)"
+}
+
+# perf_top FILE: stock perf's top symbol, its samples, and the samples of all symbols.
+perf_top()
+{
+	perf report -f -i "$1" --stdio -q --no-children -g none -F overhead,sample,sym 2>/dev/null |
+		awk 'NF { if (!all) top = $4 " " $2; all += $2 } END { print top, all }'
+}
+
+# our_top FILE: the same from pmcread.
+our_top()
+{
+	ask "$1" '"\(.rows[0].symbol) \(.rows[0].samples) \(.samples)"'
+}
+
+# eventually COMMAND...: wait up to a minute for it to succeed.
+eventually()
+{
+	local end=$((SECONDS + 60))
+
+	until "$@"; do
+		[ "$SECONDS" -lt "$end" ] || return 1
+		sleep 0.05
+	done
+}
+
+# larger_than BYTES FILE
+larger_than()
+{
+	[ -e "$2" ] && [ "$(stat -c %s "$2")" -gt "$1" ]
+}

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: MIT
+/* A plugin for short_lives. Both have one size, so the loader gives them one address in turn. */
+
+void spin_in_second(unsigned long rounds)
+{
+	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds) : : "cc");
+}
