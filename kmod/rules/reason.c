@@ -79,8 +79,6 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 		return "this CPU's IBS cannot count dispatched ops; sample by cycles, with ibs_op/cnt_ctl=0/";
 	case PMCSHIM_REASON_NO_L3_FILTER:
 		return "the L3-miss filter of IBS needs Zen 4 or later; leave out l3missonly, and filter on cache misses or latency";
-	case PMCSHIM_REASON_NO_TASK_RECORDS:
-		return "this kernel does not export what records of tasks and mappings need; sample without them, or use the perf back end";
 	}
 	return "the module gave a reason that this program does not know; update the program to the module's version";
 }

@@ -218,10 +218,9 @@ enum pmcshim_reason {
 	/* Sampling. */
 	PMCSHIM_REASON_PERIOD = 128,		/* EINVAL: period or jitter out of range */
 	PMCSHIM_REASON_RING_SIZE,		/* EINVAL */
-	PMCSHIM_REASON_NO_IBS,			/* EOPNOTSUPP, as are the next three */
+	PMCSHIM_REASON_NO_IBS,			/* EOPNOTSUPP, as are the next two */
 	PMCSHIM_REASON_NO_DISPATCHED_OPS,
 	PMCSHIM_REASON_NO_L3_FILTER,
-	PMCSHIM_REASON_NO_TASK_RECORDS,		/* this kernel does not export what they need */
 };
 
 struct pmcshim_refusal {
@@ -313,7 +312,7 @@ struct pmcshim_ioc_create {
 #define PMCSHIM_COUNT_DISTURBED		(1U << 3)	/* a foreign write, or an MSR fault */
 #define PMCSHIM_COUNT_DETACHED		(1U << 4)	/* left a thread at a privileged exec */
 #define PMCSHIM_COUNT_MISSED_CHILD	(1U << 5)	/* no room to follow a new thread */
-#define PMCSHIM_COUNT_INTERRUPTED	(1U << 6)	/* a watched CPU went offline or slept */
+#define PMCSHIM_COUNT_INTERRUPTED	(1U << 6)	/* hotplug of a watched CPU, or suspend */
 #define PMCSHIM_COUNT_THROTTLED		(1U << 7)	/* sampling paused to keep the CPU alive */
 
 /* Times are nanoseconds that the target spent on a CPU, summed over threads or CPUs. */

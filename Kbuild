@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+obj-m := pmcshim.o
+
+# Newer kernels give $(src) as an absolute path, older ones relative to the kernel tree.
+pmcshim-root := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
+pmcshim-sources := $(sort $(wildcard $(addprefix $(pmcshim-root)/kmod/,*.c hw/*.c rules/*.c)))
+pmcshim-y := $(patsubst $(pmcshim-root)/%.c,%.o,$(pmcshim-sources))
+
+ccflags-y := -I$(pmcshim-root)/kmod -I$(obj)
+
+# Each PROBE_NAME section of probes.c that compiles defines HAVE_NAME for compat.h.
+pmcshim-probes := $(pmcshim-root)/kmod/compat/probes.c
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = \
+	for name in $$(sed -n 's/^.ifdef PROBE_//p' $<); do \
+		if $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
+			-include $(srctree)/include/linux/compiler_types.h -DMODULE \
+			-DKBUILD_MODNAME='"probe"' -DPROBE_$$name -fsyntax-only $< 2>/dev/null; \
+		then echo "$(pound)define HAVE_$$name 1"; fi; \
+	done > $@; \
+	if grep -qsw task_work_add $(objtree)/Module.symvers; \
+	then echo "$(pound)define HAVE_TASK_WORK_ADD 1" >> $@; fi
+
+$(obj)/pmcshim-probes.h: $(pmcshim-probes) $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/,$(pmcshim-y)): $(obj)/pmcshim-probes.h
+targets += pmcshim-probes.h

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between kernels. The HAVE_* macros come from compat/probes.c. */
+#ifndef PMCSHIM_COMPAT_H
+#define PMCSHIM_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/mmu_context.h>
+#include <linux/sched/coredump.h>
+#include <linux/task_work.h>
+
+#include "pmcshim-probes.h"
+
+#ifndef HAVE_VM_FLAGS_MOD
+static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+static inline void pmcshim_leave_mm(void)
+{
+#ifdef HAVE_LEAVE_MM_VOID
+	leave_mm();
+#else
+	leave_mm(smp_processor_id());
+#endif
+}
+
+/* A number that moves when the address space is locked for writing, or always 0. */
+static inline u32 pmcshim_mm_lock_seq(const struct mm_struct *mm)
+{
+#ifdef HAVE_MM_LOCK_SEQ
+	/* An int, or a seqcount_t that starts with one. */
+	return READ_ONCE(*(const u32 *)&mm->mm_lock_seq);
+#else
+	return 0;
+#endif
+}
+
+/* The caller holds task_lock(), or is @task. */
+static inline bool pmcshim_task_dumpable(struct task_struct *task)
+{
+#ifdef HAVE_GET_DUMPABLE
+	return task->mm && get_dumpable(task->mm) == SUID_DUMP_USER;
+#else
+#error "no way to tell whether a task is dumpable"
+#endif
+}
+
+/* On overlayfs, a mapping's file is the underlying one. These give the file as it was opened. */
+#ifdef HAVE_FILE_USER_PATH
+#define pmcshim_mapped_path(file)	file_user_path(file)
+#define pmcshim_mapped_inode(file)	d_inode(file_user_path(file)->dentry)
+#else
+#define pmcshim_mapped_path(file)	(&(file)->f_path)
+#define pmcshim_mapped_inode(file)	file_inode(file)
+#endif
+
+/* Not every kernel exports task_work_add(). Returns false if @work will not run. */
+static inline bool pmcshim_task_work_add(struct callback_head *work)
+{
+#ifdef HAVE_TASK_WORK_ADD
+	return !task_work_add(current, work, TWA_RESUME);
+#else
+	return false;
+#endif
+}
+
+#ifdef HAVE_WQ_PERCPU
+#define PMCSHIM_WQ_PERCPU	WQ_PERCPU
+#else
+#define PMCSHIM_WQ_PERCPU	0	/* the default there */
+#endif
+
+#ifdef HAVE_EXIT_GROUP_DEAD
+#define PMCSHIM_EXIT_PROBE(name) name(void *data, struct task_struct *task, bool group_dead)
+#else
+#define PMCSHIM_EXIT_PROBE(name) name(void *data, struct task_struct *task)
+#endif
+
+/* Who may join a multicast group: the family decides where it can, else a stricter flag does. */
+#if defined(HAVE_GENL_BIND)
+#define PMCSHIM_GENL_BIND(function)	.bind = function,
+#define PMCSHIM_GENL_GROUP_FLAGS	0
+#elif defined(HAVE_GENL_MCAST_CAP)
+#define PMCSHIM_GENL_BIND(function)
+#define PMCSHIM_GENL_GROUP_FLAGS	GENL_MCAST_CAP_SYS_ADMIN
+#else
+#define PMCSHIM_GENL_BIND(function)
+#define PMCSHIM_GENL_GROUP_FLAGS	GENL_UNS_ADMIN_PERM
+#endif
+
+#endif

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Kbuild compiles each section alone. Stable and vendor kernels backport, so a version
+ * number says little about an interface.
+ */
+
+#ifdef PROBE_VM_FLAGS_MOD
+#include <linux/mm.h>
+void *probe = vm_flags_mod;
+#endif
+
+#ifdef PROBE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+void *probe = hrtimer_setup;
+#endif
+
+#ifdef PROBE_LEAVE_MM_VOID
+#include <linux/mmu_context.h>
+static_assert(__same_type(&leave_mm, void (*)(void)));
+#endif
+
+#ifdef PROBE_GENL_BIND
+#include <net/genetlink.h>
+struct genl_family probe = { .bind = NULL };
+#endif
+
+#ifdef PROBE_GENL_MCAST_CAP
+#include <net/genetlink.h>
+int probe = GENL_MCAST_CAP_SYS_ADMIN;
+#endif
+
+#ifdef PROBE_MM_LOCK_SEQ
+#include <linux/mm_types.h>
+int probe = offsetof(struct mm_struct, mm_lock_seq);
+#endif
+
+#ifdef PROBE_GET_DUMPABLE
+#include <linux/sched/coredump.h>
+static_assert(__same_type(&get_dumpable, int (*)(struct mm_struct *)));
+#endif
+
+#ifdef PROBE_EXIT_GROUP_DEAD
+#include <trace/events/sched.h>
+static_assert(__same_type(&trace_sched_process_exit, void (*)(struct task_struct *, bool)));
+#endif
+
+#ifdef PROBE_WQ_PERCPU
+#include <linux/workqueue.h>
+int probe = WQ_PERCPU;
+#endif
+
+#ifdef PROBE_FILE_USER_PATH
+#include <linux/fs.h>
+void *probe = file_user_path;
+#endif

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading and unloading plans. */
+#include <linux/cpu.h>
+#include <linux/sched/clock.h>
+
+#include "compat.h"
+#include "cpu.h"
+#include "grant.h"
+#include "netlink.h"
+#include "tally.h"
+#include "task.h"
+
+#define ROTATE_NS	(2 * NSEC_PER_MSEC)
+#define WATCH_NS	(100 * NSEC_PER_MSEC)
+
+/* No event gains 2^8 a nanosecond: 64 FLOPs a cycle at 4 GHz. */
+#define MAX_RATE_SHIFT	8
+
+#define KEY_SHARED	BIT_ULL(1)
+#define KEY_UNIQUE	BIT_ULL(2)
+#define KEY_SHIFT	3
+
+struct pmcshim_cpu __percpu *pmcshim_cpus __read_mostly;
+
+static noinline void start_timer(struct pmcshim_cpu *cpu, enum pmcshim_pace pace)
+{
+	u64 delay = pace == PMCSHIM_PACE_ROTATE ? ROTATE_NS : WATCH_NS;
+
+	/* The time in which the narrowest counter could use half its range. */
+	if (cpu->hw.usable)
+		delay = min(delay, BIT_ULL(cpu->hw.min_width - 1 - MAX_RATE_SHIFT));
+	cpu->pace = pace;
+	hrtimer_start(&cpu->timer, delay, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* Which counter suffered, and since when, is not known: flag all that were loaded. */
+static noinline __cold void disturbed(const struct pmcshim_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_entries; i++) {
+		if (plan->entries[i].set->hardware)
+			pmcshim_set_flag(plan->entries[i].set, PMCSHIM_COUNT_DISTURBED);
+	}
+	pmcshim_netlink_notice_here(PMCSHIM_NOTICE_INTERFERENCE);
+}
+
+static noinline void build(struct pmcshim_cpu *cpu, struct pmcshim_plan *plan, u64 key,
+			   struct pmcshim_members *thread)
+{
+	/* Turns are measured in run time, so that threads which run in bursts rotate too. */
+	if (plan->ran >= ROTATE_NS / 2) {
+		plan->ran = 0;
+		plan->rotor = plan->next_rotor;
+	}
+	pmcshim_draft_init(&cpu->draft, cpu->type, cpu->hw.usable);
+	pmcshim_plan_build(plan, key, &cpu->draft, &cpu->members, thread);
+}
+
+static __always_inline bool stale(const struct pmcshim_plan *plan, u64 key)
+{
+	return plan->key != key ||
+	       (plan->pace == PMCSHIM_PACE_ROTATE && plan->ran >= ROTATE_NS / 2);
+}
+
+static __always_inline u64 key_for(const struct pmcshim_cpu *cpu, const struct task_struct *task)
+{
+	return cpu->key | (pmcshim_grant_exposes(task) ? PMCSHIM_KEY_EXPOSED : 0);
+}
+
+/* The lock orders this against task.c, which then either has our CPU or voids the plan first. */
+static __always_inline struct pmcshim_plan *enter_thread(struct pmcshim_cpu *cpu,
+							 struct pmcshim_context *context, u64 key)
+{
+	struct pmcshim_plan *plan = NULL;
+
+	raw_spin_lock(&context->lock);
+	if (likely(context->members.used)) {
+		plan = &context->plan;
+		if (unlikely(stale(plan, key)))
+			build(cpu, plan, key, &context->members);
+		context->cpu = cpu->id;
+		cpu->thread = context;
+	}
+	raw_spin_unlock(&context->lock);
+	return plan;
+}
+
+static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *task,
+				 struct pmcshim_context *context, u64 now)
+{
+	struct pmcshim_plan *plan = NULL;
+	u64 key;
+
+	if ((!context && !cpu->members.used) || unlikely(!cpu->active))
+		return;
+	key = key_for(cpu, task);
+	if (context)
+		plan = enter_thread(cpu, context, key);
+	if (!plan) {
+		if (!cpu->members.used)
+			return;
+		plan = &cpu->own_plan;
+		if (stale(plan, key))
+			build(cpu, plan, key, NULL);
+	}
+
+	cpu->plan = plan;
+	cpu->since = now;
+	if (unlikely(plan->pace > cpu->pace))
+		start_timer(cpu, plan->pace);
+	if (plan->counters && unlikely(!pmcshim_hw_start(&cpu->hw, &plan->bank)))
+		disturbed(plan);
+	pmcshim_tally_open(cpu, task);
+	if (unlikely(plan->nr_samplers))
+		pmcshim_nmi_start(cpu);
+}
+
+static __always_inline void unload(struct pmcshim_cpu *cpu, u64 now)
+{
+	struct pmcshim_plan *plan = cpu->plan;
+
+	if (!plan)
+		return;
+	if (unlikely(plan->nr_samplers))
+		pmcshim_nmi_stop(cpu);
+	if (plan->counters && unlikely(!pmcshim_hw_stop(&cpu->hw, &plan->bank)))
+		disturbed(plan);
+	pmcshim_tally_close(cpu, now);
+	cpu->plan = NULL;
+	if (cpu->thread) {
+		/* Pairs with pmcshim_task_refresh(): after this its sets may be freed. */
+		smp_store_release(&cpu->thread->cpu, -1);
+		cpu->thread = NULL;
+	}
+}
+
+/* From the scheduler: current is about to give way to @next. */
+void pmcshim_cpu_switch(struct pmcshim_cpu *cpu, struct task_struct *next,
+			struct pmcshim_context *context)
+{
+	const struct pmcshim_plan *plan = cpu->plan;
+	u64 now;
+
+	if (plan && unlikely(plan->software))
+		cpu->software.switches++;
+
+	/* CPU sets alone run on through a switch. */
+	if (!context && plan == &cpu->own_plan && plan->key == key_for(cpu, next)) {
+		if (plan->software)
+			pmcshim_tally_follow(cpu, next);
+		return;
+	}
+	now = sched_clock();
+	unload(cpu, now);
+	load(cpu, next, context, now);
+}
+
+/* Start afresh for the current task, as if @context were its own. */
+void pmcshim_cpu_run(struct pmcshim_context *context)
+{
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+	const u64 now = sched_clock();
+
+	lockdep_assert_irqs_disabled();
+	unload(cpu, now);
+	load(cpu, current, context, now);
+}
+
+void pmcshim_cpu_reload(void *unused)
+{
+	pmcshim_cpu_run(pmcshim_context_find(current));
+}
+
+/*
+ * After a change to this CPU's sets or counters. CPUs with no sets of their own share a key
+ * when they are alike, so that a thread's plan survives migration.
+ */
+void pmcshim_cpu_replan(void *unused)
+{
+	static atomic64_t serial;
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+
+	if (cpu->members.used)
+		cpu->key = atomic64_inc_return(&serial) << KEY_SHIFT | KEY_UNIQUE;
+	else
+		cpu->key = (cpu->hw.usable << BITS_PER_BYTE | cpu->type) << KEY_SHIFT | KEY_SHARED;
+	pmcshim_cpu_reload(NULL);
+}
+
+/* Bring the tallies up to date, without stopping the counters. */
+void pmcshim_cpu_sync(void *unused)
+{
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+	struct pmcshim_plan *plan = cpu->plan;
+	bool intact;
+
+	if (!plan)
+		return;
+	intact = !plan->counters || pmcshim_hw_read(&cpu->hw, &plan->bank);
+	pmcshim_tally_add(cpu, sched_clock());
+	if (unlikely(!intact)) {
+		disturbed(plan);
+		pmcshim_cpu_reload(NULL);
+	}
+}
+
+/* The timer is not stopped with a plan, which would cost every switch. It lapses here. */
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct pmcshim_cpu *cpu = container_of(timer, struct pmcshim_cpu, timer);
+	const struct pmcshim_plan *plan = cpu->plan;
+
+	cpu->pace = PMCSHIM_PACE_NONE;
+	if (!plan || plan->pace == PMCSHIM_PACE_NONE)
+		return HRTIMER_NORESTART;
+
+	/* Samplers are checked for foreign writes as they stop. */
+	if (plan->pace == PMCSHIM_PACE_ROTATE || plan->nr_samplers) {
+		pmcshim_cpu_reload(NULL);
+		return HRTIMER_NORESTART;
+	}
+	start_timer(cpu, plan->pace);
+	pmcshim_cpu_sync(NULL);
+	if (cpu->plan && pmcshim_hw_wants_restart(&cpu->hw, &cpu->plan->bank))
+		pmcshim_cpu_reload(NULL);
+	return HRTIMER_NORESTART;
+}
+
+static void join(struct pmcshim_cpu *cpu, struct pmcshim_set *set)
+{
+	pmcshim_members_add(&cpu->members, set, false);
+}
+
+static void leave(struct pmcshim_cpu *cpu, struct pmcshim_set *set)
+{
+	pmcshim_members_remove(&cpu->members, pmcshim_members_find(&cpu->members, set));
+}
+
+struct change {
+	void (*apply)(struct pmcshim_cpu *cpu, struct pmcshim_set *set);
+	struct pmcshim_set *set;
+};
+
+static void change_here(void *argument)
+{
+	const struct change *change = argument;
+
+	change->apply(pmcshim_this_cpu(), change->set);
+	pmcshim_cpu_replan(NULL);
+}
+
+/* Offline CPUs too, so that the set is there when they come up. */
+static void change_members(struct pmcshim_set *set,
+			   void (*apply)(struct pmcshim_cpu *cpu, struct pmcshim_set *set))
+{
+	struct change change = { apply, set };
+	unsigned int id;
+
+	for_each_cpu(id, set->cpus) {
+		if (!cpu_online(id))
+			apply(pmcshim_cpu(id), set);
+	}
+	on_each_cpu_mask(set->cpus, change_here, &change, true);
+}
+
+/* False, with nothing changed, if one of the CPUs has no room. */
+bool pmcshim_cpus_join(struct pmcshim_set *set)
+{
+	unsigned int id;
+
+	for_each_cpu(id, set->cpus) {
+		if (hweight_long(pmcshim_cpu(id)->members.used) == PMCSHIM_MAX_SETS_PER_TARGET)
+			return false;
+	}
+	change_members(set, join);
+	return true;
+}
+
+void pmcshim_cpus_refresh(struct pmcshim_set *set)
+{
+	on_each_cpu_mask(set->cpus, pmcshim_cpu_replan, NULL, true);
+}
+
+void pmcshim_cpus_leave(struct pmcshim_set *set)
+{
+	change_members(set, leave);
+}
+
+int pmcshim_cpus_init(void)
+{
+	unsigned int id;
+
+	pmcshim_cpus = alloc_percpu(struct pmcshim_cpu);
+	if (!pmcshim_cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(id) {
+		struct pmcshim_cpu *cpu = pmcshim_cpu(id);
+
+		cpu->id = id;
+		cpu->type = PMCSHIM_NO_TYPE;
+		hrtimer_setup(&cpu->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	}
+	return 0;
+}
+
+/* Every CPU has been stopped, and its timer with it. */
+void pmcshim_cpus_exit(void)
+{
+	free_percpu(pmcshim_cpus);
+}

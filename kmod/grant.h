@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * RDPMC for a client's address space. The kernel sets CR4.PCE when it switches to an mm
+ * whose perf_rdpmc_allowed is not zero. perf counts its mappings in the low bits; ours are
+ * far above them.
+ */
+#ifndef PMCSHIM_GRANT_H
+#define PMCSHIM_GRANT_H
+
+#include <linux/mm_types.h>
+#include <linux/sched.h>
+
+#define PMCSHIM_RDPMC_GRANTED	BIT(30)
+#define PMCSHIM_RDPMC_TRUSTED	BIT(29)		/* to a holder of CAP_PERFMON */
+
+struct pmcshim_grant;
+
+/* An mm whose grant is gone, but which may still have CR4.PCE set on some CPU. */
+extern struct mm_struct *pmcshim_grant_fading;
+
+/* RDPMC reads every counter. Could @task, without privilege, use it? */
+static __always_inline bool pmcshim_grant_exposes(const struct task_struct *task)
+{
+	const struct mm_struct *mm = task->mm;
+	int allowed;
+
+	if (!mm)
+		return false;
+	/* Pairs with pmcshim_grant_put(), which sets the pointer before it clears the bits. */
+	allowed = atomic_read_acquire(&mm->context.perf_rdpmc_allowed);
+	if (allowed & PMCSHIM_RDPMC_TRUSTED)
+		return false;
+	return (allowed || mm == READ_ONCE(pmcshim_grant_fading)) && !(task->flags & PF_KTHREAD);
+}
+
+/* Fork copies the word with the rest of the mm. */
+static inline void pmcshim_grant_forked(struct task_struct *parent, struct task_struct *child)
+{
+	if (child->mm && child->mm != parent->mm)
+		atomic_andnot(PMCSHIM_RDPMC_GRANTED | PMCSHIM_RDPMC_TRUSTED,
+			      &child->mm->context.perf_rdpmc_allowed);
+}
+
+/* Under the hotplug lock, with the fork probe attached. A grant is for current->mm. */
+struct pmcshim_grant *pmcshim_grant_get(bool trusted, bool only_existing);
+void pmcshim_grant_put(struct pmcshim_grant *grant);
+bool pmcshim_grant_works(void);
+void pmcshim_grant_drain(const struct pmcshim_grant *grant);
+void pmcshim_grant_drain_this_cpu(void);
+
+int pmcshim_grants_init(void);
+void pmcshim_grants_exit(void);
+
+#endif

@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starting, reading and stopping claimed counters. Most of this runs in a context switch. */
+#include <linux/errno.h>
+#include <asm/apic.h>
+
+#include "hw/hw.h"
+#include "hw/msr.h"
+
+/* AMD's event 0xfff. The odd counter's low 16 bits then extend the even one below it. */
+#define SELECT_MERGE		(0xfULL << 32 | 0xff | SELECT_ENABLE)
+#define MERGE_ALL_ONES		0xffff
+
+void pmcshim_slot_init(struct pmcshim_slot *slot, const struct pmcshim_need *need,
+		       struct pmcshim_place place, unsigned int modes, bool interrupt)
+{
+	const bool user = modes & PMCSHIM_EVENT_USER, kernel = modes & PMCSHIM_EVENT_KERNEL;
+
+	*slot = (struct pmcshim_slot){
+		.extra = need->extra,
+		.extra_msr = need->extra_msr[place.twin],
+		.counter = place.counter,
+		.paired = need->paired,
+	};
+	slot->special = slot->extra_msr || slot->paired;
+	if (place.counter >= PMCSHIM_FIXED_BASE)
+		slot->select = ((user ? FIXED_USER : 0) | (kernel ? FIXED_KERNEL : 0) |
+				(interrupt ? FIXED_INTERRUPT : 0)) << FIXED_SHIFT(place.counter);
+	else
+		slot->select = (place.twin ? need->twin_config : need->config) | SELECT_ENABLE |
+			       (user ? SELECT_USER : 0) | (kernel ? SELECT_KERNEL : 0) |
+			       (interrupt ? SELECT_INTERRUPT : 0);
+}
+
+static int write_extra(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; i < hw->nr_extras; i++) {
+		if (hw->saved_extras[i].msr == slot->extra_msr) {
+			hw->saved_extras[i].written = true;
+			msr_put(slot->extra_msr, slot->extra, &err);
+			return err;
+		}
+	}
+	return -ENODEV;
+}
+
+static noinline int start_special(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	int err = slot->extra_msr ? write_extra(hw, slot) : 0;
+
+	if (slot->paired)
+		msr_put(hw->counters[slot->counter + 1].select_msr, SELECT_MERGE, &err);
+	return err;
+}
+
+/* Some cores share a second MSR between SMT siblings: this also catches their clashes. */
+static noinline int check_special(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	int err = 0;
+
+	if (slot->extra_msr && msr_get(slot->extra_msr, &err) != slot->extra)
+		return -EBUSY;
+	if (slot->paired &&
+	    msr_get(hw->counters[slot->counter + 1].select_msr, &err) != SELECT_MERGE)
+		return -EBUSY;
+	return err;
+}
+
+static noinline void stop_special(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	if (slot->paired) {
+		const struct pmcshim_counter *odd = &hw->counters[slot->counter + 1];
+
+		msr_restore(odd->select_msr, 0);
+		msr_restore(odd->value_msr, odd->rest);
+	}
+}
+
+bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
+	int err = 0;
+
+	if (unlikely(hw->reset) && bank->any_general)
+		err = hw->reset(hw, bank->general);
+
+	for (; slot < end; slot++) {
+		const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+
+		slot->last = counter->rest;
+		if (unlikely(pmc_get(counter->rdpmc, &err) != counter->rest))
+			msr_put(counter->value_msr, counter->rest, &err);
+		if (!counter->select_msr)
+			continue;
+		if (unlikely(slot->special))
+			err |= start_special(hw, slot);
+		msr_put(counter->select_msr, slot->select, &err);
+	}
+	if (bank->fixed) {
+		hw->fixed = hw->fixed_foreign | bank->fixed;
+		msr_put(hw->fixed_msr, hw->fixed, &err);
+	}
+	if (hw->global_msr && unlikely(msr_get(hw->global_msr, &err) != hw->global))
+		msr_put(hw->global_msr, hw->global, &err);
+	return !err;
+}
+
+/* Counters are restarted long before they wrap, so one that fell was written by another hand. */
+static __always_inline void take_delta(struct pmcshim_slot *slot,
+				       const struct pmcshim_counter *counter, int *err)
+{
+	u64 now = pmc_get(counter->rdpmc, err);
+
+	if (unlikely(*err || now < slot->last)) {
+		slot->delta = 0;
+		*err = -EBUSY;
+		return;
+	}
+	slot->delta = now - slot->last;
+	slot->last = now;
+}
+
+/* Not 0 if a control register that the bank relies on has changed. */
+static __always_inline u64 control_changes(const struct pmcshim_hw *hw, bool fixed, int *err)
+{
+	u64 changes = 0;
+
+	if (hw->global_msr)
+		changes = ~msr_get(hw->global_msr, err) & hw->usable;
+	if (fixed)
+		changes |= msr_get(hw->fixed_msr, err) ^ hw->fixed;
+	return changes;
+}
+
+bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
+	u64 changes = 0;
+	int err = 0;
+
+	for (; slot < end; slot++) {
+		const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+
+		take_delta(slot, counter, &err);
+		if (!counter->select_msr)
+			continue;
+		changes |= msr_get(counter->select_msr, &err) ^ slot->select;
+		if (unlikely(slot->special))
+			err |= check_special(hw, slot);
+	}
+	changes |= control_changes(hw, bank->fixed, &err);
+	return !err && !changes;
+}
+
+/* After a fault, the write that was to stop a counter may be the one that failed. */
+static noinline void stop_again(struct pmcshim_hw *hw)
+{
+	unsigned int i;
+
+	if (hw->fixed_msr)
+		msr_restore(hw->fixed_msr, hw->fixed);
+	for_each_counter(i, hw->usable) {
+		if (hw->counters[i].select_msr)
+			msr_restore(hw->counters[i].select_msr, 0);
+		msr_restore(hw->counters[i].value_msr, hw->counters[i].rest);
+	}
+}
+
+/* Sampling slots have been disabled already. */
+bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
+	int err = 0;
+	u64 changes;
+
+	changes = control_changes(hw, bank->fixed, &err);
+	if (bank->fixed) {
+		hw->fixed = hw->fixed_foreign;
+		msr_put(hw->fixed_msr, hw->fixed, &err);
+	}
+	for (; slot < end; slot++) {
+		const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+
+		if (counter->select_msr) {
+			changes |= msr_get(counter->select_msr, &err) ^ slot->select;
+			msr_put(counter->select_msr, 0, &err);
+		}
+		take_delta(slot, counter, &err);
+		if (unlikely(slot->special)) {
+			err |= check_special(hw, slot);
+			stop_special(hw, slot);
+		}
+		msr_put(counter->value_msr, counter->rest, &err);
+	}
+	if (unlikely(err))
+		stop_again(hw);
+	return !err && !changes;
+}
+
+/* True once a counter has used an eighth of its range: over half of it is still ahead. */
+bool pmcshim_hw_wants_restart(const struct pmcshim_hw *hw, const struct pmcshim_bank *bank)
+{
+	unsigned int i;
+
+	for (i = 0; i < bank->nr_counting; i++) {
+		const struct pmcshim_counter *counter = &hw->counters[bank->slots[i].counter];
+
+		if (bank->slots[i].last - counter->rest > counter->mask / 8)
+			return true;
+	}
+	return false;
+}
+
+/* Make a sampling slot overflow after @left events. */
+bool pmcshim_hw_arm(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, u32 left)
+{
+	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+	int err = 0;
+
+	if (slot->paired)
+		msr_put(counter[1].value_msr, MERGE_ALL_ONES, &err);
+	msr_put(counter->value_msr, -(u64)left & counter->mask, &err);
+	return !err;
+}
+
+bool pmcshim_hw_enable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+	int err = slot->special ? start_special(hw, slot) : 0;
+
+	if (counter->select_msr) {
+		msr_put(counter->select_msr, slot->select, &err);
+	} else {
+		hw->fixed |= slot->select;
+		msr_put(hw->fixed_msr, hw->fixed, &err);
+	}
+	return !err;
+}
+
+static bool slot_intact(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	const u32 select_msr = hw->counters[slot->counter].select_msr;
+	int err = slot->special ? check_special(hw, slot) : 0;
+	u64 changes = control_changes(hw, !select_msr, &err);
+
+	if (select_msr)
+		changes |= msr_get(select_msr, &err) ^ slot->select;
+	return !err && !changes;
+}
+
+static void acknowledge(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+{
+	if (hw->ack_msr)
+		msr_restore(hw->ack_msr, BIT_ULL(slot->counter));
+}
+
+/* An armed counter is negative until it overflows. This needs no status register. */
+static s64 events_left(const struct pmcshim_counter *counter, int *err)
+{
+	return -sign_extend64(pmc_get(counter->rdpmc, err), fls64(counter->mask) - 1);
+}
+
+/* @left is not positive if the counter had overflowed. */
+bool pmcshim_hw_disable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, s64 *left)
+{
+	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+	bool intact = slot_intact(hw, slot);
+	int err = 0;
+
+	if (counter->select_msr) {
+		msr_restore(counter->select_msr, 0);
+	} else {
+		hw->fixed &= ~slot->select;
+		msr_restore(hw->fixed_msr, hw->fixed);
+	}
+	*left = events_left(counter, &err);
+	if (*left <= 0)
+		acknowledge(hw, slot);
+	stop_special(hw, slot);
+	msr_restore(counter->value_msr, counter->rest);
+	return intact && !err;
+}
+
+/* In the NMI. @excess is the count since the overflow. */
+bool pmcshim_hw_overflowed(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, u64 *excess)
+{
+	int err = 0;
+	s64 left = events_left(&hw->counters[slot->counter], &err);
+
+	if (err || left > 0)
+		return false;
+	acknowledge(hw, slot);
+	*excess = -left;
+	return true;
+}
+
+void pmcshim_hw_unmask(const struct pmcshim_hw *hw)
+{
+	/* apic_write() is a static call that modules cannot link to. */
+	if (hw->claimed && hw->masks_lvt)
+		apic->write(APIC_LVTPC, APIC_DM_NMI);
+}

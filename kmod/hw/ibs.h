@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* AMD's instruction-based sampling. Its op and fetch units are two instances of one descriptor. */
+#ifndef PMCSHIM_HW_IBS_H
+#define PMCSHIM_HW_IBS_H
+
+#include "rules/rules.h"
+
+#define PMCSHIM_IBS_PERIOD_STEP		16
+
+/* What one set asks of a unit. */
+struct pmcshim_ibs_config {
+	const struct pmcshim_ibs_unit *unit;
+	u64 mode;		/* control bits other than the period and the enable */
+	u32 caps;		/* PMCSHIM_IBS_* */
+	u32 quirks;		/* PMCSHIM_QUIRK_* */
+	u32 flags;		/* PMCSHIM_SAMPLE_* */
+	u32 min_latency;
+	u32 max_period;
+	bool kernel;		/* kernel addresses may be shown */
+};
+
+/* A unit as we run it on one CPU. */
+struct pmcshim_ibs_state {
+	u64 shadow;		/* the settings that we last wrote */
+	u64 seen;		/* the control register at the latest sample */
+	u64 saved;
+};
+
+struct pmcshim_ibs_sample {
+	u64 ip;			/* 0 if not valid */
+	u64 data_address;	/* likewise */
+	u64 *regs;
+};
+
+struct pmcshim_ibs_unit {
+	u32 ctl_msr;
+	u32 cap;
+	unsigned int nr_regs;
+	u64 enable;
+	u64 valid;
+	u64 settings;		/* the bits that the hardware never changes */
+	u64 counts;		/* the period and the running count */
+	u64 (*encode)(const struct pmcshim_ibs_config *config, u32 period, u32 done);
+	u32 (*done)(const struct pmcshim_ibs_config *config, u64 ctl);
+	/* Returns false if the sample is filtered out. */
+	bool (*collect)(const struct pmcshim_ibs_config *config, u64 ctl,
+			struct pmcshim_ibs_sample *sample, int *err);
+};
+
+extern const struct pmcshim_ibs_unit pmcshim_ibs_op, pmcshim_ibs_fetch;
+
+enum pmcshim_ibs_status {
+	PMCSHIM_IBS_NOTHING,
+	PMCSHIM_IBS_KEPT,
+	PMCSHIM_IBS_FILTERED,
+	PMCSHIM_IBS_FAULTED,	/* there was a sample, but it could not be read */
+	PMCSHIM_IBS_TAKEN_OVER,
+};
+
+bool pmcshim_ibs_wired(void);
+bool pmcshim_ibs_running(const struct pmcshim_ibs_unit *unit);
+enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
+					  const struct pmcshim_pmu *pmu,
+					  const struct pmcshim_event *event,
+					  const struct pmcshim_sampling *sampling);
+
+/* Those that return bool give false when the unit is no longer ours. */
+bool pmcshim_ibs_take(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state);
+bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
+		       u32 period, u32 done);
+bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config,
+		      const struct pmcshim_ibs_state *state, u32 *done);
+enum pmcshim_ibs_status pmcshim_ibs_collect(const struct pmcshim_ibs_config *config,
+					    struct pmcshim_ibs_state *state,
+					    struct pmcshim_ibs_sample *sample);
+bool pmcshim_ibs_rearm(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
+		       u32 period);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/cpu.h>
+#include <linux/module.h>
+
+#include "cpu.h"
+#include "device.h"
+#include "grant.h"
+#include "netlink.h"
+#include "power.h"
+#include "sideband.h"
+#include "task.h"
+
+static void __init announce(void)
+{
+	unsigned int type;
+
+	cpus_read_lock();
+	for (type = 0; type < pmcshim_topology.nr_types; type++) {
+		const struct pmcshim_pmu *pmu = &pmcshim_topology.types[type];
+		struct pmcshim_core core;
+
+		pmcshim_topology_get(type, &core, NULL);
+		pr_info("%s (family %#x, model %#x) on %u CPUs: PMU version %u, %u general and %u fixed counters of %u bits%s\n",
+			pmcshim_pmu_title(pmu) ?: "a CPU newer than the tables", core.family,
+			core.model, core.nr_cpus, core.version, hweight32(core.counters),
+			hweight32(core.counters >> PMCSHIM_FIXED_BASE), core.general_width,
+			core.ibs ? ", IBS" : "");
+	}
+	cpus_read_unlock();
+}
+
+static int __init pmcshim_init(void)
+{
+	struct pmcshim_pmu pmu;
+	const char *why;
+	int err;
+
+	why = pmcshim_topology_describe(&pmu);
+	if (why) {
+		pr_err("not loading: %s\n", why);
+		return -ENODEV;
+	}
+
+	err = pmcshim_sideband_init() ?: pmcshim_cpus_init();
+	if (err)
+		return err;
+	err = pmcshim_tasks_init();
+	if (err)
+		goto exit_cpus;
+	err = pmcshim_grants_init();
+	if (err)
+		goto exit_tasks;
+	err = pmcshim_nmi_init();
+	if (err)
+		goto exit_grants;
+	err = pmcshim_power_init();
+	if (err)
+		goto exit_nmi;
+	err = pmcshim_netlink_init();
+	if (err)
+		goto exit_power;
+	err = pmcshim_device_init();
+	if (err)
+		goto exit_netlink;
+	announce();
+	return 0;
+
+exit_netlink:
+	pmcshim_netlink_exit();
+exit_power:
+	pmcshim_power_exit();
+exit_nmi:
+	pmcshim_nmi_exit();
+exit_grants:
+	pmcshim_grants_exit();
+exit_tasks:
+	pmcshim_tasks_exit();
+exit_cpus:
+	pmcshim_cpus_exit();
+	return err;
+}
+
+static void __exit pmcshim_exit(void)
+{
+	pmcshim_device_exit();
+	pmcshim_mappings_exit();
+	pmcshim_netlink_exit();
+	pmcshim_power_exit();
+	pmcshim_nmi_exit();
+	pmcshim_grants_exit();
+	pmcshim_tasks_exit();
+	pmcshim_cpus_exit();
+	xa_destroy(&pmcshim_sets);
+}
+
+module_init(pmcshim_init);
+module_exit(pmcshim_exit);
+
+MODULE_DESCRIPTION("Direct x86 PMU counting and sampling, with validated events");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The handler can interrupt any instruction of starting and stopping, and an NMI can arrive
+ * well after its source has stopped. Two rules cover both.
+ *
+ * A sampler is armed before its hardware can raise an NMI, and disarmed before the hardware
+ * is stopped. So the handler and the stop never both write one register, and the handler
+ * never restarts what is being stopped.
+ *
+ * Before disarming, and with each sample, the CPU opens a short window in which it claims
+ * NMIs that have no visible cause. The kernel would report those as unknown, and may panic.
+ * Outside the window we claim nothing.
+ */
+#include <linux/cpu.h>
+#include <linux/jiffies.h>
+#include <linux/random.h>
+#include <linux/timekeeping.h>
+#include <asm/nmi.h>
+
+#include "cpu.h"
+#include "netlink.h"
+
+#define CLAIM_JIFFIES	(HZ / 10)
+
+/* An overflow's NMI comes within far fewer events. Past this, the counter was rewritten. */
+#define MAX_SKID	BIT(20)
+
+static void open_claim_window(struct pmcshim_nmi *nmi)
+{
+	WRITE_ONCE(nmi->claim_until, get_jiffies_64() + CLAIM_JIFFIES);
+}
+
+static u32 next_period(struct pmcshim_nmi *nmi, const struct pmcshim_set *set)
+{
+	const struct pmcshim_sampling *sampling = &set->sampling;
+	u32 random = nmi->random, period;
+
+	if (!sampling->jitter)
+		return sampling->period;
+	/* Xorshift: the kernel's generators take locks. */
+	random ^= random << 13;
+	random ^= random >> 17;
+	random ^= random << 5;
+	nmi->random = random;
+	period = sampling->period - sampling->jitter +
+		 reciprocal_scale(random, 2 * sampling->jitter + 1);
+	return round_down(period, set->period_step);
+}
+
+static noinline __cold void disturbed(struct pmcshim_sampler *sampler)
+{
+	pmcshim_set_flag(sampler->set, PMCSHIM_COUNT_DISTURBED);
+	pmcshim_netlink_notice_here(PMCSHIM_NOTICE_INTERFERENCE);
+}
+
+/* IBS is someone else's now. The set never touches it again, on any CPU that reloads. */
+static noinline __cold void yield_ibs(struct pmcshim_sampler *sampler)
+{
+	WRITE_ONCE(sampler->armed, false);
+	sampler->programmed = false;
+	WRITE_ONCE(sampler->set->yielded, true);
+	disturbed(sampler);
+}
+
+static u32 events_to_arm(const struct pmcshim_set *set, u32 period, u32 done)
+{
+	return max(round_down(period - done, set->period_step), set->min_left);
+}
+
+static void start_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler)
+{
+	const struct pmcshim_member *member = sampler->member;
+
+	if (!pmcshim_hw_arm(&cpu->hw, sampler->slot,
+			    events_to_arm(sampler->set, member->period, member->done))) {
+		disturbed(sampler);
+		return;
+	}
+	sampler->programmed = true;
+	barrier();
+	WRITE_ONCE(sampler->armed, true);
+	if (!pmcshim_hw_enable(&cpu->hw, sampler->slot))
+		disturbed(sampler);
+}
+
+static void start_ibs(struct pmcshim_sampler *sampler)
+{
+	const struct pmcshim_member *member = sampler->member;
+	const struct pmcshim_set *set = sampler->set;
+
+	if (READ_ONCE(set->yielded))
+		return;
+	if (!pmcshim_ibs_take(&set->ibs, &sampler->ibs)) {
+		yield_ibs(sampler);
+		return;
+	}
+	sampler->programmed = true;
+	sampler->starting = true;
+	barrier();
+	WRITE_ONCE(sampler->armed, true);
+	if (!pmcshim_ibs_start(&set->ibs, &sampler->ibs, member->period, member->done))
+		yield_ibs(sampler);
+	WRITE_ONCE(sampler->starting, false);
+}
+
+void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
+{
+	const struct pmcshim_plan *plan = cpu->plan;
+	struct pmcshim_nmi *nmi = &cpu->nmi;
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_samplers; i++) {
+		const struct pmcshim_plan_sampler *planned = &plan->samplers[i];
+		struct pmcshim_sampler *sampler = &nmi->samplers[i];
+		struct pmcshim_set *set = planned->set;
+
+		/* Since the last stop it has been neither armed nor programmed. */
+		sampler->set = set;
+		sampler->member = planned->member;
+		sampler->ring = set->rings[cpu->id];
+		sampler->slot = planned->slot;
+		WRITE_ONCE(nmi->nr_samplers, i + 1);
+
+		if (!sampler->ring || cpu->type == PMCSHIM_NO_TYPE) {
+			pmcshim_set_flag(set, PMCSHIM_COUNT_INTERRUPTED);
+			continue;
+		}
+		if (pmcshim_throttled(&nmi->throttle)) {
+			pmcshim_set_flag(set, PMCSHIM_COUNT_THROTTLED);
+			continue;
+		}
+		if (!sampler->member->period)
+			sampler->member->period = next_period(nmi, set);
+		if (sampler->slot)
+			start_counter(cpu, sampler);
+		else
+			start_ibs(sampler);
+	}
+}
+
+/* An overflow that the handler has not seen happens again as soon as the sampler resumes. */
+static void stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler, bool armed)
+{
+	struct pmcshim_member *member = sampler->member;
+	s64 left;
+
+	if (!pmcshim_hw_disable(&cpu->hw, sampler->slot, &left) ||
+	    (armed && (left < -(s64)MAX_SKID || left > member->period)))
+		disturbed(sampler);
+	member->done = armed ? member->period - clamp_t(s64, left, 0, member->period) : 0;
+}
+
+void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
+{
+	struct pmcshim_nmi *nmi = &cpu->nmi;
+	unsigned int i;
+
+	open_claim_window(nmi);
+	for (i = 0; i < nmi->nr_samplers; i++) {
+		struct pmcshim_sampler *sampler = &nmi->samplers[i];
+		/* One instruction, as the handler disarms a sampler that it throttles. */
+		const bool armed = xchg(&sampler->armed, false);
+
+		if (!sampler->programmed)
+			continue;
+		sampler->programmed = false;
+		if (sampler->slot)
+			stop_counter(cpu, sampler, armed);
+		else if (!pmcshim_ibs_stop(&sampler->set->ibs, &sampler->ibs,
+					   &sampler->member->done))
+			yield_ibs(sampler);
+	}
+	WRITE_ONCE(nmi->nr_samplers, 0);
+}
+
+/* Neither kind of hardware can keep to a mode exactly: a counter skids, and IBS knows none. */
+static void take_sample(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+			struct pt_regs *regs, u64 exact_ip, u64 data_address)
+{
+	struct pmcshim_record_sample *record = &nmi->sample.record;
+	const bool kernel = exact_ip ? exact_ip >= TASK_SIZE_MAX : !user_mode(regs);
+
+	if (!(sampler->set->events[0].flags & (kernel ? PMCSHIM_EVENT_KERNEL : PMCSHIM_EVENT_USER))) {
+		sampler->ring->filtered++;
+		return;
+	}
+	record->header.flags = (kernel ? PMCSHIM_RECORD_F_KERNEL : 0) |
+			       (exact_ip ? PMCSHIM_RECORD_F_EXACT_IP : 0);
+	record->ip = exact_ip ?: regs->ip;
+	record->period = sampler->member->period;
+	record->nr_regs = sampler->slot ? 0 : sampler->set->ibs.unit->nr_regs;
+	pmcshim_sample_deliver(sampler->ring, &nmi->sample, regs, data_address);
+}
+
+/* Returns false, with the sampler disarmed, if the CPU needs a rest. */
+static bool begin_next_period(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+			      struct pt_regs *regs)
+{
+	sampler->ring->taken++;
+	sampler->member->period = next_period(nmi, sampler->set);
+	if (likely(pmcshim_throttle_pass(&nmi->throttle, sampler->ring, regs,
+					 nmi->sample.record.header.time)))
+		return true;
+	WRITE_ONCE(sampler->armed, false);
+	return false;
+}
+
+static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler,
+			   struct pt_regs *regs)
+{
+	struct pmcshim_nmi *nmi = &cpu->nmi;
+	u32 period;
+	u64 skid;
+
+	if (!pmcshim_hw_overflowed(&cpu->hw, sampler->slot, &skid))
+		return false;
+	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
+	take_sample(nmi, sampler, regs, 0, 0);
+	if (!begin_next_period(nmi, sampler, regs))
+		return true;
+
+	/* The skid belongs to the new interval, but must leave the interrupted code some of it. */
+	period = sampler->member->period;
+	if (!pmcshim_hw_arm(&cpu->hw, sampler->slot,
+			    events_to_arm(sampler->set, period, min_t(u64, skid, period / 2)))) {
+		WRITE_ONCE(sampler->armed, false);
+		disturbed(sampler);
+	}
+	return true;
+}
+
+static bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+		       struct pt_regs *regs)
+{
+	struct pmcshim_ibs_sample ibs = { .regs = nmi->sample.words };
+	const struct pmcshim_ibs_config *config = &sampler->set->ibs;
+	const enum pmcshim_ibs_status status = pmcshim_ibs_collect(config, &sampler->ibs, &ibs);
+
+	if (status == PMCSHIM_IBS_TAKEN_OVER && !READ_ONCE(sampler->starting))
+		yield_ibs(sampler);
+	if (status == PMCSHIM_IBS_TAKEN_OVER || status == PMCSHIM_IBS_NOTHING)
+		return false;
+
+	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
+	if (status == PMCSHIM_IBS_KEPT)
+		take_sample(nmi, sampler, regs, ibs.ip, ibs.data_address);
+	else if (status == PMCSHIM_IBS_FILTERED)
+		sampler->ring->filtered++;
+	else
+		sampler->ring->lost++;
+	if (begin_next_period(nmi, sampler, regs) &&
+	    !pmcshim_ibs_rearm(config, &sampler->ibs, sampler->member->period))
+		yield_ibs(sampler);
+	return true;
+}
+
+/* The true number matters: after more than one, the kernel forgives a back-to-back NMI. */
+static int handle_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+	struct pmcshim_nmi *nmi = &cpu->nmi;
+	struct pmcshim_sampler *sampler = nmi->samplers;
+	const struct pmcshim_sampler *end = sampler + READ_ONCE(nmi->nr_samplers);
+	int handled = 0;
+
+	for (; sampler < end; sampler++) {
+		if (READ_ONCE(sampler->armed))
+			handled += sampler->slot ? handle_counter(cpu, sampler, regs) :
+						   handle_ibs(nmi, sampler, regs);
+	}
+	if (handled)
+		open_claim_window(nmi);
+	else if (!time_before64(get_jiffies_64(), READ_ONCE(nmi->claim_until)))
+		return NMI_DONE;
+	/* Last, which avoids spurious NMIs on Haswell and later, and does no harm before. */
+	pmcshim_hw_unmask(&cpu->hw);
+	return handled ?: NMI_HANDLED;
+}
+
+struct ibs_query {
+	const struct pmcshim_ibs_unit *unit;
+	bool busy;
+};
+
+static void query_ibs(void *argument)
+{
+	const struct pmcshim_nmi *nmi = &pmcshim_this_cpu()->nmi;
+	struct ibs_query *query = argument;
+	unsigned int i;
+
+	for (i = 0; i < nmi->nr_samplers; i++) {
+		if (nmi->samplers[i].programmed && nmi->samplers[i].set->ibs.unit == query->unit)
+			return;
+	}
+	if (pmcshim_ibs_running(query->unit))
+		WRITE_ONCE(query->busy, true);
+}
+
+/* Is someone other than this module using the set's IBS unit, on any of its CPUs? */
+bool pmcshim_nmi_ibs_busy(const struct pmcshim_set *set)
+{
+	struct ibs_query query = { .unit = set->ibs.unit };
+
+	on_each_cpu_mask(set->cpus, query_ibs, &query, true);
+	return query.busy;
+}
+
+/*
+ * The handler stays for the module's life. With no sampler it returns at once, and so no NMI
+ * can be later than its handler. It comes first because perf's, when Intel PT has woken it,
+ * acknowledges every overflow.
+ */
+int pmcshim_nmi_init(void)
+{
+	unsigned int id;
+
+	for_each_possible_cpu(id) {
+		struct pmcshim_nmi *nmi = &pmcshim_cpu(id)->nmi;
+
+		nmi->random = get_random_u32() | 1;
+		nmi->claim_until = get_jiffies_64();
+		pmcshim_throttle_init(&nmi->throttle);
+	}
+	return register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+}
+
+void pmcshim_nmi_exit(void)
+{
+	unsigned int id;
+
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	for_each_possible_cpu(id)
+		pmcshim_throttle_exit(&pmcshim_cpu(id)->nmi.throttle);
+}

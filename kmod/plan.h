@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A plan is all that a CPU loads while one thread runs: the CPU's sets and the thread's,
+ * placed together. Placing takes thousands of instructions, so a thread keeps its plan, and
+ * reuses it on any CPU that has the same key.
+ */
+#ifndef PMCSHIM_PLAN_H
+#define PMCSHIM_PLAN_H
+
+#include "draft.h"
+#include "hw/hw.h"
+#include "member.h"
+
+#define PMCSHIM_MAX_ENTRIES	(2 * PMCSHIM_MAX_SETS_PER_TARGET)
+#define PMCSHIM_MAX_TAPS	(6 * PMCSHIM_MAX_EVENTS)
+
+/* In a key: the running address space can use RDPMC, and is not trusted. */
+#define PMCSHIM_KEY_EXPOSED	BIT_ULL(0)
+
+/* How often a loaded plan needs the CPU's timer. */
+enum pmcshim_pace {
+	PMCSHIM_PACE_NONE,
+	PMCSHIM_PACE_WATCH,	/* to stay clear of a wrap, and to notice foreign writes */
+	PMCSHIM_PACE_ROTATE,	/* to let multiplexed events take turns */
+};
+
+struct pmcshim_entry {
+	struct pmcshim_set *set;
+	u16 first_tap;
+	bool gated;		/* its counter page can be opened */
+	bool tapless;		/* there was no room: every event waits */
+};
+
+struct pmcshim_plan_sampler {
+	struct pmcshim_member *member;
+	struct pmcshim_set *set;
+	const struct pmcshim_slot *slot;	/* NULL for IBS */
+};
+
+struct pmcshim_plan {
+	u64 key;		/* 0 when the plan is out of date */
+	u64 ran;		/* nanoseconds since the last rotation */
+	unsigned int rotor;	/* the multiplexed group that is served first */
+	unsigned int next_rotor;
+	enum pmcshim_pace pace;
+	unsigned int nr_entries;
+	unsigned int nr_samplers;
+	bool counters;		/* the bank is not empty */
+	bool software;
+	struct pmcshim_entry entries[PMCSHIM_MAX_ENTRIES];
+	u8 taps[PMCSHIM_MAX_TAPS];	/* a slot's index, or an enum pmcshim_tap */
+	struct pmcshim_bank bank;
+	struct pmcshim_plan_sampler samplers[PMCSHIM_MAX_SAMPLERS];
+};
+
+/* @draft has been initialised for the CPU. @thread may be NULL. */
+void pmcshim_plan_build(struct pmcshim_plan *plan, u64 key, struct pmcshim_draft *draft,
+			struct pmcshim_members *cpu, struct pmcshim_members *thread);
+
+#endif

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A CPU loses its PMU registers when it goes offline or sleeps, and the kernel saves none of
+ * them. So it gives them back on the way down, and claims them anew on the way up.
+ */
+#include <linux/cpu.h>
+#include <linux/reboot.h>
+#include <linux/suspend.h>
+
+#include "grant.h"
+#include "lease.h"
+#include "power.h"
+
+static enum cpuhp_state hotplug_state;
+static bool paused;	/* changed under pmcshim_sets_lock and the hotplug lock */
+
+bool pmcshim_power_paused(void)
+{
+	return paused;
+}
+
+/* The last or first work of a CPU that is plugged goes uncounted. */
+static void flag_cpu_sets(struct pmcshim_cpu *cpu)
+{
+	unsigned int i;
+
+	pmcshim_for_each_member(i, &cpu->members)
+		pmcshim_set_flag(cpu->members.at[i].set, PMCSHIM_COUNT_INTERRUPTED);
+}
+
+static void activate(void *unused)
+{
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+
+	cpu->active = true;
+	pmcshim_lease_enter(cpu);
+}
+
+static void deactivate(void *unused)
+{
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+
+	cpu->active = false;
+	pmcshim_cpu_reload(NULL);
+	pmcshim_lease_leave(cpu);
+	/* These fire on this CPU with interrupts off, so neither is running now. */
+	hrtimer_try_to_cancel(&cpu->timer);
+	cpu->pace = PMCSHIM_PACE_NONE;
+	pmcshim_throttle_cancel(&cpu->nmi.throttle);
+}
+
+/* User threads run on a CPU only after this, and no longer by the time of its twin. */
+static int cpu_up_here(unsigned int id)
+{
+	struct pmcshim_cpu *cpu = pmcshim_cpu(id);
+
+	cpu->type = pmcshim_topology_add_this_cpu();
+	flag_cpu_sets(cpu);
+	if (paused)
+		return 0;
+	if (pmcshim_lease_held())
+		pmcshim_grant_drain_this_cpu();
+	local_irq_disable();
+	activate(NULL);
+	local_irq_enable();
+	return 0;
+}
+
+static int cpu_down_here(unsigned int id)
+{
+	flag_cpu_sets(pmcshim_cpu(id));
+	local_irq_disable();
+	deactivate(NULL);
+	local_irq_enable();
+	return 0;
+}
+
+/* Tasks run on for a while after the pause begins, and before it ends: flag every set. */
+static void set_paused(bool pause)
+{
+	struct pmcshim_set *set;
+	unsigned long id;
+
+	mutex_lock(&pmcshim_sets_lock);
+	cpus_read_lock();
+	if (paused != pause) {
+		xa_for_each(&pmcshim_sets, id, set)
+			pmcshim_set_flag(set, PMCSHIM_COUNT_INTERRUPTED);
+		paused = pause;
+		on_each_cpu(pause ? deactivate : activate, NULL, true);
+	}
+	cpus_read_unlock();
+	mutex_unlock(&pmcshim_sets_lock);
+}
+
+static int on_sleep(struct notifier_block *block, unsigned long event, void *unused)
+{
+	switch (event) {
+	case PM_SUSPEND_PREPARE:
+	case PM_HIBERNATION_PREPARE:
+	case PM_RESTORE_PREPARE:
+		set_paused(true);
+		break;
+	case PM_POST_SUSPEND:
+	case PM_POST_HIBERNATION:
+	case PM_POST_RESTORE:
+		set_paused(false);
+		break;
+	}
+	return NOTIFY_DONE;
+}
+
+/* A kernel started by kexec must not inherit counters that raise NMIs. */
+static int on_reboot(struct notifier_block *block, unsigned long event, void *unused)
+{
+	set_paused(true);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block sleep_notifier = { .notifier_call = on_sleep };
+static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
+
+int pmcshim_power_init(void)
+{
+	int ret;
+
+	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pmcshim:online", cpu_up_here, cpu_down_here);
+	if (ret < 0)
+		return ret;
+	hotplug_state = ret;
+	ret = register_pm_notifier(&sleep_notifier);
+	if (ret)
+		goto remove_state;
+	ret = register_reboot_notifier(&reboot_notifier);
+	if (!ret)
+		return 0;
+
+	unregister_pm_notifier(&sleep_notifier);
+remove_state:
+	cpuhp_remove_state(hotplug_state);
+	return ret;
+}
+
+void pmcshim_power_exit(void)
+{
+	unregister_reboot_notifier(&reboot_notifier);
+	unregister_pm_notifier(&sleep_notifier);
+	cpuhp_remove_state(hotplug_state);
+}

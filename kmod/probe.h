@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Groups of tracepoint probes, attached only while someone needs them. */
+#ifndef PMCSHIM_PROBE_H
+#define PMCSHIM_PROBE_H
+
+#include <linux/tracepoint.h>
+
+struct pmcshim_probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;
+};
+
+struct pmcshim_probes {
+	struct pmcshim_probe *probes;
+	unsigned int nr;
+	unsigned int users;	/* under pmcshim_sets_lock */
+};
+
+int pmcshim_probes_find(struct pmcshim_probes *group);
+int pmcshim_probes_get(struct pmcshim_probes *group);
+void pmcshim_probes_put(struct pmcshim_probes *group);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The machine's core types. Hold the hotplug lock to read them. */
+#ifndef PMCSHIM_TOPOLOGY_H
+#define PMCSHIM_TOPOLOGY_H
+
+#include <linux/cpumask.h>
+
+#include "rules/rules.h"
+
+/* The type of a CPU that cannot be described. It has no counters, and no event runs there. */
+#define PMCSHIM_NO_TYPE		PMCSHIM_MAX_CORE_TYPES
+
+struct pmcshim_topology {
+	unsigned int nr_types;
+	u64 common;		/* the counters that every type has */
+	struct pmcshim_pmu types[PMCSHIM_MAX_CORE_TYPES];
+};
+
+extern struct pmcshim_topology pmcshim_topology;
+
+const char *pmcshim_topology_describe(struct pmcshim_pmu *pmu);
+unsigned int pmcshim_topology_add_this_cpu(void);
+void pmcshim_topology_get(unsigned int type, struct pmcshim_core *core, struct cpumask *cpus);
+
+#endif
