@@ -15,6 +15,7 @@ static const struct {
 } common[] = {
 	{ ANY_INTEL, "INST_RETIRED.ANY", 0xc0, "Retired instructions" },
 	{ ANY_INTEL, "INST_RETIRED.ANY_P", 0xc0, "Retired instructions" },
+	{ SPR, "INST_RETIRED", 0xc0, "Retired instructions" },
 	{ ANY_INTEL, "INSTRUCTION_RETIRED", 0xc0, "Retired instructions" },
 	{ ANY_INTEL, "INSTRUCTIONS_RETIRED", 0xc0, "Retired instructions" },
 	{ ANY_INTEL, "CPU_CLK_UNHALTED.THREAD", 0x3c, "Core cycles while not halted" },
@@ -36,6 +37,30 @@ static const struct {
 	{ ANY_ZEN, "CYCLES_NOT_IN_HALT", 0x76, "Core cycles while not halted" },
 	{ ANY_ZEN, "RETIRED_BRANCH_INSTRUCTIONS_MISPREDICTED", 0xc3, "Retired mispredicted branches" },
 	{ ANY_ZEN, "RETIRED_TAKEN_BRANCH_INSTRUCTIONS", 0xc4, "Retired taken branches" },
+
+	/* libpfm4 4.13 lacks Zen 5. These are its names for Zen 4, and the terms of the presets. */
+	{ ZEN5, "RETIRED_CONDITIONAL_BRANCH_INSTRUCTIONS", 0xd1, "Retired conditional branches" },
+	{ ZEN5, "RETIRED_SSE_AVX_FLOPS.ADD_SUB_FLOPS", 0x103, "FLOPs of additions" },
+	{ ZEN5, "RETIRED_SSE_AVX_FLOPS.MULT_FLOPS", 0x203, "FLOPs of multiplications" },
+	{ ZEN5, "RETIRED_SSE_AVX_FLOPS.DIV_FLOPS", 0x403, "FLOPs of divisions and square roots" },
+	{ ZEN5, "RETIRED_SSE_AVX_FLOPS.MAC_FLOPS", 0x803, "FLOPs of multiply-adds, two for each" },
+	{ ZEN5, "RETIRED_SSE_AVX_FLOPS.ANY", 0xf03, "SSE and AVX FLOPs of every kind" },
+	{ ZEN5, "RETIRED_MMX_FP_INSTRUCTIONS.X87_INSTR", 0x1cb, "Retired x87 instructions" },
+	{ ZEN5, "RETIRED_MMX_FP_INSTRUCTIONS.MMX_INSTR", 0x2cb, "Retired MMX instructions" },
+	{ ZEN5, "RETIRED_MMX_FP_INSTRUCTIONS.SSE_INSTR", 0x4cb, "Retired SSE and AVX instructions" },
+	{ ZEN5, "LS_DISPATCH.LD_DISPATCH", 0x129, "Dispatched loads" },
+	{ ZEN5, "LS_DISPATCH.STORE_DISPATCH", 0x229, "Dispatched stores" },
+	{ ZEN5, "LS_DISPATCH.LD_ST_DISPATCH", 0x429, "Dispatched ops that load and store" },
+	{ ZEN5, "REQUESTS_TO_L2_GROUP1.RD_BLK_L", 0x8060, "L2 requests for data to read" },
+	{ ZEN5, "REQUESTS_TO_L2_GROUP1.RD_BLK_X", 0x4060, "L2 requests for data to write" },
+	{ ZEN5, "REQUESTS_TO_L2_GROUP1.CACHEABLE_IC_READ", 0x1060, "L2 requests for instructions" },
+	{ ZEN5, "CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS.IC_FILL_MISS", 0x164,
+	  "L2 misses for instructions" },
+	{ ZEN5, "CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS.LS_RD_BLK_C", 0x864,
+	  "L2 misses for data" },
+	{ ZEN5, "L1_DTLB_MISS.ALL", 0xff45, "Misses in the first-level data TLB" },
+	{ ZEN5, "L1_ITLB_MISS_L2_ITLB_HIT", 0x84, "Fetches that the second-level TLB serves" },
+	{ ZEN5, "L1_ITLB_MISS_L2_ITLB_MISS.ALL", 0xf85, "Fetches that miss both TLBs" },
 };
 
 static int add_intel_names(struct pmcshim_rows *rows, const char *model, struct pmcshim_row *row)

@@ -200,10 +200,17 @@ static int fill(struct catalog *catalog, struct pmcshim_error *err)
 	struct pmcshim_rows rows = { 0 };
 	int ret = 0;
 
-	for (unsigned int type = 0; type < machine->nr_types && !ret; type++)
+	for (unsigned int type = 0; type < machine->nr_types && !ret; type++) {
+		const struct pmcshim_pmu *pmu = &machine->types[type];
+		const char *libpfm = pmcshim_pmu_libpfm(pmu);
+		/* libpfm4's table for a sibling model comes after the vendor's for this one. */
+		bool borrowed = libpfm && !same(libpfm, pmcshim_pmu_name(pmu));
+
 		ret = pmcshim_json_rows(&rows, machine, type, catalog->search_path, err) ?:
-		      pmcshim_libpfm_rows(&rows, &machine->types[type], type) ?:
-		      pmcshim_built_in_rows(&rows, &machine->types[type], type);
+		      (borrowed ? 0 : pmcshim_libpfm_rows(&rows, pmu, type)) ?:
+		      pmcshim_built_in_rows(&rows, pmu, type) ?:
+		      (borrowed ? pmcshim_libpfm_rows(&rows, pmu, type) : 0);
+	}
 	if (!ret)
 		ret = merge(catalog, &rows);
 	catalog->pool = rows.pool;

@@ -17,8 +17,9 @@
 #define ICL		(1ULL << 9)
 #define ADL		(1ULL << 10)	/* Golden and Redwood Cove without AVX-512 */
 #define SPR		(1ULL << 11)	/* and with it */
-#define LNC		(1ULL << 12)	/* Lion and Cougar Cove */
-#define CYC		(1ULL << 13)	/* Coyote Cove */
+#define LNC		(1ULL << 12)	/* Lion Cove */
+#define CGC		(1ULL << 13)	/* Cougar Cove */
+#define CYC		(1ULL << 14)	/* Coyote Cove */
 
 #define BNL		(1ULL << 16)
 #define SLM		(1ULL << 17)
@@ -27,8 +28,9 @@
 #define TNT		(1ULL << 20)
 #define GRT		(1ULL << 21)
 #define CMT		(1ULL << 22)
-#define SKT		(1ULL << 23)	/* Skymont and Darkmont */
-#define ARW		(1ULL << 24)	/* Arctic Wolf */
+#define SKT		(1ULL << 23)	/* Skymont */
+#define DKT		(1ULL << 24)	/* Darkmont */
+#define ARW		(1ULL << 25)	/* Arctic Wolf */
 #define SMALL_CORES	(ARW * 2 - BNL)
 
 #define F10		(1ULL << 32)

@@ -123,6 +123,7 @@ struct pmcshim_preset {
 		int weight;
 		char name[96];
 		__u64 config[PMCSHIM_MAX_CORE_TYPES];
+		__u64 extra[PMCSHIM_MAX_CORE_TYPES];
 	} terms[PMCSHIM_MAX_TERMS];
 };
 
@@ -147,7 +148,7 @@ struct pmcshim_mask {
 enum pmcshim_source {
 	PMCSHIM_SOURCE_JSON,
 	PMCSHIM_SOURCE_LIBPFM,
-	PMCSHIM_SOURCE_BUILT_IN,	/* where several have a name, the first wins */
+	PMCSHIM_SOURCE_BUILT_IN,
 };
 
 struct pmcshim_native {

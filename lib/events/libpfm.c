@@ -37,7 +37,22 @@ static const struct {
 	__u64 kinds;
 	const char *names;
 } mistakes[] = {
-	{ 0, "" },
+	/* The event number of another event. */
+	{ NHM, "MACRO_INSTS:FUSIONS_DECODED" },
+	{ ICL, "MEM_LOAD_MISC_RETIRED MEM_LOAD_MISC_RETIRED:UC" },
+	/* The two masks are swapped. */
+	{ IVB, "MOVE_ELIMINATION:INT_ELIMINATED MOVE_ELIMINATION:INT_NOT_ELIMINATED" },
+	/* Event 0, which stands for a fixed counter, in place of a general event. */
+	{ ICL | SPR, "TOPDOWN:BACKEND_BOUND_SLOTS TOPDOWN:BAD_SPEC_SLOTS" },
+	{ ICL | SPR, "TOPDOWN:BR_MISPREDICT_SLOTS TOPDOWN:MEMORY_BOUND_SLOTS" },
+	{ GLM, "CPU_CLK_UNHALTED:CORE_P CPU_CLK_UNHALTED:REF" },
+	/* A fixed counter's mask on a general event. */
+	{ WSM | SPR, "INST_RETIRED:ANY" },
+	{ SPR, "INST_RETIRED" },
+	/* The second MSR's value in the unit mask, or a value where there is no such MSR. */
+	{ SPR, "UOPS_RETIRED:MS INT_MISC:UNKNOWN_BRANCH_CYCLES EXE EXE:AMX_BUSY" },
+	/* A threshold left out, and a wrong mask. */
+	{ SPR, "ARITH:IDIV_ACTIVE ARITH:INT_DIVIDER_ACTIVE MEM_TRANS_RETIRED:STORE_SAMPLE" },
 };
 
 static void load(void)

@@ -138,7 +138,7 @@ static const struct {
 } aliases[] = {
 	{ "nehalem", "nhm" }, { "westmere", "wsm" }, { "sandybridge", "snb" },
 	{ "ivybridge", "ivb" }, { "haswell", "hsw" }, { "broadwell", "bdw" },
-	{ "skylake", "skx" }, { "cascadelake", "clx" }, { "icelake", "icl" },
+	{ "skylake", "skl" }, { "cascadelake", "clx" }, { "icelake", "icl" },
 	{ "tigerlake", "tgl" }, { "sapphirerapids", "spr" }, { "emeraldrapids", "emr" },
 	{ "graniterapids", "gnr" }, { "sierraforest", "srf" }, { "clearwaterforest", "cwf" },
 	{ "alderlake", "adl" }, { "raptorlake", "adl" }, { "meteorlake", "mtl" },

@@ -152,7 +152,7 @@ static const struct pmcshim_definition *find_definition(const struct pmcshim_pmu
 }
 
 /* Read the term at *@text, and move past it. */
-static __u64 read_term(const char **text, struct pmcshim_preset_term *term)
+static void read_term(const char **text, struct pmcshim_preset_term *term, unsigned int type)
 {
 	const char *name = *text, *equals;
 	int sign = *name == ' ' && name[1] == '-' ? -1 : 1;
@@ -167,7 +167,8 @@ static __u64 read_term(const char **text, struct pmcshim_preset_term *term)
 	*text = strchrnul(name, ' ');
 	equals = memrchr(name, '=', (size_t)(*text - name));
 	snprintf(term->name, sizeof(term->name), "%.*s", (int)(equals - name), name);
-	return strtoull(equals + 1, NULL, 16);
+	term->config[type] = strtoull(equals + 1, &end, 16);
+	term->extra[type] = *end == '/' ? strtoull(end + 1, NULL, 16) : 0;
 }
 
 static void define(struct pmcshim_preset *preset, const char *formula, unsigned int type)
@@ -175,7 +176,7 @@ static void define(struct pmcshim_preset *preset, const char *formula, unsigned 
 	while (*formula) {
 		struct pmcshim_preset_term *term = &preset->terms[preset->nr_terms];
 
-		term->config[type] = read_term(&formula, term);
+		read_term(&formula, term, type);
 		if (preset->nr_terms++)
 			append(preset->formula, " %c ", term->weight < 0 ? '-' : '+');
 		if (abs(term->weight) > 1)
@@ -187,19 +188,21 @@ static void define(struct pmcshim_preset *preset, const char *formula, unsigned 
 /* One formula serves all core types, so a later type must have terms of the same weights. */
 static bool define_alike(struct pmcshim_preset *preset, const char *formula, unsigned int type)
 {
-	__u64 configs[PMCSHIM_MAX_TERMS];
-	struct pmcshim_preset_term term;
+	struct pmcshim_preset_term own[PMCSHIM_MAX_TERMS];
+	unsigned int n;
 
-	for (unsigned int i = 0; i < preset->nr_terms; i++) {
-		if (!*formula)
-			return false;
-		configs[i] = read_term(&formula, &term);
-		if (term.weight != preset->terms[i].weight)
+	for (n = 0; *formula; n++) {
+		read_term(&formula, &own[n], type);
+		if (own[n].weight != preset->terms[n].weight)
 			return false;
 	}
-	for (unsigned int i = 0; i < preset->nr_terms && !*formula; i++)
-		preset->terms[i].config[type] = configs[i];
-	return !*formula;
+	if (n != preset->nr_terms)
+		return false;
+	while (n--) {
+		preset->terms[n].config[type] = own[n].config[type];
+		preset->terms[n].extra[type] = own[n].extra[type];
+	}
+	return true;
 }
 
 void pmcshim_preset_on(struct pmcshim_preset *preset, const struct pmcshim_machine *machine,

@@ -6,8 +6,8 @@
 #include "events/cores.h"
 
 /*
- * A formula is terms between " + " and " - ". A term is [WEIGHT*]NAME=SELECTOR, where NAME is a
- * spelling of the hexadecimal SELECTOR. The selector makes presets independent of libpfm4.
+ * A formula is terms between " + " and " - ". A term is [WEIGHT*]NAME=CONFIG[/EXTRA], where NAME
+ * is a spelling of that hexadecimal encoding. The encoding makes presets independent of libpfm4.
  */
 struct pmcshim_definition {
 	const char *presets;	/* without "PAPI_", between spaces */

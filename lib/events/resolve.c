@@ -127,7 +127,8 @@ static int resolve_preset(struct pmcshim_parsed *parsed, const struct pmcshim_ma
 		struct pmcshim_part *part = pmcshim_part_add(parsed, term->name, term->weight);
 
 		for_each_type(type, preset.core_types)
-			part_encode(part, type, (struct pmcshim_encoding){ term->config[type], 0 });
+			part_encode(part, type,
+				    (struct pmcshim_encoding){ term->config[type], term->extra[type] });
 	}
 	return 0;
 }
