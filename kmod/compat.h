@@ -11,6 +11,10 @@
 
 #include "pmcshim-probes.h"
 
+#ifndef HAVE_GET_DUMPABLE
+#include <linux/sched/exec_state.h>
+#endif
+
 #ifndef HAVE_VM_FLAGS_MOD
 static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
 {
@@ -54,7 +58,13 @@ static inline bool pmcshim_task_dumpable(struct task_struct *task)
 #ifdef HAVE_GET_DUMPABLE
 	return task->mm && get_dumpable(task->mm) == SUID_DUMP_USER;
 #else
-#error "no way to tell whether a task is dumpable"
+	bool dumpable;
+
+	/* The accessor is not exported. */
+	rcu_read_lock();
+	dumpable = READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+	rcu_read_unlock();
+	return task->mm && dumpable;
 #endif
 }
 
