@@ -13,8 +13,13 @@ static const struct subcommand {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } subcommands[] = {
+	{ "stat", cmd_stat, "count events for a command, a process, a thread or CPUs" },
+	{ "info", cmd_info, "describe the PMU and the live sets" },
 	{ "record", cmd_record, "sample a command, a process or CPUs into a perf.data file" },
 	{ "report", cmd_report, "summarize a recording" },
+	{ "quirks", cmd_quirks, "measure what the PMU really does" },
+	{ "regs", cmd_regs, "show the PMU registers, decoded" },
+	{ "monitor", cmd_monitor, "follow the module's notices" },
 };
 
 static int print_help(void)
@@ -24,7 +29,7 @@ static int print_help(void)
 	fputs("Usage: pmcread SUBCOMMAND [OPTION...]\n"
 	      "       pmcread [OPTION...] [--] COMMAND...    the same as pmcread stat\n\n",
 	      out->file);
-	for (size_t i = 0; i != ARRAY_SIZE(subcommands); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		fprintf(out->file, "  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
 	fputs("\n'pmcread SUBCOMMAND --help' lists its options. --version prints the version.\n",
 	      out->file);
@@ -48,7 +53,7 @@ static void reserve_standard_fds(void)
 
 static const struct subcommand *find_subcommand(const char *name)
 {
-	for (size_t i = 0; i != ARRAY_SIZE(subcommands); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		if (!strcmp(name, subcommands[i].name))
 			return &subcommands[i];
 	return NULL;
@@ -73,7 +78,7 @@ int main(int argc, char **argv)
 		argc--;
 		argv++;
 	} else {
-		die_usage("unknown subcommand %s", argv[1]);
+		subcommand = find_subcommand("stat");
 	}
 	set_subcommand(subcommand->name);
 	return subcommand->run(argc, argv);

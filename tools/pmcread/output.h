@@ -18,11 +18,11 @@ void option_format(enum format *format, enum format wanted);
 
 struct output {
 	FILE *file;		/* errors are kept for output_flush() and output_close() */
+	int fd;
 	bool terminal;
 
 	/* Private. */
 	const char *name;
-	int fd;
 	int error;
 	bool created;
 	bool stale;		/* still holds its old contents */

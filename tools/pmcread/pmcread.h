@@ -21,7 +21,11 @@
 #define NO_RETURN		__attribute__((noreturn))
 
 /* Subcommands get their own name as argv[0], and return the exit status. */
+int cmd_info(int argc, char **argv);
+int cmd_monitor(int argc, char **argv);
+int cmd_quirks(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+int cmd_regs(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_stat(int argc, char **argv);
 

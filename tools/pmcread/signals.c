@@ -63,6 +63,14 @@ int signals_fd(void)
 	return queue;
 }
 
+void signals_release(void)
+{
+	if (queue >= 0)
+		close(queue);
+	queue = -1;
+	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+}
+
 int signals_next(bool *from_terminal)
 {
 	struct signalfd_siginfo info;

@@ -15,6 +15,8 @@ void signals_restore(void);
  * descriptor readable. Every call returns the same one.
  */
 int signals_fd(void);
+/* Let those signals act again. */
+void signals_release(void);
 /* Take a waiting signal, or return 0. @from_terminal: the whole foreground group got it. */
 int signals_next(bool *from_terminal);
 

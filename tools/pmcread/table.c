@@ -45,6 +45,11 @@ struct table *table_new(const struct column *columns, size_t n)
 	return table;
 }
 
+size_t table_rows(const struct table *table)
+{
+	return table->nr_cells / table->nr_columns;
+}
+
 void table_continue(struct table *table)
 {
 	for (size_t i = 0; i < table->nr_cells; i++)

@@ -23,6 +23,7 @@ struct table;
 /* @columns must outlive the table. */
 struct table *table_new(const struct column *columns, size_t n);
 void table_free(struct table *table);
+size_t table_rows(const struct table *table);
 /* Drop the rows. Later prints have no heading, and keep the widths so far. */
 void table_continue(struct table *table);
 

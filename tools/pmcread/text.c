@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <locale.h>
+#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "pmcread.h"
 #include "text.h"
 
 size_t text_decode(const char *text, uint32_t *code)
@@ -114,6 +117,22 @@ void text_put_command(FILE *file, char *const argv[])
 			fputc(' ', file);
 		put_word(file, argv[i]);
 	}
+}
+
+void text_append(char **text, const char *separator, const char *format, ...)
+{
+	char *old = *text, *tail;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&tail, format, args);
+	va_end(args);
+	if (length < 0)
+		die("out of memory");
+	*text = xasprintf("%s%s%s", old ?: "", old ? separator : "", tail);
+	free(old);
+	free(tail);
 }
 
 char *text_grouped(char buffer[TEXT_GROUPED_SIZE], uint64_t value)

@@ -21,6 +21,10 @@ size_t text_width(const char *text);
 /* The same for a command line, quoted where a shell would need it. */
 void text_put_command(FILE *file, char *const argv[]);
 
+/* Add @separator, unless the allocated *@text is still NULL, and then the rest. */
+void text_append(char **text, const char *separator, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
 /* "1,234,567", in any locale. Returns @buffer. */
 #define TEXT_GROUPED_SIZE	27
 char *text_grouped(char buffer[TEXT_GROUPED_SIZE], uint64_t value);

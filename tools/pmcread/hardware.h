@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* The PMU in words, for info, regs, doctor and quirks. The caller frees every string. */
+#ifndef PMCREAD_HARDWARE_H
+#define PMCREAD_HARDWARE_H
+
+#include "core/netlink.h"
+#include "events/events.h"
+
+#define GENERAL_COUNTERS	((1ULL << PMCSHIM_FIXED_BASE) - 1)
+
+#define for_each_counter(counter, mask) \
+	for (unsigned int counter = 0; counter < 64; counter++) \
+		if ((mask) >> counter & 1)
+
+/* Connect to the module, and describe the machine as it does. NULL on failure. */
+struct pmcshim_netlink *hardware_connect(struct pmcshim_machine *machine,
+					 struct pmcshim_netlink_caps *caps,
+					 struct pmcshim_error *err);
+
+/* "pmc0-3,fixed1", or "none". */
+char *hardware_counters(uint64_t mask);
+/* "0,2-3". */
+char *hardware_cpus(const struct pmcshim_cpus *cpus);
+/* "Nehalem (Intel family 0x6 model 0x1a stepping 5)". */
+char *hardware_title(const struct pmcshim_pmu *pmu);
+/* The event's name on core type @type if it has one, else its raw spelling. */
+char *hardware_event(const struct pmcshim_machine *machine, unsigned int type,
+		     const struct pmcshim_encoding *encoding);
+
+#endif

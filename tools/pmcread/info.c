@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: MIT
+/* pmcread info: the PMU, and the sets that are using it. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "hardware.h"
+#include "table.h"
+#include "text.h"
+#include "watchdog.h"
+
+static const char help[] =
+	"Usage: pmcread info [--json]\n"
+	"Describe the PMU and list the live sets. Exits with 1 if there is no PMU.\n";
+
+struct info {
+	struct pmcshim_machine machine;
+	struct pmcshim_netlink_caps caps;
+	struct pmcshim_netlink *netlink;	/* NULL without the module */
+	struct pmcshim_error why_not;
+	struct table *sets;
+};
+
+struct bit_name {
+	unsigned int bit;
+	const char *name;
+};
+
+static const struct bit_name features[] = {
+	{ PMCSHIM_FEATURE_HYBRID, "hybrid" },
+	{ PMCSHIM_FEATURE_GLOBAL_CTRL, "global-control" },
+	{ PMCSHIM_FEATURE_FULL_WRITES, "full-width-writes" },
+	{ PMCSHIM_FEATURE_CORE_BANK, "core-bank" },
+	{ PMCSHIM_FEATURE_UMASK2, "umask2" },
+	{ PMCSHIM_FEATURE_EQ, "eq" },
+	{ PMCSHIM_FEATURE_TSX, "tsx" },
+	{ PMCSHIM_FEATURE_SMT, "smt" },
+	{ PMCSHIM_FEATURE_HYPERVISOR, "hypervisor" },
+	{}
+}, ibs_features[] = {
+	{ PMCSHIM_IBS_FETCH, "fetch" },
+	{ PMCSHIM_IBS_OP, "op" },
+	{ PMCSHIM_IBS_DISPATCHED_OPS, "dispatched-ops" },
+	{ PMCSHIM_IBS_BRANCH_TARGET, "branch-target" },
+	{ PMCSHIM_IBS_LONG_PERIOD, "long-period" },
+	{ PMCSHIM_IBS_ZEN4, "l3-miss-filter" },
+	{}
+}, set_flags[] = {
+	{ PMCSHIM_SET_SAMPLE, "sample" },
+	{ PMCSHIM_SET_MULTIPLEX, "multiplex" },
+	{ PMCSHIM_SET_CHILDREN, "children" },
+	{ PMCSHIM_SET_ON_EXEC, "on-exec" },
+	{ PMCSHIM_SET_DISABLED, "disabled" },
+	{ PMCSHIM_SET_ALLOW_REFUSED, "allow-refused" },
+	{}
+};
+
+static const struct column set_columns[] = {
+	{ "id", "set", COLUMN_RIGHT },
+	{ "uid", "uid", COLUMN_RIGHT },
+	{ "pid", "owner", COLUMN_RIGHT },
+	{ "scope", "scope", 0 },
+	{ "target", "target", COLUMN_RIGHT | COLUMN_SPARSE },
+	{ "threads", "threads", COLUMN_RIGHT | COLUMN_SPARSE },
+	{ "cpus", "cpus", COLUMN_SPARSE },
+	{ "flags", "flags", COLUMN_SPARSE },
+	{ "events", "events", 0 },
+};
+
+static char *name_bits(const struct bit_name *names, unsigned int bits, const char *separator)
+{
+	char *text = NULL;
+
+	for (; names->name; names++)
+		if (bits & names->bit)
+			text_append(&text, separator, "%s", names->name);
+	return text ?: xstrdup("");
+}
+
+static void append_event(char **list, const struct pmcshim_machine *machine,
+			 const struct pmcshim_event *event)
+{
+	static const char *const software[] = {
+		[PMCSHIM_SW_TASK_CLOCK] = "task-clock",
+		[PMCSHIM_SW_PAGE_FAULTS] = "page-faults",
+		[PMCSHIM_SW_MINOR_FAULTS] = "minor-faults",
+		[PMCSHIM_SW_MAJOR_FAULTS] = "major-faults",
+		[PMCSHIM_SW_CONTEXT_SWITCHES] = "context-switches",
+		[PMCSHIM_SW_MIGRATIONS] = "cpu-migrations",
+	};
+	static const char *const modes[] = { "", ":u", ":k", ":uk" };
+	const char *mode = modes[event->flags & (PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL)];
+
+	if (event->type == PMCSHIM_EVENT_HARDWARE && event->core_types) {
+		unsigned int type = __builtin_ctz(event->core_types);
+		char *name = hardware_event(machine, type, &event->on[type]);
+
+		text_append(list, ",", "%s%s", name, mode);
+		free(name);
+	} else if (event->type == PMCSHIM_EVENT_SOFTWARE &&
+		   event->on[0].config < ARRAY_SIZE(software)) {
+		text_append(list, ",", "%s", software[event->on[0].config]);
+	} else if (event->type == PMCSHIM_EVENT_IBS_OP || event->type == PMCSHIM_EVENT_IBS_FETCH) {
+		text_append(list, ",", "ibs_%s%s",
+			    event->type == PMCSHIM_EVENT_IBS_OP ? "op" : "fetch", mode);
+	} else {
+		text_append(list, ",", "unknown");
+	}
+}
+
+static void add_set(const struct pmcshim_netlink_set *set, void *context)
+{
+	char *flags = name_bits(set_flags, set->flags, ","), *events = NULL, *cpus = NULL;
+	struct info *info = context;
+	struct table *table = info->sets;
+
+	table_id(table, set->id);
+	table_id(table, set->uid);
+	table_id(table, set->pid);
+	if (set->scope == PMCSHIM_SCOPE_CPUS) {
+		cpus = hardware_cpus(&set->cpus);
+		table_text(table, "cpus");
+		table_null(table);
+		table_null(table);
+	} else {
+		table_text(table, set->scope == PMCSHIM_SCOPE_THREAD ? "thread" : "process");
+		table_id(table, set->target);
+		table_u64(table, set->threads);
+	}
+	table_text(table, cpus);
+	table_text(table, flags);
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		append_event(&events, &info->machine, &set->events[i]);
+	table_text(table, events);
+	free(events);
+	free(flags);
+	free(cpus);
+}
+
+static void print_owned(FILE *file, const char *label, char *text, const char *remark)
+{
+	if (*text)
+		fprintf(file, "  %-10s%s%s\n", label, text, remark);
+	free(text);
+}
+
+static void print_counters(FILE *file, const char *label, uint64_t mask, const char *remark)
+{
+	if (mask)
+		print_owned(file, label, hardware_counters(mask), remark);
+}
+
+static void print_core(FILE *file, const struct info *info, unsigned int type)
+{
+	const struct pmcshim_pmu *pmu = &info->machine.types[type];
+	const struct pmcshim_core *core = &pmu->core;
+	char *title = hardware_title(pmu), width[32];
+
+	fprintf(file, "%s\n", title);
+	free(title);
+	if (info->netlink)
+		print_owned(file, "cpus", hardware_cpus(&info->caps.types[type].cpus), "");
+	fprintf(file, "  %-10s%u\n", "version", core->version);
+	snprintf(width, sizeof(width), ", %u bits", core->general_width);
+	print_counters(file, "general", core->counters & GENERAL_COUNTERS, width);
+	snprintf(width, sizeof(width), ", %u bits", core->fixed_width);
+	print_counters(file, "fixed", core->counters & ~GENERAL_COUNTERS, width);
+	print_counters(file, "withheld", core->withheld,
+		       ": TSX may use it, and corrupt the count; boot with tsx=off to get it back");
+	print_counters(file, "foreign", core->foreign,
+		       ": firmware or another driver had it enabled at the latest lease");
+	print_counters(file, "broken", core->broken,
+		       ": it faulted, dropped a write or did not count at the latest lease");
+	print_owned(file, "features", name_bits(features, core->features, " "), "");
+	print_owned(file, "ibs", name_bits(ibs_features, core->ibs, " "), "");
+	fputc('\n', file);
+}
+
+static void print_info(struct output *out, const struct info *info)
+{
+	size_t nr_sets = table_rows(info->sets);
+
+	if (!info->machine.nr_types) {
+		fprintf(out->file, "No PMU: %s.\n", info->machine.no_pmu);
+		return;
+	}
+	for (unsigned int i = 0; i < info->machine.nr_types; i++)
+		print_core(out->file, info, i);
+
+	fprintf(out->file, "NMI watchdog: %s\n", watchdog_is_on() ? "on" : "off");
+	if (!info->netlink) {
+		fputs("Module: ", out->file);
+		text_put(out->file, info->why_not.message);
+		fputc('\n', out->file);
+		return;
+	}
+	fprintf(out->file, "Module: loaded, ABI %u, %s\n", info->caps.abi_version,
+		info->caps.flags & PMCSHIM_INFO_LEASED ? "holding the PMU" : "idle");
+	fprintf(out->file, "%s: %zu\n",
+		info->caps.flags & PMCSHIM_INFO_PRIVILEGED ? "Sets" : "Your sets", nr_sets);
+	if (nr_sets)
+		table_print(info->sets, out, FORMAT_TABLE);
+}
+
+static void json_counters(struct json *json, const char *key, uint64_t mask)
+{
+	json_array(json, key);
+	for_each_counter(counter, mask) {
+		char *name = hardware_counters(1ULL << counter);
+
+		json_string(json, NULL, name);
+		free(name);
+	}
+	json_end(json);
+}
+
+static void json_bits(struct json *json, const char *key, const struct bit_name *names,
+		      unsigned int bits)
+{
+	json_array(json, key);
+	for (; names->name; names++)
+		if (bits & names->bit)
+			json_string(json, NULL, names->name);
+	json_end(json);
+}
+
+static void json_core(struct json *json, const struct info *info, unsigned int type)
+{
+	char *cpus = info->netlink ? hardware_cpus(&info->caps.types[type].cpus) : NULL;
+	const struct pmcshim_pmu *pmu = &info->machine.types[type];
+	const struct pmcshim_core *core = &pmu->core;
+
+	json_object(json, NULL);
+	json_string(json, "name", pmcshim_pmu_name(pmu));
+	json_string(json, "vendor", core->vendor == PMCSHIM_VENDOR_AMD ? "amd" : "intel");
+	json_u64(json, "family", core->family);
+	json_u64(json, "model", core->model);
+	json_u64(json, "stepping", core->stepping);
+	json_string(json, "cpus", cpus);
+	json_u64(json, "version", core->version);
+	json_u64(json, "general_width", core->general_width);
+	json_u64(json, "fixed_width", core->fixed_width);
+	json_counters(json, "counters", core->counters);
+	json_counters(json, "withheld", core->withheld);
+	json_counters(json, "foreign", core->foreign);
+	json_counters(json, "broken", core->broken);
+	json_bits(json, "features", features, core->features);
+	json_bits(json, "ibs", ibs_features, core->ibs);
+	json_end(json);
+	free(cpus);
+}
+
+static void json_info(struct output *out, const struct info *info)
+{
+	struct json json = { .file = out->file };
+
+	json_object(&json, NULL);
+	json_string(&json, "no_pmu", info->machine.nr_types ? NULL : info->machine.no_pmu);
+	json_array(&json, "core_types");
+	for (unsigned int i = 0; i < info->machine.nr_types; i++)
+		json_core(&json, info, i);
+	json_end(&json);
+	json_bool(&json, "watchdog", watchdog_is_on());
+	json_bool(&json, "module", info->netlink);
+	json_bool(&json, "leased", info->caps.flags & PMCSHIM_INFO_LEASED);
+	table_json(info->sets, &json, "sets");
+	json_end(&json);
+}
+
+int cmd_info(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	struct info info = { .sets = table_new(set_columns, ARRAY_SIZE(set_columns)) };
+	struct pmcshim_error err;
+	struct output *out;
+	bool json = false;
+	int option;
+
+	while ((option = next_option(argc, argv, "h", options)) != -1) {
+		if (option == 'h')
+			show_help(help);
+		json = true;
+	}
+	expect_no_operands(argc, argv);
+
+	info.netlink = hardware_connect(&info.machine, &info.caps, &info.why_not);
+	if (!info.netlink)
+		info.machine = *pmcshim_machine_host();
+	else if (pmcshim_netlink_sets(info.netlink, add_set, &info, &err))
+		die("%s", err.message);
+
+	out = output_open(NULL, STDOUT_FILENO);
+	if (json)
+		json_info(out, &info);
+	else
+		print_info(out, &info);
+	table_free(info.sets);
+	if (info.netlink)
+		pmcshim_netlink_close(info.netlink);
+	return output_close(out, info.machine.nr_types ? 0 : EXIT_NEGATIVE);
+}
