@@ -120,7 +120,6 @@ static int start(struct pmcshim_sampler *sampler, struct attempt *attempt,
 	if (ret) {
 		attempt->unavailable = err->reason == PMCSHIM_REASON_PERF_OWNS_PMU ||
 				       err->reason == PMCSHIM_REASON_NO_LOCK ||
-				       err->reason == PMCSHIM_REASON_NO_TASK_RECORDS ||
 				       sampler->info.mode == PMCSHIM_BY_TIMER;
 		return ret;
 	}
