@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := pmcshim.o
 
-# Newer kernels give $(src) as an absolute path, older ones relative to the kernel tree.
-pmcshim-root := $(if $(filter /%,$(src)),$(src),$(srctree)/$(src))
+pmcshim-root := $(abspath $(src))
 pmcshim-sources := $(sort $(wildcard $(addprefix $(pmcshim-root)/kmod/,*.c hw/*.c rules/*.c)))
 pmcshim-y := $(patsubst $(pmcshim-root)/%.c,%.o,$(pmcshim-sources))
 

@@ -8,6 +8,10 @@
 #include <linux/mmu_context.h>
 #include <linux/sched/coredump.h>
 #include <linux/task_work.h>
+#include <asm/processor.h>
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
 
 #include "pmcshim-probes.h"
 

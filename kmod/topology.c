@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpu.h>
 #include <linux/topology.h>
-#include <asm/processor.h>
 
+#include "compat.h"
 #include "cpu.h"
 #include "hw/hw.h"
 #include "topology.h"

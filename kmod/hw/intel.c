@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Intel's architectural performance monitoring: where its registers are. */
-#include <asm/processor.h>
-
+#include "compat.h"
 #include "hw/hw.h"
 #include "hw/msr.h"
 
