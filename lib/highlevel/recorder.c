@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "highlevel/quote.h"
+#include "highlevel/recorder.h"
+#include "highlevel/region.h"
+#include "highlevel/report.h"
+#include "highlevel/thread.h"
+
+THREAD_LOCAL struct pmcshim_recorder *pmcshim_recorder;
+int (*pmcshim_region_configure)(struct pmcshim_region_settings *settings,
+				struct pmcshim_error *err);
+
+/* Guards all below, and the shape of every thread's tree. */
+static pthread_mutex_t report_lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, pmcshim_recorder) recorders;
+static struct pmcshim_tree ended_threads;
+static struct pmcshim_region_settings settings;
+static struct pmcshim_error settings_error;
+static struct pmcshim_report report;
+static struct pmcshim_destination destination;
+static pid_t reporter;		/* the process that has something to report */
+static uint64_t first_tick, first_ns;
+static pthread_key_t exit_key;
+static bool have_exit_key;
+
+static void lock_report(void)
+{
+	pthread_mutex_lock(&report_lock);
+}
+
+static void unlock_report(void)
+{
+	pthread_mutex_unlock(&report_lock);
+}
+
+/* Returns whether it is the first. */
+static bool note_error(const char *message)
+{
+	for (size_t i = 0; i < report.nr_errors; i++)
+		if (!strcmp(report.errors[i], message))
+			return false;
+	if (report.nr_errors == PMCSHIM_REPORT_MAX_ERRORS)
+		return false;
+	report.errors[report.nr_errors] = strdup(message);
+	return report.errors[report.nr_errors] && ++report.nr_errors == 1;
+}
+
+int pmcshim_recorder_fail(const struct pmcshim_error *err)
+{
+	struct pmcshim_error *last = pmcshim_thread_error();
+	bool first;
+
+	if (last)
+		*last = *err;
+	lock_report();
+	first = note_error(err->message);
+	unlock_report();
+	if (first)
+		pmcshim_complain(err->message);
+	return err->code;
+}
+
+static void free_recorder(struct pmcshim_recorder *recorder)
+{
+	LIST_REMOVE(recorder, link);
+	pmcshim_tally_clear(&recorder->tally);
+	pmcshim_tree_free(&recorder->tree);
+	free(recorder->refused);
+	free(recorder);
+}
+
+static bool merge_recorder(struct pmcshim_tree *tree, const struct pmcshim_recorder *recorder)
+{
+	return pmcshim_tree_merge(tree, &recorder->tree,
+				  __atomic_load_n(&recorder->current, __ATOMIC_RELAXED));
+}
+
+static void thread_ended(void *data)
+{
+	struct pmcshim_recorder *recorder = data;
+
+	pmcshim_recorder_close(recorder);
+	lock_report();
+	if (recorder->tree.count &&
+	    ((!ended_threads.root && !pmcshim_tree_init(&ended_threads, recorder->tree.width)) ||
+	     !merge_recorder(&ended_threads, recorder)))
+		note_error("out of memory: a thread's regions are missing");
+	free_recorder(recorder);
+	unlock_report();
+	pmcshim_recorder = NULL;
+}
+
+/* Keep the open regions, so that the child may end them, but none of the parent's counts. */
+static void forget_counts(struct pmcshim_recorder *recorder)
+{
+	struct pmcshim_region *region;
+
+	pmcshim_recorder_close(recorder);
+	for (region = recorder->tree.root->next; region; region = region->next) {
+		region->sequence = 0;
+		region->ticks = 0;
+		region->flags = 0;
+		memset(region->words, 0, recorder->tree.width * sizeof(uint64_t));
+	}
+	for (region = recorder->current; region; region = region->parent)
+		region->uncounted = true;
+}
+
+static void forked(void)
+{
+	struct pmcshim_recorder *recorder, *next;
+
+	for (recorder = LIST_FIRST(&recorders); recorder; recorder = next) {
+		next = LIST_NEXT(recorder, link);
+		if (recorder == pmcshim_recorder)
+			forget_counts(recorder);
+		else
+			free_recorder(recorder);
+	}
+	pmcshim_tree_free(&ended_threads);
+	while (report.nr_errors)
+		free(report.errors[--report.nr_errors]);
+	report.rank = -1;
+	report.ranks = -1;
+	destination.forked = true;
+	unlock_report();
+}
+
+static void set_up(void)
+{
+	int ret;
+
+	have_exit_key = !pthread_key_create(&exit_key, thread_ended) &&
+			!pthread_atfork(lock_report, unlock_report, forked);
+	first_ns = pmcshim_clock_ns(CLOCK_MONOTONIC);
+	first_tick = __builtin_ia32_rdtsc();
+	pmcshim_find_rank(&report.rank, &report.ranks);
+
+	settings.variable = "PMCSHIM_EVENTS";
+	if (pmcshim_region_configure)
+		ret = pmcshim_region_configure(&settings, &settings_error);
+	else
+		ret = pmcshim_events_from_environment(&settings.events, &settings.flags,
+						      &settings_error);
+	pmcshim_destination_choose(&destination, settings.report, report.rank,
+				   ret ? NULL : &settings_error);
+}
+
+struct pmcshim_recorder *pmcshim_recorder_get(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct pmcshim_recorder *recorder = pmcshim_recorder;
+
+	if (recorder)
+		return recorder;
+	pthread_once(&once, set_up);
+	recorder = calloc(1, sizeof(*recorder));
+	if (!recorder)
+		return NULL;
+	recorder->refused = calloc(1, sizeof(*recorder->refused));
+	lock_report();
+	LIST_INSERT_HEAD(&recorders, recorder, link);
+	if (recorder->refused && pmcshim_tree_init(&recorder->tree, 0) && have_exit_key &&
+	    !pthread_setspecific(exit_key, recorder)) {
+		recorder->refused->uncounted = true;
+		recorder->tree.root->uncounted = true;
+		recorder->current = recorder->tree.root;
+		pmcshim_recorder = recorder;
+	} else {
+		free_recorder(recorder);
+	}
+	unlock_report();
+	return pmcshim_recorder;
+}
+
+/* A thread that has dropped its privileges may count other modes than the first one did. */
+static int describe_events(const struct pmcshim_tally *tally, struct pmcshim_error *err)
+{
+	for (size_t i = 0; i < tally->n; i++) {
+		struct pmcshim_report_event *event = &report.events[i];
+
+		if (!event->name) {
+			event->name = strdup(pmcshim_event_name(tally->set, i));
+			event->modes = pmcshim_event_modes(tally->set, i);
+			event->traits = pmcshim_event_traits(tally->set, i);
+		}
+		if (!event->name)
+			return pmcshim_fail(err, -ENOMEM, "out of memory");
+		if (event->modes != pmcshim_event_modes(tally->set, i))
+			return pmcshim_fail(err, -EACCES,
+					    "threads may count different modes of '%s': add :u to it",
+					    event->name);
+	}
+	report.nr_events = tally->n;
+	report.width = tally->width;
+	report.backend = pmcshim_backend(tally->set);
+	return 0;
+}
+
+int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_error *err)
+{
+	struct pmcshim_tally *tally = &recorder->tally;
+	struct pmcshim_error cause;
+	int ret = 0;
+
+	lock_report();
+	/* After _Fork() no handler has run, and the totals are still the parent's. */
+	if (!reporter || destination.forked)
+		reporter = getpid();
+	unlock_report();
+	if (settings_error.code) {
+		*err = settings_error;
+		return err->code;
+	}
+	if (!tally->events)
+		ret = pmcshim_tally_define(tally, settings.events,
+					   &(struct pmcshim_options){ .flags = settings.flags }, err);
+	if (!ret)
+		ret = pmcshim_tally_start(tally, err);
+	if (!ret) {
+		lock_report();
+		ret = describe_events(tally, err);
+		recorder->tree.width = tally->width;
+		unlock_report();
+	}
+	if (!ret)
+		return 0;
+	pmcshim_recorder_close(recorder);
+	cause = *err;
+	pmcshim_fail(err, ret, "cannot count regions with %s: %s", settings.variable, cause.message);
+	err->event = cause.event;
+	err->reason = cause.reason;
+	return ret;
+}
+
+void pmcshim_recorder_close(struct pmcshim_recorder *recorder)
+{
+	memset(recorder->recent, 0, sizeof(recorder->recent));
+	pmcshim_tally_close(&recorder->tally);
+	recorder->broken = false;
+	recorder->disturbed = false;
+}
+
+struct pmcshim_region *pmcshim_recorder_add(struct pmcshim_recorder *recorder, const char *name)
+{
+	struct pmcshim_region *region;
+
+	lock_report();
+	region = pmcshim_tree_add(&recorder->tree, recorder->current, name);
+	unlock_report();
+	return region;
+}
+
+static int write_report(struct pmcshim_error *err)
+{
+	struct pmcshim_recorder *recorder;
+	bool whole = pmcshim_tree_init(&report.tree, report.width);
+	uint64_t ticks;
+	int ret;
+
+	if (whole && ended_threads.root)
+		whole = pmcshim_tree_merge(&report.tree, &ended_threads, NULL);
+	LIST_FOREACH(recorder, &recorders, link)
+		whole = whole && merge_recorder(&report.tree, recorder);
+	ticks = __builtin_ia32_rdtsc() - first_tick;
+	report.ns_per_tick = (double)(pmcshim_clock_ns(CLOCK_MONOTONIC) - first_ns) / (double)ticks;
+
+	if (whole && settings.echo)
+		pmcshim_report_print(stdout, &report, PMCSHIM_FORMAT_TABLE);
+	ret = whole ? pmcshim_destination_write(&destination, &report, err) :
+		      pmcshim_fail(err, -ENOMEM, "out of memory: the region report is lost");
+	pmcshim_tree_free(&report.tree);
+	return ret;
+}
+
+int pmcshim_region_report(void)
+{
+	struct pmcshim_error err;
+	int ret;
+
+	if (__atomic_load_n(&reporter, __ATOMIC_RELAXED) != getpid())
+		return 0;
+	lock_report();
+	ret = write_report(&err);
+	unlock_report();
+	if (ret) {
+		pmcshim_complain(err.message);
+		pmcshim_fail(pmcshim_thread_error(), ret, "%s", err.message);
+	}
+	return ret;
+}
+
+/* After atexit() handlers and C++ destructors, which may hold regions too. */
+static __attribute__((destructor(101))) void report_at_exit(void)
+{
+	if (__atomic_load_n(&reporter, __ATOMIC_RELAXED))
+		pmcshim_region_report();
+}

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: MIT
+/* Beginning and ending regions. A known region with an exact set takes no lock and no call. */
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "highlevel/recorder.h"
+#include "highlevel/region.h"
+#include "highlevel/thread.h"
+
+#define barrier()	__asm__ __volatile__("" : : : "memory")
+
+static int in_read_only_segment(struct dl_phdr_info *object, size_t size, void *data)
+{
+	uintptr_t address = *(uintptr_t *)data - object->dlpi_addr;
+
+	(void)size;
+	for (int i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+
+		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
+		    address - segment->p_vaddr < segment->p_memsz)
+			return 1;
+	}
+	return -1;
+}
+
+/*
+ * Whether the address alone can stand for the name. Only the executable's constants can: a
+ * buffer is reused, and so is the memory of a library after dlclose(). The executable comes first.
+ */
+static bool is_literal(const char *name)
+{
+	uintptr_t address = (uintptr_t)name;
+
+	return dl_iterate_phdr(in_read_only_segment, &address) > 0;
+}
+
+HOT struct pmcshim_region **recent(struct pmcshim_recorder *recorder, const char *name)
+{
+	uintptr_t hash = (uintptr_t)name + ((uintptr_t)recorder->current >> 4);
+
+	return &recorder->recent[hash % PMCSHIM_RECENT_REGIONS];
+}
+
+static void note_flags(struct pmcshim_recorder *recorder, struct pmcshim_region *region, int flags)
+{
+	__atomic_store_n(&region->flags, region->flags | flags, __ATOMIC_RELAXED);
+	if (flags & PMCSHIM_DISTURBED) {
+		recorder->disturbed = true;
+		memset(recorder->recent, 0, sizeof(recorder->recent));
+	}
+}
+
+static COLD int read_failed(struct pmcshim_region *region, int code)
+{
+	struct pmcshim_error err;
+
+	__atomic_store_n(&region->flags, region->flags | PMCSHIM_NOT_COUNTED, __ATOMIC_RELAXED);
+	pmcshim_fail(&err, code, "cannot read the counters in region '%s': %s", region->name,
+		     strerror(-code));
+	return pmcshim_recorder_fail(&err);
+}
+
+static NOINLINE int enter_slowly(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+{
+	int flags = pmcshim_tally_snapshot(&recorder->tally, region->words + recorder->tally.width);
+
+	if (flags < 0) {
+		region->uncounted = true;
+		return read_failed(region, flags);
+	}
+	/* Flags last, so the end will see them. */
+	return 0;
+}
+
+HOT int enter_n(struct pmcshim_recorder *recorder, struct pmcshim_region *region,
+			   size_t n)
+{
+	if (likely(pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, region->words + n, n)))
+		return 0;
+	return enter_slowly(recorder, region);
+}
+
+static NOINLINE int enter(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+{
+	__atomic_store_n(&recorder->current, region, __ATOMIC_RELAXED);
+	region->began = __builtin_ia32_rdtsc();
+	PMCSHIM_RETURN_UNROLLED(enter_n, recorder->tally.n, recorder, region);
+}
+
+static int find_region(struct pmcshim_recorder *recorder, const char *name,
+		       struct pmcshim_region **found, struct pmcshim_error *err)
+{
+	if (!name || !*name)
+		return pmcshim_fail(err, -EINVAL, "a region needs a name");
+	if (strnlen(name, PMCSHIM_REGION_MAX_NAME + 1) > PMCSHIM_REGION_MAX_NAME)
+		return pmcshim_fail(err, -E2BIG, "the region name '%.40s...' has over %d bytes", name,
+				    PMCSHIM_REGION_MAX_NAME);
+	*found = pmcshim_tree_find(&recorder->tree, recorder->current, name);
+	if (*found)
+		return 0;
+	if (recorder->current->depth == PMCSHIM_REGION_MAX_DEPTH)
+		return pmcshim_fail(err, -E2BIG,
+				    "region '%s' is not counted: regions nest at most %d deep", name,
+				    PMCSHIM_REGION_MAX_DEPTH);
+	if (recorder->tree.count == PMCSHIM_REGION_MAX_COUNT)
+		return pmcshim_fail(err, -E2BIG,
+				    "new regions are not counted: a thread has at most %d",
+				    PMCSHIM_REGION_MAX_COUNT);
+	*found = pmcshim_recorder_add(recorder, name);
+	if (!*found)
+		return pmcshim_fail(err, -ENOMEM, "out of memory for a new region");
+	if (is_literal(name))
+		(*found)->literal = name;
+	return 0;
+}
+
+static int refuse(struct pmcshim_recorder *recorder)
+{
+	if (!recorder->nr_refused++) {
+		recorder->refused->parent = recorder->current;
+		__atomic_store_n(&recorder->current, recorder->refused, __ATOMIC_RELEASE);
+	}
+	return pmcshim_recorder_fail(&recorder->refusal);
+}
+
+static NOINLINE int begin_slowly(const char *name)
+{
+	struct pmcshim_recorder *recorder = pmcshim_recorder_get();
+	struct pmcshim_region *region = NULL;
+
+	if (!recorder)
+		return pmcshim_fail(pmcshim_thread_error(), -ENOMEM, "out of memory");
+	if (recorder->disturbed && recorder->current == recorder->tree.root)
+		pmcshim_recorder_close(recorder);
+	if (!recorder->nr_refused && !recorder->broken && !recorder->tally.set)
+		recorder->broken = pmcshim_recorder_open(recorder, &recorder->refusal);
+	if (recorder->nr_refused || recorder->broken ||
+	    find_region(recorder, name, &region, &recorder->refusal) || !region)
+		return refuse(recorder);
+	*recent(recorder, name) = region;
+	return enter(recorder, region);
+}
+
+static NOINLINE int begin_by_text(const char *name, struct pmcshim_recorder *recorder,
+				  struct pmcshim_region *region)
+{
+	if (likely(name && !strcmp(name, region->name)))
+		return enter(recorder, region);
+	return begin_slowly(name);
+}
+
+int pmcshim_region_begin(const char *name)
+{
+	struct pmcshim_recorder *recorder = pmcshim_recorder;
+	struct pmcshim_region *region;
+
+	if (unlikely(!recorder))
+		return begin_slowly(name);
+	region = *recent(recorder, name);
+	if (unlikely(!region || region->parent != recorder->current))
+		return begin_slowly(name);
+	if (region->literal != name)
+		return begin_by_text(name, recorder, region);
+	return enter(recorder, region);
+}
+
+/* Pairs with the sequence check of add_totals(). On x86, stores are seen in order. */
+HOT void add_call(struct pmcshim_region *to, const struct pmcshim_region *from,
+			     const uint64_t *now, size_t width)
+{
+	to->sequence++;
+	barrier();
+#pragma GCC unroll 4
+	for (size_t i = 0; i < width; i++)
+		to->words[i] += now[i] - from->words[width + i];
+	to->ticks += __builtin_ia32_rdtsc() - from->began;
+	barrier();
+	to->sequence++;
+}
+
+/* Add to @to what has been counted since @from began. */
+static NOINLINE int record(struct pmcshim_recorder *recorder, struct pmcshim_region *to,
+			   const struct pmcshim_region *from)
+{
+	uint64_t now[PMCSHIM_MAX_WORDS];
+	int flags = pmcshim_tally_snapshot(&recorder->tally, now);
+
+	if (flags < 0)
+		return read_failed(to, flags);
+	if (flags)
+		note_flags(recorder, to, flags);
+	add_call(to, from, now, recorder->tally.width);
+	return flags;
+}
+
+HOT int leave_n(struct pmcshim_recorder *recorder, struct pmcshim_region *region,
+			   size_t n)
+{
+	uint64_t now[4];
+
+	if (n > 4 || unlikely(!pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, now, n)))
+		return record(recorder, region, region);
+	add_call(region, region, now, n);
+	return 0;
+}
+
+static NOINLINE int leave(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+{
+	__atomic_store_n(&recorder->current, region->parent, __ATOMIC_RELAXED);
+	PMCSHIM_RETURN_UNROLLED(leave_n, recorder->tally.n, recorder, region);
+}
+
+static int expect_innermost(const char *name, const char *verb)
+{
+	const struct pmcshim_region *region = pmcshim_recorder ? pmcshim_recorder->current : NULL;
+	struct pmcshim_error err;
+
+	if (!name)
+		pmcshim_fail(&err, -EINVAL, "a region needs a name");
+	else if (!region || !region->parent)
+		pmcshim_fail(&err, -EINVAL, "cannot %s region '%.200s': this thread has none open",
+			     verb, name);
+	else if (strcmp(name, region->name) != 0)
+		pmcshim_fail(&err, -EINVAL,
+			     "cannot %s region '%.200s': the innermost open one is '%.200s'", verb,
+			     name, region->name);
+	else
+		return 0;
+	return pmcshim_recorder_fail(&err);
+}
+
+static COLD int end_slowly(const char *name)
+{
+	struct pmcshim_recorder *recorder = pmcshim_recorder;
+	int ret;
+
+	if (recorder && recorder->nr_refused) {
+		if (!--recorder->nr_refused)
+			__atomic_store_n(&recorder->current, recorder->refused->parent,
+					 __ATOMIC_RELAXED);
+		return pmcshim_recorder_fail(&recorder->refusal);
+	}
+	ret = expect_innermost(name, "end");
+	if (ret || !recorder)
+		return ret;
+	recorder->current->uncounted = false;
+	__atomic_store_n(&recorder->current, recorder->current->parent, __ATOMIC_RELAXED);
+	return PMCSHIM_NOT_COUNTED;
+}
+
+static NOINLINE int end_by_text(const char *name, struct pmcshim_recorder *recorder,
+				struct pmcshim_region *region)
+{
+	if (likely(name && !strcmp(name, region->name)))
+		return leave(recorder, region);
+	return end_slowly(name);
+}
+
+int pmcshim_region_end(const char *name)
+{
+	struct pmcshim_recorder *recorder = pmcshim_recorder;
+
+	if (unlikely(!recorder || recorder->current->uncounted))
+		return end_slowly(name);
+	if (recorder->current->literal != name)
+		return end_by_text(name, recorder, recorder->current);
+	return leave(recorder, recorder->current);
+}
+
+int pmcshim_region_mark(const char *name)
+{
+	struct pmcshim_recorder *recorder = pmcshim_recorder;
+	struct pmcshim_region *region, *mark = NULL;
+	struct pmcshim_error err;
+	char label[32];
+	int ret;
+
+	if (recorder && recorder->nr_refused)
+		return pmcshim_recorder_fail(&recorder->refusal);
+	ret = expect_innermost(name, "read");
+	if (ret || !recorder)
+		return ret;
+	region = recorder->current;
+	if (region->uncounted)
+		return PMCSHIM_NOT_COUNTED;
+	if (region->marks_sequence != region->sequence)
+		region->marks = 0;
+	region->marks_sequence = region->sequence;
+	snprintf(label, sizeof(label), "read_%u", ++region->marks);
+	if (find_region(recorder, label, &mark, &err) || !mark)
+		return pmcshim_recorder_fail(&err);
+	return record(recorder, mark, region);
+}
+
+int pmcshim_region_release(void)
+{
+	struct pmcshim_recorder *recorder = pmcshim_recorder;
+	bool had_counters;
+
+	if (!recorder)
+		return 0;
+	if (recorder->current != recorder->tree.root)
+		return pmcshim_fail(pmcshim_thread_error(), -EBUSY, "a region is open: end it first");
+	had_counters = recorder->tally.set;
+	pmcshim_recorder_close(recorder);
+	return had_counters;
+}
