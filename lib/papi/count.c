@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Starting, reading and stopping. PAPI has no place for a flag, so a value that is not exact is
+ * an error, and reads -1. Only a set that asked for multiplexing gets scaled values.
+ */
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+
+#include "papi/set.h"
+
+/* The layer is built without strict aliasing, for this. */
+static uint64_t *as_words(long long *values)
+{
+	return (uint64_t *)(void *)values;
+}
+
+static int tolerated(const struct papi_set *set)
+{
+	return set->state & PAPI_MULTIPLEXING ? PMCSHIM_SCALED : 0;
+}
+
+static int judge(const struct papi_set *set, int flags)
+{
+	if (flags == -EBADF)
+		return papi_errorf(PAPI_ECLOST,
+				   "the set counts the parent process: stop it, and start it again");
+	if (flags < 0) {
+		errno = -flags;
+		return papi_errorf(PAPI_ESYS, "cannot read the counters: %s", strerror(errno));
+	}
+	flags &= ~tolerated(set);
+	if (!flags)
+		return PAPI_OK;
+	return papi_errorf(PAPI_ECLOST, "the counts are withheld: their status is '%s'",
+			   pmcshim_status_name(flags));
+}
+
+/* Bring @values up to date from the running or the stopped set. */
+static int fetch(struct papi_set *set, uint64_t *values)
+{
+	size_t size = set->nr_members * sizeof(*values);
+	int ret;
+
+	if (set->state & PAPI_RUNNING) {
+		ret = judge(set, pmcshim_tally_read(&set->tally, values));
+	} else {
+		ret = set->lost ? papi_errorf(set->lost, "the latest stop had no counts") : PAPI_OK;
+		memcpy(values, set->last, size);
+	}
+	if (ret)
+		memset(values, 0xff, size);
+	return ret;
+}
+
+static int get_for_values(int handle, const long long *values, struct papi_set **set)
+{
+	int ret = papi_set_get(handle, PAPI_NEED_BOUND, set);
+
+	if (ret || values)
+		return ret;
+	papi_errorf(PAPI_EINVAL, "the place for the values is NULL");
+	return PAPI_EINVAL;
+}
+
+static NOINLINE int read_slowly(int handle, long long *values)
+{
+	struct papi_set *set;
+
+	return get_for_values(handle, values, &set) ?: fetch(set, as_words(values));
+}
+
+HOT int read_n(struct papi_set *set, long long *values, size_t n)
+{
+	if (likely(pmcshim_tally_try_read(&set->tally, as_words(values), n)))
+		return PAPI_OK;
+	return read_slowly(set->handle, values);
+}
+
+int PAPI_read(int handle, long long *values)
+{
+	struct papi_set *set = papi_set_find(handle);
+
+	if (unlikely(!set || !(set->state & PAPI_RUNNING) || !values))
+		return read_slowly(handle, values);
+	PMCSHIM_RETURN_UNROLLED(read_n, set->tally.n, set, values);
+}
+
+int PAPI_read_ts(int handle, long long *values, long long *cycles)
+{
+	int ret = cycles ? PAPI_read(handle, values) : papi_error(PAPI_EINVAL);
+
+	if (cycles)
+		*cycles = PAPI_get_real_cyc();
+	return ret;
+}
+
+static NOINLINE int start_slowly(int handle)
+{
+	struct papi_thread *thread = papi_thread_get();
+	struct papi_set *set;
+	int ret = papi_set_get(handle, PAPI_NEED_BOUND | PAPI_NEED_STOPPED, &set);
+
+	if (ret)
+		return ret;
+	if (!thread)
+		return papi_error(PAPI_ENOMEM);
+	if (set->state & (PAPI_ATTACHED | PAPI_CPU_ATTACHED))
+		thread = NULL;
+	if (thread && thread->running)
+		return papi_errorf(PAPI_EISRUN, "this thread is running event set %d: stop it first",
+				   thread->running->handle);
+	if (!set->nr_members)
+		return papi_errorf(PAPI_EINVAL, "the set has no events");
+
+	ret = papi_overflow_open(set) ?: papi_set_begin(set);
+	if (ret) {
+		papi_overflow_close(set);
+		return ret;
+	}
+	set->runner = thread;
+	set->state ^= PAPI_STOPPED | PAPI_RUNNING;
+	if (thread)
+		thread->running = set;
+	ret = papi_overflow_enable(set);
+	if (ret)
+		papi_set_halt(set);
+	return ret;
+}
+
+HOT int start_n(struct papi_set *set, struct papi_thread *thread, size_t n)
+{
+	if (unlikely(!pmcshim_tally_try_start(&set->tally, n)))
+		return start_slowly(set->handle);
+	set->runner = thread;
+	set->state = PAPI_RUNNING;
+	thread->running = set;
+	return PAPI_OK;
+}
+
+int PAPI_start(int handle)
+{
+	struct papi_set *set = papi_set_find(handle);
+	struct papi_thread *thread = papi_self;
+
+	if (unlikely(!set || set->state != PAPI_STOPPED || !thread || thread->running))
+		return start_slowly(handle);
+	PMCSHIM_RETURN_UNROLLED(start_n, set->tally.n, set, thread);
+}
+
+void papi_set_halt(struct papi_set *set)
+{
+	struct papi_thread *runner;
+
+	/* Another thread's state is freed when it ends, under the lock. */
+	if (set->runner == papi_self) {
+		if (papi_self)
+			papi_self->running = NULL;
+	} else {
+		papi_lock();
+		runner = set->runner;
+		if (runner)
+			__atomic_store_n(&runner->running, NULL, __ATOMIC_SEQ_CST);
+		while (runner && __atomic_load_n(&runner->in_handler, __ATOMIC_SEQ_CST))
+			sched_yield();
+		papi_unlock();
+	}
+	set->runner = NULL;
+	set->state ^= PAPI_STOPPED | PAPI_RUNNING;
+	/* A handler that stops its set is still reading the ring, and will start it again. */
+	if (!papi_self || !papi_self->in_handler)
+		papi_overflow_close(set);
+	pmcshim_tally_stop(&set->tally);
+}
+
+static NOINLINE int stop_slowly(int handle, long long *values)
+{
+	struct papi_set *set;
+	int ret = papi_set_get(handle, PAPI_NEED_BOUND, &set);
+
+	if (ret)
+		return ret;
+	if (!(set->state & PAPI_RUNNING))
+		return papi_error(PAPI_ENOTRUN);
+	ret = papi_overflow_disable(set);
+	/* A handler that ran meanwhile may have stopped it. */
+	if (set->state & PAPI_RUNNING) {
+		set->lost = fetch(set, set->last);
+		papi_set_halt(set);
+	}
+	if (values)
+		memcpy(values, set->last, set->nr_members * sizeof(*values));
+	return set->lost ?: ret;
+}
+
+/* An open gate shows that the caller is the set's runner. */
+HOT int stop_n(struct papi_set *set, long long *values, size_t n)
+{
+	if (unlikely(!pmcshim_tally_try_read(&set->tally, set->last, n)))
+		return stop_slowly(set->handle, values);
+	set->state = PAPI_STOPPED;
+	set->lost = PAPI_OK;
+	set->runner->running = NULL;
+	__atomic_store_n(&set->tally.state, PMCSHIM_TALLY_IDLE, __ATOMIC_RELEASE);
+#pragma GCC unroll 4
+	for (size_t i = 0; values && i < n; i++)
+		values[i] = (long long)set->last[i];
+	return PAPI_OK;
+}
+
+int PAPI_stop(int handle, long long *values)
+{
+	struct papi_set *set = papi_set_find(handle);
+
+	if (unlikely(!set || set->state != PAPI_RUNNING || !set->runner))
+		return stop_slowly(handle, values);
+	PMCSHIM_RETURN_UNROLLED(stop_n, set->tally.n, set, values);
+}
+
+/* Overflows by timer stay as far ahead as they were. */
+static void rebase_deadlines(struct papi_set *set, const uint64_t *lap)
+{
+	for (int i = 0; set->state & PAPI_OVERFLOWING && i < set->nr_members; i++)
+		set->members[i].deadline -= lap[i];
+}
+
+static void clear_last(struct papi_set *set)
+{
+	memset(set->last, 0, sizeof(set->last));
+	set->lost = PAPI_OK;
+}
+
+int PAPI_reset(int handle)
+{
+	uint64_t lap[PMCSHIM_MAX_EVENTS];
+	struct papi_set *set;
+	int ret = papi_set_get(handle, PAPI_NEED_BOUND, &set);
+
+	if (ret)
+		return ret;
+	if (!(set->state & PAPI_RUNNING)) {
+		clear_last(set);
+		return PAPI_OK;
+	}
+	ret = pmcshim_tally_lap(&set->tally, lap, ~0);
+	if (ret < 0)
+		return judge(set, ret);
+	rebase_deadlines(set, lap);
+	return PAPI_OK;
+}
+
+int PAPI_accum(int handle, long long *values)
+{
+	uint64_t lap[PMCSHIM_MAX_EVENTS];
+	struct papi_set *set;
+	int ret = get_for_values(handle, values, &set);
+
+	if (ret)
+		return ret;
+	if (set->state & PAPI_RUNNING)
+		ret = judge(set, pmcshim_tally_lap(&set->tally, lap, tolerated(set)));
+	else
+		ret = fetch(set, lap);
+	if (ret)
+		return ret;
+	for (int i = 0; i < set->nr_members; i++)
+		as_words(values)[i] += lap[i];
+	if (set->state & PAPI_RUNNING)
+		rebase_deadlines(set, lap);
+	else
+		clear_last(set);
+	return PAPI_OK;
+}
+
+int PAPI_write(int handle, long long *values)
+{
+	struct papi_set *set;
+	int ret = get_for_values(handle, values, &set);
+
+	if (ret)
+		return ret;
+	if (set->state & (PAPI_MULTIPLEXING | PAPI_OVERFLOWING))
+		return papi_errorf(PAPI_ENOSUPP, "a multiplexed or overflowing set cannot be written");
+	for (int i = 0; i < set->nr_members; i++)
+		if (values[i] < 0)
+			return papi_errorf(PAPI_EINVAL, "a count cannot be negative");
+	if (set->state & PAPI_RUNNING)
+		return judge(set, pmcshim_tally_write(&set->tally, as_words(values)));
+	clear_last(set);
+	memcpy(set->last, values, set->nr_members * sizeof(*values));
+	return PAPI_OK;
+}

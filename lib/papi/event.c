@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+/* Looking events up, listing them and describing them. */
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "papi/code.h"
+#include "papi/set.h"
+
+#define COPY(field, text)	snprintf(field, sizeof(field), "%.*s", (int)sizeof(field) - 1, text)
+
+/* The classes of a preset, by its name after "PAPI_". Every row that matches applies. */
+static const struct {
+	const char *pattern;
+	unsigned int classes;
+} preset_classes[] = {
+	{ "L1_*", PAPI_PRESET_BIT_CACH | PAPI_PRESET_BIT_L1 },
+	{ "L2_*", PAPI_PRESET_BIT_CACH | PAPI_PRESET_BIT_L2 },
+	{ "L3_*", PAPI_PRESET_BIT_CACH | PAPI_PRESET_BIT_L3 },
+	{ "@(CA_*|PRF_DM)", PAPI_PRESET_BIT_CACH },
+	{ "TLB_*", PAPI_PRESET_BIT_TLB },
+	{ "@(BR*|BTAC_M)", PAPI_PRESET_BIT_BR },
+	{ "@(BR_!(INS)|CSR_*)", PAPI_PRESET_BIT_CND },
+	{ "@(CSR_*|MEM_*|LSU_IDL|LD_INS|SR_INS|LST_INS)", PAPI_PRESET_BIT_MEM },
+	{ "@(*_IDL|RES_STL|FP_STAL)", PAPI_PRESET_BIT_IDL },
+	{ "@(F?[ADLQV]_INS|FP*|?P_OPS|VEC_?P)", PAPI_PRESET_BIT_FP },
+	{ "@(*_INS|*_IIS|*_[IC]CY|*_OPS|VEC_?P|L?_IC?)", PAPI_PRESET_BIT_INS },
+	{ "@(HW_INT|*_CYC|SYC_INS)", PAPI_PRESET_BIT_MSC },
+};
+
+static bool is_available(const struct pmcshim_preset *preset)
+{
+	return preset->core_types && !papi_component.disabled;
+}
+
+static int next_preset(int *code, int modifier)
+{
+	struct pmcshim_preset preset;
+
+	for (int i = (*code & PAPI_UE_AND_MASK) + 1;
+	     !pmcshim_preset_get(&preset, pmcshim_machine_host(), i); i++) {
+		if (modifier & PAPI_PRESET_ENUM_AVAIL && !is_available(&preset))
+			continue;
+		*code = PAPI_PRESET_MASK | i;
+		return PAPI_OK;
+	}
+	return PAPI_ENOEVNT;
+}
+
+int PAPI_enum_event(int *code, int modifier)
+{
+	if (!code || !(*code & PAPI_UE_MASK))
+		return papi_error(PAPI_EINVAL);
+	if (IS_USER_DEFINED(*code))
+		return PAPI_ENOEVNT;
+	if (IS_NATIVE(*code) && papi_component.disabled)
+		return PAPI_ENOCMP;
+	if (modifier == PAPI_ENUM_FIRST) {
+		*code &= PAPI_UE_MASK;
+		return PAPI_OK;
+	}
+	if (IS_PRESET(*code))
+		return next_preset(code, modifier);
+	if (modifier != PAPI_ENUM_EVENTS && modifier != PAPI_NTV_ENUM_UMASKS)
+		return PAPI_ENOSUPP;
+	/* PAPI ends the native lists, unlike the presets, with this code. */
+	return papi_code_next(code, modifier == PAPI_NTV_ENUM_UMASKS) ? PAPI_OK : PAPI_EINVAL;
+}
+
+int PAPI_enum_cmp_event(int *code, int modifier, int component)
+{
+	return component ? papi_error(PAPI_ENOCMP) : PAPI_enum_event(code, modifier);
+}
+
+/* The counts of events are filled in here, since programs that only count never need them. */
+const PAPI_component_info_t *PAPI_get_component_info(int component)
+{
+	struct pmcshim_preset preset;
+	int presets = 0;
+
+	if (component)
+		return NULL;
+	if (!papi_init_level || papi_component.disabled || papi_component.num_native_events)
+		return &papi_component;
+	for (int i = 0; !pmcshim_preset_get(&preset, pmcshim_machine_host(), i); i++)
+		presets += is_available(&preset);
+	papi_component.num_preset_events = presets;
+	papi_component.num_native_events = papi_code_count_natives();
+	return &papi_component;
+}
+
+int PAPI_event_name_to_code(const char *name, int *code)
+{
+	struct pmcshim_error err;
+	int ret;
+
+	if (!name || !code)
+		return papi_error(PAPI_EINVAL);
+	ret = PAPI_register_thread();
+	if (!ret && pmcshim_preset_find(name) < 0)
+		ret = papi_need_counters();
+	if (ret)
+		return ret;
+	ret = papi_code_find(name, code, &err);
+	return ret ? papi_errorf(ret, "%s", err.message) : PAPI_OK;
+}
+
+int PAPI_event_code_to_name(int code, char *name)
+{
+	struct papi_event event;
+	int ret = name ? papi_code_decode(code, &event) : PAPI_EINVAL;
+
+	if (!ret && strlen(event.name) >= PAPI_MAX_STR_LEN)
+		ret = PAPI_EBUF;
+	if (ret)
+		return papi_error(ret);
+	memcpy(name, event.name, strlen(event.name) + 1);
+	return PAPI_OK;
+}
+
+int PAPI_get_event_component(int code)
+{
+	struct papi_event event;
+
+	return papi_code_decode(code, &event) ? papi_error(PAPI_ENOEVNT) : 0;
+}
+
+/* Unlike PAPI's, this says yes only if an empty event set would take the event. */
+int PAPI_query_event(int code)
+{
+	struct papi_member member;
+	int ret = papi_member_init(&member, code);
+
+	if (!ret)
+		free(member.name);
+	return ret == PAPI_ENOCNTR || ret == PAPI_EPERM || ret == PAPI_ECMP_DISABLED ?
+	       PAPI_ENOEVNT : ret;
+}
+
+int PAPI_query_named_event(const char *name)
+{
+	int code = 0;
+
+	return PAPI_event_name_to_code(name, &code) ?: PAPI_query_event(code);
+}
+
+/* In PAPI's reverse Polish form, where Nk is term k: "N0|N1|3|*|+|". */
+static void write_postfix(PAPI_event_info_t *info, const struct pmcshim_preset *preset)
+{
+	FILE *out = fmemopen(info->postfix, sizeof(info->postfix) - 1, "w");
+
+	if (!out)
+		return;
+	for (unsigned int i = 0; i < preset->nr_terms; i++) {
+		int weight = preset->terms[i].weight;
+
+		fprintf(out, "%sN%u|", !i && weight < 0 ? "0|" : "", i);
+		if (abs(weight) != 1)
+			fprintf(out, "%d|*|", abs(weight));
+		if (i || weight < 0)
+			fputs(weight < 0 ? "-|" : "+|", out);
+	}
+	fclose(out);
+}
+
+static const char *derivation(const struct pmcshim_preset *preset)
+{
+	bool adds = true, subtracts = true;
+
+	for (unsigned int i = 0; i < preset->nr_terms; i++) {
+		adds &= preset->terms[i].weight == 1;
+		subtracts &= preset->terms[i].weight == (i ? -1 : 1);
+	}
+	if (adds)
+		return preset->nr_terms > 1 ? "DERIVED_ADD" : "NOT_DERIVED";
+	return subtracts ? "DERIVED_SUB" : "DERIVED_POSTFIX";
+}
+
+/* A preset's own tables may know an event that the lists of native events lack. */
+static int term_code(const struct pmcshim_preset *preset, unsigned int index)
+{
+	const struct pmcshim_preset_term *term = &preset->terms[index];
+	struct pmcshim_error err;
+	int code = PAPI_NULL;
+	char raw[32];
+
+	snprintf(raw, sizeof(raw), "r%llx", term->config[__builtin_ctz(preset->core_types)]);
+	if (papi_code_find(term->name, &code, &err))
+		papi_code_find(raw, &code, &err);
+	return code;
+}
+
+static void describe_preset(PAPI_event_info_t *info, int index)
+{
+	struct pmcshim_preset preset;
+
+	pmcshim_preset_get(&preset, pmcshim_machine_host(), index);
+	COPY(info->short_descr, preset.description);
+	COPY(info->long_descr, preset.description);
+	for (size_t i = 0; i < sizeof(preset_classes) / sizeof(preset_classes[0]); i++)
+		if (!fnmatch(preset_classes[i].pattern, preset.name + strlen("PAPI_"), FNM_EXTMATCH))
+			info->event_type |= preset_classes[i].classes;
+	if (!is_available(&preset))
+		preset.nr_terms = 0;
+	else if (preset.leaves_out)
+		COPY(info->note, preset.leaves_out);
+
+	COPY(info->derived, derivation(&preset));
+	if (!strcmp(info->derived, "DERIVED_POSTFIX"))
+		write_postfix(info, &preset);
+	for (; info->count < preset.nr_terms && info->count < PAPI_MAX_INFO_TERMS; info->count++) {
+		COPY(info->name[info->count], preset.terms[info->count].name);
+		info->code[info->count] = term_code(&preset, info->count);
+	}
+}
+
+int PAPI_get_event_info(int code, PAPI_event_info_t *info)
+{
+	struct papi_event event;
+	int ret = info ? papi_code_decode(code, &event) : PAPI_EINVAL;
+
+	if (ret)
+		return papi_error(code & PAPI_UE_MASK || !info ? ret : PAPI_ENOTPRESET);
+	memset(info, 0, sizeof(*info));
+	info->event_code = code;
+	COPY(info->symbol, event.name);
+	if (IS_PRESET(code)) {
+		describe_preset(info, code & PAPI_UE_AND_MASK);
+		return PAPI_OK;
+	}
+	COPY(info->units, event.units);
+	/* PAPI's tools split the text at "masks:". */
+	if (event.mask_description)
+		snprintf(info->long_descr, sizeof(info->long_descr), "%.400s, masks:%.600s",
+			 event.description, event.mask_description);
+	else
+		COPY(info->long_descr, *event.description ? event.description : event.name);
+	return PAPI_OK;
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: MIT
+/* Start-up and shutdown, and the one component. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "papi/library.h"
+#include "papi/set.h"
+
+int papi_init_level;
+PAPI_component_info_t papi_component = {
+	.name = "pmcshim",
+	.short_name = "pmcshim",
+	.description = "The CPU's counters, through pmcshim",
+	.version = PACKAGE_VERSION,
+	.num_mpx_cntrs = PMCSHIM_MAX_EVENTS,
+	.default_domain = PAPI_DOM_USER,
+	.available_domains = PAPI_DOMAINS,
+	.default_granularity = PAPI_GRN_THR,
+	.available_granularities = PAPI_GRN_THR | PAPI_GRN_SYS,
+	.hardware_intr = 1,
+	.kernel_multiplex = 1,
+	.fast_real_timer = 1,
+	.attach = 1,
+	/* No trace is needed, but PAPI says so on Linux, and programs wait for their child by it. */
+	.attach_must_ptrace = 1,
+	.cntr_umasks = 1,
+	.cpu = 1,
+	.inherit = 1,
+};
+
+static pthread_mutex_t tables_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Taken before tables_lock. */
+static pthread_mutex_t init_lock = PTHREAD_MUTEX_INITIALIZER;
+static pid_t initialised_by;
+static bool switched_off;
+
+void papi_lock(void)
+{
+	pthread_mutex_lock(&tables_lock);
+}
+
+void papi_unlock(void)
+{
+	pthread_mutex_unlock(&tables_lock);
+}
+
+static void before_fork(void)
+{
+	pthread_mutex_lock(&init_lock);
+	papi_lock();
+}
+
+static void after_fork(void)
+{
+	papi_unlock();
+	pthread_mutex_unlock(&init_lock);
+}
+
+static void in_child(void)
+{
+	papi_threads_forked();
+	after_fork();
+	if (papi_self)
+		papi_classic_forked(papi_self);
+}
+
+static __attribute__((constructor)) void guard_forks(void)
+{
+	pthread_atfork(before_fork, after_fork, in_child);
+}
+
+static void disable(int code, const char *reason)
+{
+	papi_component.disabled = code;
+	snprintf(papi_component.disabled_reason, sizeof(papi_component.disabled_reason), "%s",
+		 reason);
+}
+
+/* Count something, so that a machine that cannot does not list events as if it could. */
+static void probe(void)
+{
+	struct pmcshim_error err;
+	struct pmcshim_set *set;
+	int ret = pmcshim_open(&set, "instructions:u", NULL, &err);
+
+	if (ret == -ENODEV || ret == -EACCES || ret == -EPERM || ret == -ENOSYS || ret == -EIO)
+		disable(papi_code_for(&err), err.message);
+	if (ret)
+		return;
+	papi_component.fast_counter_read = pmcshim_uses_rdpmc(set) != 0;
+	snprintf(papi_component.kernel_version, sizeof(papi_component.kernel_version), "%s",
+		 pmcshim_backend(set) == PMCSHIM_BACKEND_MODULE ? "module" : "perf");
+	pmcshim_close(set);
+}
+
+static void describe_component(void)
+{
+	const struct pmcshim_machine *machine = pmcshim_machine_host();
+	PAPI_component_info_t *info = &papi_component;
+
+	info->default_domain = PAPI_DOM_USER;
+	info->default_granularity = PAPI_GRN_THR;
+	info->hardware_intr_sig = PAPI_SIGNAL;
+	info->initialized = 1;
+	info->num_cntrs = 0;
+	if (switched_off)
+		return;
+	disable(PAPI_OK, "");
+	probe();
+	for (unsigned int i = 0; i < machine->nr_types && !info->disabled; i++) {
+		int counters = __builtin_popcountll(pmcshim_pmu_usable(&machine->types[i]));
+
+		if (!i || counters < info->num_cntrs)
+			info->num_cntrs = counters;
+	}
+}
+
+static void shut_down(void)
+{
+	papi_sets_destroy(initialised_by != getpid());
+	papi_lock();
+	papi_threads_reset();
+	papi_unlock();
+	__atomic_store_n(&papi_init_level, PAPI_NOT_INITED, __ATOMIC_RELAXED);
+}
+
+static int initialise(int level)
+{
+	pthread_mutex_lock(&init_lock);
+	/* A forked child that initialises again starts afresh. */
+	if (papi_init_level && initialised_by != getpid() && level == PAPI_LOW_LEVEL_INITED)
+		shut_down();
+	if (!papi_init_level) {
+		describe_component();
+		initialised_by = getpid();
+		__atomic_store_n(&papi_init_level, level, __ATOMIC_RELEASE);
+	}
+	pthread_mutex_unlock(&init_lock);
+	return papi_thread_get() ? PAPI_OK : papi_error(PAPI_ENOMEM);
+}
+
+int papi_need_library(void)
+{
+	if (__atomic_load_n(&papi_init_level, __ATOMIC_ACQUIRE) && papi_self)
+		return PAPI_OK;
+	return initialise(PAPI_HIGH_LEVEL_INITED);
+}
+
+int PAPI_library_init(int version)
+{
+	if (version != PAPI_VER_CURRENT)
+		return papi_errorf(PAPI_EINVAL,
+				   "the program was built for PAPI %d.%d: rebuild it for 7.0",
+				   PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version));
+	return initialise(PAPI_LOW_LEVEL_INITED) ?: version;
+}
+
+int PAPI_is_initialized(void)
+{
+	return papi_init_level;
+}
+
+void PAPI_shutdown(void)
+{
+	pthread_mutex_lock(&init_lock);
+	if (papi_init_level)
+		shut_down();
+	pthread_mutex_unlock(&init_lock);
+}
+
+int PAPI_num_components(void)
+{
+	return 1;
+}
+
+int PAPI_get_component_index(const char *name)
+{
+	/* Programs ask for the CPU's counters by the name that PAPI gives them on Linux. */
+	if (name && (!strcmp(name, papi_component.name) || !strcmp(name, "perf_event")))
+		return 0;
+	return papi_error(PAPI_ENOCMP);
+}
+
+int PAPI_disable_component(int component)
+{
+	if (papi_init_level)
+		return papi_errorf(PAPI_ENOINIT, "disable a component before PAPI_library_init");
+	if (component)
+		return papi_error(PAPI_ENOCMP);
+	switched_off = true;
+	disable(PAPI_ECMP_DISABLED, "the program called PAPI_disable_component");
+	return PAPI_OK;
+}
+
+int PAPI_disable_component_by_name(const char *name)
+{
+	return PAPI_disable_component(PAPI_get_component_index(name));
+}
+
+int PAPI_enum_dev_type(int modifier, void **handle)
+{
+	(void)modifier;
+	(void)handle;
+	return papi_errorf(PAPI_ENOSUPP, "devices are not listed: use PAPI_get_hardware_info");
+}
+
+int PAPI_get_dev_type_attr(void *handle, int attribute, void *value)
+{
+	(void)value;
+	return PAPI_enum_dev_type(attribute, &handle);
+}
+
+int PAPI_get_dev_attr(void *handle, int id, int attribute, void *value)
+{
+	(void)id;
+	return PAPI_get_dev_type_attr(handle, attribute, value);
+}

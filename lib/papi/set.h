@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+/* Event sets. One thread at a time may change a set; any may read it. */
+#ifndef PMCSHIM_PAPI_SET_H
+#define PMCSHIM_PAPI_SET_H
+
+#include "papi/library.h"
+
+#define PAPI_MAX_SETS	65536
+
+struct papi_profile {
+	PAPI_sprofil_t *ranges;		/* the caller's, or @only */
+	PAPI_sprofil_t only;
+	int nr_ranges;
+	int flags;
+};
+
+struct papi_member {
+	int code;
+	char *name;
+	bool takes_domain;		/* its name chose no mode */
+	bool derived;			/* needs several counters, or none */
+
+	int threshold;			/* 0 without an overflow */
+	bool by_timer;
+	uint64_t deadline;		/* by timer: the count that is due next */
+	struct pmcshim_sampler *sampler;
+	struct papi_profile *profile;
+};
+
+struct papi_set {
+	int state;			/* PAPI_RUNNING and so on */
+	int lost;			/* why @last is void, or PAPI_OK */
+	struct papi_thread *runner;	/* whose running set this is, or NULL */
+	struct pmcshim_tally tally;	/* defined at the first start after a change */
+	uint64_t last[PMCSHIM_MAX_EVENTS];	/* the counts at the latest stop */
+
+	int handle;
+	bool bound;			/* to the component: the defaults have been copied */
+	int domain, granularity, inherit;
+	int multiplex_ns, multiplex_flags;
+	pid_t tid;
+	unsigned int cpu;
+	char cpu_list[12];
+
+	PAPI_overflow_handler_t handler;
+	pid_t timer_pid;		/* the process that @timer exists in, or 0 */
+	timer_t timer;
+
+	int nr_members;
+	struct papi_member members[PMCSHIM_MAX_EVENTS];
+};
+
+extern struct papi_set *papi_sets[PAPI_MAX_SETS];
+
+static inline struct papi_set *papi_set_find(int handle)
+{
+	return (unsigned int)handle < PAPI_MAX_SETS ? papi_sets[handle] : NULL;
+}
+
+#define PAPI_NEED_BOUND		(1 << 0)
+#define PAPI_NEED_STOPPED	(1 << 1)
+
+/* Find a set in the state that @needs asks for, or keep and return the error. */
+int papi_set_get(int handle, int needs, struct papi_set **set);
+/* The index of @code in @set, or -1. */
+int papi_set_index(const struct papi_set *set, int code);
+/* Call after changing a stopped set's events or options. */
+int papi_set_changed(struct papi_set *set);
+/* Open the set if need be, and take its first snapshot. */
+int papi_set_begin(struct papi_set *set);
+/* Mark a running set stopped, without reading it. */
+void papi_set_halt(struct papi_set *set);
+/* All of them, but for those that other threads are running unless @everything. */
+void papi_sets_destroy(bool everything);
+
+/* Check that @code can be counted. The caller frees @member->name. */
+int papi_member_init(struct papi_member *member, int code);
+/* "NAME" in the set's domain; the caller frees it. NULL if memory has run out. */
+char *papi_member_spelling(const struct papi_set *set, const struct papi_member *member);
+
+/* Take the counters and the timer for the overflows, then let them fire. */
+int papi_overflow_open(struct papi_set *set);
+int papi_overflow_enable(struct papi_set *set);
+/* Returns PAPI_ECLOST if overflows were dropped. */
+int papi_overflow_disable(struct papi_set *set);
+void papi_overflow_close(struct papi_set *set);
+int papi_overflow_set(struct papi_set *set, struct papi_member *member, int threshold,
+		      bool by_timer);
+/* The member for an overflow call, if the set can have overflows. */
+int papi_overflow_target(int handle, int code, int threshold, struct papi_set **set,
+			 struct papi_member **member);
+void papi_profile_hit(const struct papi_member *member, uintptr_t address, uint64_t excess);
+
+#endif
