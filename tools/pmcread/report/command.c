@@ -15,7 +15,8 @@
 static const char help[] =
 	"Usage: pmcread report [OPTION...] [FILE...]\n"
 	"\n"
-	"Summarize a recording from pmcread record or perf record.\n"
+	"Summarize a recording from pmcread record or perf record. Given JSON region reports, or\n"
+	"a directory of them, give each region's minimum, mean and maximum over the ranks.\n"
 	"\n"
 	"  -i, --input FILE    default perf.data\n"
 	"  -s, --sort KEYS     a row for each combination of these, with commas between:\n"
@@ -44,11 +45,22 @@ static bool is_recording(const struct input_head *head)
 	return head->size >= 8 && !memcmp(head->bytes, FILE_MAGIC, 8);
 }
 
+/* JSON, perhaps after a byte-order mark, or a directory of it. */
+static bool is_region_report(const struct input_head *head)
+{
+	size_t i = head->size >= 3 && !memcmp(head->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
+
+	while (i < head->size && head->bytes[i] && strchr(" \t\r\n", head->bytes[i]))
+		i++;
+	return head->directory || (i < head->size && head->bytes[i] == '{');
+}
+
 static const struct kind {
 	bool (*matches)(const struct input_head *head);
 	int (*run)(const struct report_request *request);
 } kinds[] = {
 	{ is_recording, report_samples },
+	{ is_region_report, report_regions },
 };
 
 static const struct kind *kind_of(const char *path)
@@ -75,8 +87,8 @@ static const struct kind *kind_of(const char *path)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (kinds[i].matches(&head))
 			return &kinds[i];
-	die("%s is %s; make one with pmcread record", path,
-	    size || head.directory ? "not a recording" : "empty, not a recording");
+	die("%s is %s; make one with pmcread record, or a region report with PMCSHIM_FORMAT=json",
+	    path, size || head.directory ? "not a recording" : "empty, not a recording");
 }
 
 static void protect_inputs(const struct report_request *request, const char *output)

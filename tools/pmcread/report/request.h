@@ -30,5 +30,6 @@ struct report_request {
 
 /* Readers return the exit status, or die. */
 int report_samples(const struct report_request *request);
+int report_regions(const struct report_request *request);
 
 #endif
