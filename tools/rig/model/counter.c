@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Counters, of both vendors. Whoever changes what a counter counts calls counters_update() before
+ * and counters_reprogram() after, or counter_select().
+ */
+#include "model.h"
+
+#define MAX_RATE	32	/* no event adds more in a cycle */
+#define MERGE_EVENT	0xf000000ffULL
+#define MERGE_SHIFT	48
+#define TSX_COUNTER	3
+#define RDPMC_FIXED	BIT(30)
+
+static uint64_t total(const struct cpu *cpu, uint64_t selector, const struct sum *sum)
+{
+	uint64_t value = 0;
+
+	for (unsigned int i = 0; i < sum->terms; i++) {
+		uint64_t count = 0;
+
+		if (selector & SEL_USER)
+			count += cpu->signal[USER][sum->term[i].signal];
+		if (selector & SEL_KERNEL)
+			count += cpu->signal[KERNEL][sum->term[i].signal];
+		value += count * sum->term[i].weight;
+	}
+	return sum->divisor > 1 ? value / sum->divisor : value;
+}
+
+/* How much the event has grown since the last call. */
+static uint64_t growth(const struct cpu *cpu, struct counter *counter)
+{
+	int64_t most = 0;
+
+	for (int i = 0; i < 2; i++) {
+		uint64_t now = total(cpu, counter->selector, &counter->sum[i]);
+
+		if ((int64_t)(now - counter->seen[i]) > most)
+			most = now - counter->seen[i];
+		counter->seen[i] = now;
+	}
+	return most;
+}
+
+bool counter_is_merged(const struct cpu *cpu, unsigned int counter)
+{
+	const uint64_t merge = MERGE_EVENT | SEL_ENABLE;
+
+	return profile->core_counters && counter % 2 == 0 &&
+	       (cpu->counter[counter + 1].selector & merge) == merge;
+}
+
+static unsigned int width(const struct cpu *cpu, unsigned int counter)
+{
+	if (counter_is_merged(cpu, counter))
+		return 64;
+	return min(cpu->shape.width, setting_or(&cpu->faults.real_width, 64));
+}
+
+/* A merged pair is one 64-bit counter, whose top bits are the odd counter's lowest. */
+static uint64_t load(const struct cpu *cpu, unsigned int counter)
+{
+	uint64_t value = cpu->counter[counter].value;
+
+	if (counter_is_merged(cpu, counter))
+		value |= cpu->counter[counter + 1].value << MERGE_SHIFT;
+	return value & low_bits(width(cpu, counter));
+}
+
+static void store(struct cpu *cpu, unsigned int counter, uint64_t value)
+{
+	if (counter_is_merged(cpu, counter)) {
+		cpu->counter[counter + 1].value = value >> MERGE_SHIFT;
+		value &= low_bits(MERGE_SHIFT);
+	}
+	cpu->counter[counter].value = value & low_bits(width(cpu, counter));
+}
+
+static uint64_t multiplier(const struct cpu *cpu, unsigned int counter)
+{
+	uint64_t factor = setting_or(&cpu->faults.multiplier, 1);
+
+	/* While TSX may run, such a CPU uses this counter for itself. */
+	if (cpu->faults.force_abort.on && !cpu->force_abort && counter == TSX_COUNTER)
+		factor *= 3;
+	return factor;
+}
+
+static uint64_t headroom(const struct cpu *cpu, unsigned int counter)
+{
+	return low_bits(width(cpu, counter)) - load(cpu, counter);
+}
+
+static void advance(struct cpu *cpu, unsigned int index)
+{
+	struct counter *counter = &cpu->counter[index];
+	unsigned __int128 step = (unsigned __int128)growth(cpu, counter) * multiplier(cpu, index);
+
+	if (step > headroom(cpu, index)) {
+		if (cpu->shape.version >= 2)
+			cpu->global_status |= BIT(index);
+		if (counter->selector & SEL_INTERRUPT)
+			nmi_request(cpu, FROM_COUNTER);
+	}
+	store(cpu, index, load(cpu, index) + step);
+}
+
+static void plan_overflow(struct cpu *cpu)
+{
+	cpu->overflow_due = NEVER;
+	for_each_bit(i, cpu->running) {
+		if (cpu->counter[i].selector & SEL_INTERRUPT)
+			cpu->overflow_due = min(cpu->overflow_due, cpu_cycles(cpu) +
+						headroom(cpu, i) / MAX_RATE / multiplier(cpu, i));
+	}
+}
+
+void counters_update(struct cpu *cpu)
+{
+	for_each_bit(i, cpu->running)
+		advance(cpu, i);
+	plan_overflow(cpu);
+}
+
+static bool is_running(const struct cpu *cpu, unsigned int counter)
+{
+	uint64_t selector = cpu->counter[counter].selector;
+
+	/* SVM is never enabled, and without it either of these bits alone stops the counter. */
+	if (!(selector & SEL_GUEST_ONLY) != !(selector & SEL_HOST_ONLY))
+		return false;
+	if (cpu->shape.version >= 2 && !(cpu->global_control & BIT(counter)))
+		return false;
+	return selector & SEL_ENABLE && !setting_has(&cpu->faults.frozen, counter);
+}
+
+void counters_reprogram(struct cpu *cpu)
+{
+	cpu->running = 0;
+	for_each_bit(i, cpu->shape.counters) {
+		if (!is_running(cpu, i))
+			continue;
+		cpu->running |= BIT(i);
+		event_select(cpu, i, cpu->counter[i].sum);
+		growth(cpu, &cpu->counter[i]);
+		retire_in_detail();
+	}
+	plan_overflow(cpu);
+}
+
+void counter_select(struct cpu *cpu, unsigned int counter, uint64_t selector)
+{
+	counters_update(cpu);
+	if (!setting_has(&cpu->faults.drop_writes, counter))
+		cpu->counter[counter].selector = selector;
+	counters_reprogram(cpu);
+}
+
+uint64_t counter_read(struct cpu *cpu, unsigned int counter)
+{
+	counters_update(cpu);
+	return setting_has(&cpu->faults.reads_zero, counter) ? 0 : load(cpu, counter);
+}
+
+void counter_write(struct cpu *cpu, unsigned int counter, uint64_t value)
+{
+	counters_update(cpu);
+	if (cpu->faults.sign_extend.on)
+		value = (int64_t)(int32_t)value;
+	if (!setting_has(&cpu->faults.drop_writes, counter))
+		cpu->counter[counter].value = value & low_bits(min(width(cpu, counter),
+								   cpu->shape.width));
+	plan_overflow(cpu);
+}
+
+bool counter_rdpmc(struct cpu *cpu, uint32_t index, uint64_t *value)
+{
+	unsigned int counter = index & ~RDPMC_FIXED;
+
+	if (counter >= FIXED0)
+		return false;
+	if (index & RDPMC_FIXED)
+		counter += FIXED0;
+	if (!msr_counter_exists(cpu, counter))
+		return false;
+	retire_preceding(cpu);
+	*value = counter_read(cpu, counter);
+	return true;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/* Amends QEMU's CPUID with the profile's identity and PMU, and serves the rig's own leaves. */
+#include <string.h>
+
+#include "../guest/channel.h"
+#include "model.h"
+
+enum { EAX, EBX, ECX, EDX };
+
+#define LEAF1_ECX_PDCM			BIT(15)
+#define LEAF7_EBX_RTM			BIT(11)
+#define LEAF7_EDX_FORCE_ABORT		BIT(13)
+#define LEAF7_EDX_HYBRID		BIT(15)
+#define LEAFA_EDX_NO_ANY_THREAD		BIT(15)
+#define EXT1_ECX_EXTENDED_APIC		BIT(3)
+#define EXT1_ECX_IBS			BIT(10)
+#define EXT1_ECX_CORE_COUNTERS		BIT(23)
+
+static uint32_t signature(const struct faults *faults)
+{
+	uint32_t family = setting_or(&faults->family, profile->family);
+	uint32_t model = setting_or(&faults->model, profile->model);
+	uint32_t base = min(family, 0xf);
+
+	return (family - base) << 20 | model >> 4 << 16 | base << 8 | (model & 0xf) << 4 |
+	       profile->stepping;
+}
+
+static void vendor(const struct faults *faults, uint32_t out[4])
+{
+	static const char *const names[] = { "GenuineIntel", "AuthenticAMD", "HygonGenuine",
+					     "UnknownMaker" };
+
+	if (faults->vendor.on) {
+		memcpy(&out[EBX], names[faults->vendor.value], 4);
+		memcpy(&out[EDX], names[faults->vendor.value] + 4, 4);
+		memcpy(&out[ECX], names[faults->vendor.value] + 8, 4);
+	}
+}
+
+static void intel_perfmon(const struct cpu *cpu, uint32_t out[4])
+{
+	const struct faults *faults = &cpu->faults;
+	uint32_t version = cpu->shape.version, width = setting_or(&faults->width, 48);
+	uint32_t fixed = setting_or(&faults->fixed, profile->fixed);
+	uint32_t events = profile->fixed > 3 ? 8 : 7;	/* the eighth is slots */
+
+	memset(out, 0, 4 * sizeof(*out));
+	if (profile->vendor != INTEL || !version)
+		return;
+	out[EAX] = events << 24 | width << 16 |
+		   setting_or(&faults->counters, profile->general) << 8 | version;
+	out[EBX] = setting_or(&faults->masked_events, profile->masked_events);
+	if (version >= 2)
+		out[EDX] = width << 5 | fixed;
+	if (version >= 5) {
+		out[ECX] = setting_or(&faults->fixed_mask, low_bits(fixed));
+		out[EDX] |= LEAFA_EDX_NO_ANY_THREAD;
+	}
+}
+
+static void amd_leaf(const struct cpu *cpu, uint32_t leaf, uint32_t out[4])
+{
+	switch (leaf) {
+	case 0x80000001:
+		out[EAX] = signature(&cpu->faults);
+		out[ECX] |= EXT1_ECX_EXTENDED_APIC | (cpu->shape.ibs_caps ? EXT1_ECX_IBS : 0) |
+			    (profile->core_counters ? EXT1_ECX_CORE_COUNTERS : 0);
+		break;
+	case 0x8000001b:
+		memset(out, 0, 4 * sizeof(*out));
+		out[EAX] = cpu->shape.ibs_caps;
+		break;
+	case 0x80000022:
+		memset(out, 0, 4 * sizeof(*out));
+		if (cpu->shape.version >= 2) {
+			out[EAX] = 1;
+			out[EBX] = setting_or(&cpu->faults.counters, profile->general) & 0xf;
+		}
+		break;
+	default:
+		break;
+	}
+}
+
+static void meter(struct cpu *cpu, uint32_t out[4])
+{
+	retire_preceding(cpu);
+	out[EAX] = cpu->instructions;
+	out[EBX] = cpu->msr_writes;
+	out[ECX] = 0;
+	for (unsigned int i = 0; i < cpu_count; i++)
+		out[ECX] += __atomic_load_n(&cpus[i]->instructions, __ATOMIC_RELAXED);
+	out[EDX] = RIG_METER_LEAF;
+}
+
+void cpuid_answer(struct cpu *cpu, const uint64_t in[4], uint32_t out[4])
+{
+	const struct faults *faults = &cpu->faults;
+	uint32_t leaf = in[EAX];
+
+	switch (leaf) {
+	case 0:
+		out[EAX] = setting_or(&faults->max_leaf, out[EAX]);
+		vendor(faults, out);
+		break;
+	case 1:
+		out[EAX] = signature(faults);
+		if (profile->vendor == INTEL)
+			out[ECX] |= LEAF1_ECX_PDCM;
+		break;
+	case 7:
+		if ((uint32_t)in[ECX])
+			break;
+		if (setting_or(&faults->hybrid, !!profile->small_core))
+			out[EDX] |= LEAF7_EDX_HYBRID;
+		if (faults->force_abort.on) {
+			out[EBX] |= LEAF7_EBX_RTM;
+			out[EDX] |= LEAF7_EDX_FORCE_ABORT;
+		}
+		break;
+	case 0xa:
+		intel_perfmon(cpu, out);
+		break;
+	case 0x1a:
+		if (profile->small_core)
+			out[EAX] = cpu->core->hybrid_type << 24 | 1;
+		break;
+	case RIG_METER_LEAF:
+		meter(cpu, out);
+		break;
+	case RIG_CHANNEL_LEAF:
+		out[EAX] = channel_call(cpu, in[ECX], in[EBX], in[EDX]);
+		break;
+	default:
+		if (profile->vendor == AMD)
+			amd_leaf(cpu, leaf, out);
+	}
+}

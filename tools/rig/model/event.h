@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/* Event tables, and the sum of signals that a selector comes to. */
+#ifndef RIG_EVENT_H
+#define RIG_EVENT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "signals.h"
+
+enum unit {
+	EACH,
+	FMA_TWICE,
+	FLOPS,		/* one for each lane, and two if fused */
+	SLOTS,		/* the core's issue width */
+	BUS_CLOCK,
+};
+
+enum event_flag {
+	EXACT = 1 << 0,		/* the unit mask is a code, not a set of bits */
+	ALONE = 1 << 1,		/* two unit masks together count nothing */
+	MERGED = 1 << 2,	/* needs the next counter as its upper half */
+	OFFCORE0 = 1 << 3,	/* these four take their meaning from a second MSR */
+	OFFCORE1 = 1 << 4,
+	FRONTEND = 1 << 5,
+	LATENCY = 1 << 6,
+};
+
+/* A selector counts the union of the rows whose unit mask bits it has all of. */
+struct event {
+	signal_set signals;
+	uint16_t code;
+	uint8_t umask;
+	uint8_t flags;
+	uint8_t unit;
+	uint8_t counters;	/* those that can host it; 0 for all */
+};
+
+#define EVENT(c, u, s, ...)	{ .code = (c), .umask = (u), .signals = (s), __VA_ARGS__ }
+#define CODE(c, u, s, ...)	EVENT(c, u, s, .flags = EXACT, __VA_ARGS__)
+
+/* Each ends with a row of zeros. */
+extern const struct event architectural_events[], nehalem_events[], big_core_events[],
+	skylake_events[], golden_cove_events[], gracemont_events[];
+extern const struct event amd_events[], family10h_events[], zen_events[];
+
+struct sum {
+	unsigned int terms;
+	unsigned int divisor;
+	struct {
+		uint8_t signal;
+		int8_t weight;
+	} term[SIGNALS];
+};
+
+struct cpu;
+
+/* @sum[1] is empty unless a fault makes unit masks overlap; the larger of the two then counts. */
+void event_select(const struct cpu *cpu, unsigned int counter, struct sum sum[2]);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/* Intel's architectural performance monitoring, and the model-specific MSRs that events need. */
+#include "model.h"
+
+#define SEL_ANY_THREAD		BIT(21)
+#define SEL_IN_TX		(BIT(32) | BIT(33))
+#define CAP_FULL_WIDTH		BIT(13)
+#define STATUS_OTHER_V2		(BIT(61) | BIT(62) | BIT(63))
+#define STATUS_OTHER_V4		(BIT(48) | BIT(55) | BIT(58) | BIT(59) | BIT(60))
+
+/* A fixed counter's four bits of IA32_FIXED_CTR_CTRL. */
+#define FIXED_KERNEL		1
+#define FIXED_USER		2
+#define FIXED_ANY_THREAD	4
+#define FIXED_INTERRUPT		8
+
+static bool selector(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	uint64_t valid = UINT32_MAX;
+
+	if (cpu->shape.version < 3)
+		valid &= ~SEL_ANY_THREAD;
+	if (cpu->faults.force_abort.on)
+		valid |= SEL_IN_TX;
+	if (!msr_counter_exists(cpu, index) || (write && *value & ~valid))
+		return false;
+	if (write)
+		counter_select(cpu, index, *value);
+	else
+		*value = cpu->counter[index].selector;
+	return true;
+}
+
+static bool whole_counter(struct cpu *cpu, unsigned int counter, uint64_t *value, bool write)
+{
+	if (!msr_counter_exists(cpu, counter) || (write && *value & ~low_bits(cpu->shape.width)))
+		return false;
+	if (write)
+		counter_write(cpu, counter, *value);
+	else
+		*value = counter_read(cpu, counter);
+	return true;
+}
+
+/* A write ignores EDX, and extends the sign of EAX. */
+static bool legacy_counter(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	if (write)
+		*value = (int64_t)(int32_t)*value & low_bits(cpu->shape.width);
+	return whole_counter(cpu, index, value, write);
+}
+
+static bool alias_counter(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return profile->full_width_writes && whole_counter(cpu, index, value, write);
+}
+
+static bool fixed_counter(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return whole_counter(cpu, FIXED0 + index, value, write);
+}
+
+static bool v6_counter(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->shape.version >= 6 && whole_counter(cpu, index, value, write);
+}
+
+static bool v6_selector(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->shape.version >= 6 && selector(cpu, index, value, write);
+}
+
+static bool v6_fixed_counter(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->shape.version >= 6 && fixed_counter(cpu, index, value, write);
+}
+
+static bool fixed_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	uint64_t field = cpu->shape.version >= 3 ? 0xf : 0xf & ~FIXED_ANY_THREAD, valid = 0;
+
+	for_each_bit(i, cpu->shape.counters >> FIXED0)
+		valid |= field << 4 * i;
+	if (cpu->shape.version < 2 || !msr_plain(&cpu->fixed_control, valid, value, write))
+		return false;
+
+	for (unsigned int i = 0; write && i < MAX_FIXED; i++) {
+		field = *value >> 4 * i;
+		cpu->counter[FIXED0 + i].selector =
+			(field & FIXED_KERNEL ? SEL_KERNEL | SEL_ENABLE : 0) |
+			(field & FIXED_USER ? SEL_USER | SEL_ENABLE : 0) |
+			(field & FIXED_INTERRUPT ? SEL_INTERRUPT : 0);
+	}
+	return true;
+}
+
+static bool global_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->shape.version >= 2 &&
+	       msr_plain(&cpu->global_control, cpu->shape.counters, value, write);
+}
+
+static bool global_status(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->shape.version >= 2 && !write && msr_plain(&cpu->global_status, 0, value, false);
+}
+
+static uint64_t status_bits(const struct cpu *cpu)
+{
+	return cpu->shape.counters | STATUS_OTHER_V2 |
+	       (cpu->shape.version >= 4 ? STATUS_OTHER_V4 : 0);
+}
+
+static bool status_reset(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	uint64_t bits = 0;
+
+	if (cpu->shape.version < 2 || !msr_plain(&bits, status_bits(cpu), value, write))
+		return false;
+	cpu->global_status &= ~bits;
+	return true;
+}
+
+static bool status_set(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	uint64_t bits = 0;
+
+	if (cpu->shape.version < 4 || !msr_plain(&bits, status_bits(cpu), value, write))
+		return false;
+	cpu->global_status |= bits;
+	return true;
+}
+
+static bool in_use(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	if (cpu->shape.version < 4 || write)
+		return false;
+	*value = 0;
+	for_each_bit(i, cpu->shape.counters) {
+		if (cpu->counter[i].selector & (i < FIXED0 ? 0xff : SEL_ENABLE))
+			*value |= BIT(i);
+		if (cpu->counter[i].selector & SEL_INTERRUPT)
+			*value |= BIT(63);
+	}
+	return true;
+}
+
+static bool capabilities(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	*value = profile->full_width_writes ? CAP_FULL_WIDTH : 0;
+	return !write;
+}
+
+static bool offcore(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	uint64_t valid = cpu->core->offcore_valid[index];
+
+	return valid && msr_plain(&cpu->offcore[index], valid, value, write);
+}
+
+static bool frontend(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	uint64_t valid = cpu->core->frontend_valid;
+
+	return valid && msr_plain(&cpu->frontend, valid, value, write);
+}
+
+static bool load_latency(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return msr_plain(&cpu->load_latency, UINT16_MAX, value, write);
+}
+
+/* There is no PEBS, but Nehalem's erratum sequence writes this register regardless. */
+static bool pebs_enable(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return msr_plain(&cpu->pebs_enable, UINT64_MAX, value, write);
+}
+
+static bool force_abort(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->faults.force_abort.on && msr_plain(&cpu->force_abort, 1, value, write);
+}
+
+const struct msr_bank intel_msrs[] = {
+	{ "IA32_PERFEVTSEL", 0x186, MAX_GENERAL, 1, selector },
+	{ "IA32_PMC", 0xc1, MAX_GENERAL, 1, legacy_counter },
+	{ "IA32_A_PMC", 0x4c1, MAX_GENERAL, 1, alias_counter },
+	{ "IA32_FIXED_CTR", 0x309, MAX_FIXED, 1, fixed_counter },
+	{ "IA32_FIXED_CTR_CTRL", 0x38d, 1, 1, fixed_control },
+	{ "IA32_PERF_GLOBAL_STATUS", 0x38e, 1, 1, global_status },
+	{ "IA32_PERF_GLOBAL_CTRL", 0x38f, 1, 1, global_control },
+	{ "IA32_PERF_GLOBAL_STATUS_RESET", 0x390, 1, 1, status_reset },
+	{ "IA32_PERF_GLOBAL_STATUS_SET", 0x391, 1, 1, status_set },
+	{ "IA32_PERF_GLOBAL_INUSE", 0x392, 1, 1, in_use },
+	{ "IA32_PERF_CAPABILITIES", 0x345, 1, 1, capabilities },
+	{ "IA32_PMC_GP_CTR", 0x1900, MAX_GENERAL, 4, v6_counter },
+	{ "IA32_PMC_GP_CFG_A", 0x1901, MAX_GENERAL, 4, v6_selector },
+	{ "IA32_PMC_FX_CTR", 0x1980, MAX_FIXED, 4, v6_fixed_counter },
+	{ "MSR_OFFCORE_RSP", 0x1a6, 2, 1, offcore },
+	{ "IA32_PEBS_ENABLE", 0x3f1, 1, 1, pebs_enable },
+	{ "MSR_PEBS_LD_LAT", 0x3f6, 1, 1, load_latency },
+	{ "MSR_PEBS_FRONTEND", 0x3f7, 1, 1, frontend },
+	{ "MSR_TSX_FORCE_ABORT", 0x10f, 1, 1, force_abort },
+	{ 0 }
+};

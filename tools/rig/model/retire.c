@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Turns what QEMU executed into signals. A block is retired when the next one begins, because only
+ * then is it known where it went, and whether its last instruction completed.
+ */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model.h"
+
+#define MISPREDICT_CYCLES	15
+#define INTERRUPT_CYCLES	100
+#define FETCH_WINDOW		32
+#define NO_ADDRESS		UINT64_MAX
+#define NMI_VECTOR		2
+
+/*
+ * Until a counter or IBS is first enabled, only the meter runs, which makes booting faster. From
+ * then on everything is modelled, so that the guest's speed does not depend on its events.
+ */
+static bool detailed;
+
+void retire_in_detail(void)
+{
+	if (!__atomic_load_n(&detailed, __ATOMIC_RELAXED))
+		__atomic_store_n(&detailed, true, __ATOMIC_RELAXED);
+}
+
+/* QEMU does not say when it drops a block, so equal blocks are shared to bound the memory. */
+static const struct block *block_share(struct block *new)
+{
+	static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct block *table[1 << 16];
+	size_t size = new->count * sizeof(new->insn[0]);
+	struct block **bucket, *block;
+	uint32_t hash = new->mode;
+
+	for (size_t i = 0; i < size; i++)
+		hash = hash * 31 + ((const uint8_t *)new->insn)[i];
+	bucket = &table[(hash ^ hash >> 16) % ARRAY_SIZE(table)];
+
+	pthread_mutex_lock(&table_lock);
+	for (block = *bucket; block; block = block->next)
+		if (block->mode == new->mode && block->count == new->count &&
+		    !memcmp(block->insn, new->insn, size))
+			break;
+	if (block) {
+		free(new);
+	} else {
+		block = new;
+		block->next = *bucket;
+		*bucket = block;
+	}
+	pthread_mutex_unlock(&table_lock);
+	return block;
+}
+
+const struct block *block_describe(const struct rig_insn *insns, unsigned int count, bool user,
+				   bool code64)
+{
+	struct block *block = allocate(sizeof(*block) + count * sizeof(block->insn[0]));
+
+	block->mode = user ? USER : KERNEL;
+	block->count = count;
+	for (unsigned int i = 0; i < count; i++)
+		block->insn[i] = decode(&insns[i], code64);
+	return block_share(block);
+}
+
+static struct access touch(struct cpu *cpu, uint64_t *signal, enum stream stream, uint64_t address)
+{
+	struct access access = memory_access(cpu, stream, address);
+
+	signal[SIG_CACHE + stream * LEVELS + access.level]++;
+	signal[SIG_TLB + stream * TLB_LEVELS + access.tlb]++;
+	return access;
+}
+
+static unsigned int fetch(struct cpu *cpu, uint64_t *signal, uint64_t pc)
+{
+	struct access access = touch(cpu, signal, FETCH, pc);
+
+	cpu->fetched = pc / FETCH_WINDOW;
+	if (cpu->ibs.fetch_running)
+		ibs_fetch(cpu, &access);
+	signal[SIG_FRONTEND_STALL] += access.latency + access.tlb_latency;
+	return access.latency + access.tlb_latency;
+}
+
+static void move_data(struct cpu *cpu, uint64_t *signal, struct op *op, const uint64_t *address)
+{
+	unsigned int stall = 0;
+
+	op->loads = op->insn->size[LOAD] && address[RIG_LOAD] != NO_ADDRESS;
+	op->stores = op->insn->size[STORE] && address[RIG_STORE] != NO_ADDRESS;
+	if (op->loads) {
+		op->data = touch(cpu, signal, LOAD, address[RIG_LOAD]);
+		stall = op->data.latency + op->data.tlb_latency;
+	}
+	if (op->stores) {
+		struct access store = touch(cpu, signal, STORE, address[RIG_STORE]);
+
+		/* Nothing waits for a store's data. Beside a load, it is a second uop. */
+		stall += store.tlb_latency;
+		signal[SIG_UOP] += op->loads;
+		op->cycles += op->loads;
+		if (!op->loads)
+			op->data = store;
+	}
+	signal[SIG_MEMORY_STALL] += stall;
+	op->cycles += stall;
+}
+
+static void branch(struct cpu *cpu, uint64_t *signal, struct op *op)
+{
+	enum branch kind = op->insn->branch;
+
+	op->taken = kind != BR_TAKEN || op->next_pc != op->pc + op->insn->length;
+	if (op->taken)
+		cpu->fetched = NO_ADDRESS;
+	else
+		kind = BR_NOT_TAKEN;
+	signal[SIG_BRANCH + kind]++;
+
+	op->mispredicted = predictor_misses(cpu->predictor, op);
+	if (op->mispredicted) {
+		signal[SIG_MISPREDICT + kind]++;
+		signal[SIG_FRONTEND_STALL] += MISPREDICT_CYCLES;
+		op->cycles += MISPREDICT_CYCLES;
+	}
+}
+
+static inline void execute(struct cpu *cpu, uint64_t *signal, unsigned int index, uint64_t next_pc)
+{
+	const struct insn *insn = &cpu->block->insn[index];
+	struct op op = { .insn = insn, .pc = cpu->pc, .next_pc = next_pc, .cycles = insn->cycles };
+
+	if (op.pc / FETCH_WINDOW != cpu->fetched)
+		op.cycles += fetch(cpu, signal, op.pc);
+	if (insn->size[LOAD] || insn->size[STORE])
+		move_data(cpu, signal, &op, cpu->trace->address[index]);
+	if (insn->branch != BRANCHES)
+		branch(cpu, signal, &op);
+	if (insn->signal != SIG_NONE)
+		signal[insn->signal]++;
+	signal[SIG_UOP]++;
+	signal[SIG_CYCLE] += op.cycles;
+	if (cpu->ibs.op_running)
+		ibs_op(cpu, &op);
+}
+
+/* Retire the running block's instructions below @end. @next_pc follows its last one. */
+static void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
+{
+	uint64_t *signal = cpu->signal[cpu->block->mode];
+	bool detail = __atomic_load_n(&detailed, __ATOMIC_RELAXED);
+	unsigned int i = cpu->retired;
+
+	if (end <= i)
+		return;
+	signal[SIG_INSN] += end - i;
+	__atomic_store_n(&cpu->instructions, cpu->instructions + end - i, __ATOMIC_RELAXED);
+	for (; i < end; i++) {
+		if (detail)
+			execute(cpu, signal, i, next_pc);
+		cpu->pc += cpu->block->insn[i].length;
+	}
+	cpu->retired = end;
+}
+
+/* For an instruction that looks at the PMU: everything before it has happened. */
+void retire_preceding(struct cpu *cpu)
+{
+	if (cpu->block && cpu->trace->started)
+		retire(cpu, cpu->trace->started - 1, 0);
+}
+
+/*
+ * An instruction that is followed by its own address has not completed: it faulted, or QEMU is
+ * starting it again, or it has a REP prefix and rounds to go. The exception is a branch to itself,
+ * such as the RET of a recursive function, which QEMU would have unwound had it faulted.
+ */
+static void finish_block(struct cpu *cpu, uint64_t next_pc)
+{
+	unsigned int started = cpu->trace->started;
+	const struct insn *last;
+
+	if (!cpu->block || !started)
+		return;
+	retire(cpu, started - 1, 0);
+	last = &cpu->block->insn[started - 1];
+	if (next_pc != cpu->pc || (last->branch != BRANCHES && !cpu->trace->unwound))
+		retire(cpu, started, next_pc);
+	else if (last->flags & REPEATS && !cpu->trace->unwound &&
+		 __atomic_load_n(&detailed, __ATOMIC_RELAXED))
+		execute(cpu, cpu->signal[cpu->block->mode], started - 1, next_pc);
+}
+
+static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc, bool halting)
+{
+	cpu->block = block;
+	cpu->retired = 0;
+	cpu->pc = pc;
+	cpu->trace->started = 0;
+	cpu->trace->unwound = false;
+
+	if (cpu_cycles(cpu) >= cpu->overflow_due)
+		counters_update(cpu);
+	if ((cpu->nmi_due[FROM_COUNTER] & cpu->nmi_due[FROM_IBS]) != NEVER)
+		nmi_deliver_due(cpu, halting);
+}
+
+void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
+{
+	unsigned int last = block->count - 1, flags = block->insn[last].flags;
+
+	finish_block(cpu, pc);
+	begin_block(cpu, block, pc, flags & HALTS);
+
+	/* The round that finds RCX zero touches nothing. */
+	if (flags & REPEATS) {
+		cpu->trace->address[last][RIG_LOAD] = NO_ADDRESS;
+		cpu->trace->address[last][RIG_STORE] = NO_ADDRESS;
+	}
+}
+
+void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external)
+{
+	finish_block(cpu, pc);
+	cpu->signal[KERNEL][SIG_CYCLE] += INTERRUPT_CYCLES;
+	if (external) {
+		/* Linux keeps the upper half of the address space for itself. */
+		uint64_t *signal = cpu->signal[(int64_t)pc < 0 ? KERNEL : USER];
+
+		signal[SIG_INTERRUPT]++;
+		signal[SIG_INSN] += cpu->faults.overcount.value;
+	}
+	if (vector == NMI_VECTOR && cpu->nmi_again) {
+		cpu->nmi_again = false;
+		host->raise_nmi(cpu->vcpu);
+	}
+	begin_block(cpu, NULL, pc, false);
+}

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+CONFIG_I440FX=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_9P=y
+CONFIG_HPET=y
