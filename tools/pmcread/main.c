@@ -17,6 +17,7 @@ static const struct subcommand {
 	{ "info", cmd_info, "describe the PMU and the live sets" },
 	{ "record", cmd_record, "sample a command, a process or CPUs into a perf.data file" },
 	{ "report", cmd_report, "summarize a recording" },
+	{ "doctor", cmd_doctor, "say why counting does or does not work here" },
 	{ "quirks", cmd_quirks, "measure what the PMU really does" },
 	{ "regs", cmd_regs, "show the PMU registers, decoded" },
 	{ "monitor", cmd_monitor, "follow the module's notices" },

@@ -21,6 +21,7 @@
 #define NO_RETURN		__attribute__((noreturn))
 
 /* Subcommands get their own name as argv[0], and return the exit status. */
+int cmd_doctor(int argc, char **argv);
 int cmd_info(int argc, char **argv);
 int cmd_monitor(int argc, char **argv);
 int cmd_quirks(int argc, char **argv);
