@@ -28,10 +28,6 @@ static int add_formula(struct pmcshim_program *program, const struct pmcshim_par
 	const struct pmcshim_spelling *spelling = &parsed->spelling;
 	struct pmcshim_formula *formula = &program->formulas[program->nr_formulas++];
 
-	if (program->nr_events + parsed->nr_parts > PMCSHIM_MAX_EVENTS)
-		return pmcshim_reject(spelling, err, -E2BIG, "with the parts of presets and split events, the list passes the limit of %d events here; count them in several runs",
-				      PMCSHIM_MAX_EVENTS);
-
 	formula->traits = parsed->traits;
 	formula->explicit_mode = spelling->modifiers.given & FIELDS_MODE;
 	formula->grouped = item->grouped;
@@ -101,6 +97,7 @@ static int build(struct pmcshim_program *program, const struct pmcshim_list *lis
 		ret = pmcshim_resolve(parsed, machine, &list->items[i], flags, default_modes, err) ?:
 		      pmcshim_judge_counting(parsed, err) ?:
 		      pmcshim_judge(parsed, machine, flags, err) ?:
+		      pmcshim_judge_length(parsed, program->nr_events + parsed->nr_parts, err) ?:
 		      add_formula(program, parsed, &list->items[i], err);
 		if (ret && err)
 			err->event = (int)i;

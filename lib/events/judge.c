@@ -41,6 +41,15 @@ int pmcshim_judge_counting(const struct pmcshim_parsed *parsed, struct pmcshim_e
 			   PMCSHIM_REASON_SAMPLING_ONLY, err);
 }
 
+int pmcshim_judge_length(const struct pmcshim_parsed *parsed, unsigned int nr_parts,
+			 struct pmcshim_error *err)
+{
+	if (nr_parts <= PMCSHIM_MAX_EVENTS)
+		return 0;
+	return pmcshim_reject(&parsed->spelling, err, -E2BIG, "with the parts of presets and split events, the list passes the limit of %d events here; count them in several runs",
+			      PMCSHIM_MAX_EVENTS);
+}
+
 static int refuse_counter(const struct pmcshim_parsed *parsed, const struct pmcshim_event *event,
 			  const struct pmcshim_machine *machine, unsigned int type,
 			  struct pmcshim_error *err)

@@ -214,6 +214,9 @@ int pmcshim_native_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_m
 
 /* Refuse what can only be sampled. */
 int pmcshim_judge_counting(const struct pmcshim_parsed *parsed, struct pmcshim_error *err);
+/* Refuse @parsed if it brings a list to @nr_parts parts, and that is too many. */
+int pmcshim_judge_length(const struct pmcshim_parsed *parsed, unsigned int nr_parts,
+			 struct pmcshim_error *err);
 /* Rule on every part. A core type that lacks the event is left out, unless all do. */
 int pmcshim_judge(struct pmcshim_parsed *parsed, const struct pmcshim_machine *machine,
 		  unsigned int flags, struct pmcshim_error *err);

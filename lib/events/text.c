@@ -110,8 +110,12 @@ static unsigned int least(unsigned int a, unsigned int b)
 	return a < b ? a : b;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours. Both lengths are below HINT_SIZE. */
-static unsigned int edit_distance(const char *a, size_t na, const char *b, size_t nb)
+/*
+ * Insertions, deletions, changes and swaps of neighbours; or anything above @limit, once that is
+ * sure. Both lengths are below HINT_SIZE.
+ */
+static unsigned int edit_distance(const char *a, size_t na, const char *b, size_t nb,
+				  unsigned int limit)
 {
 	unsigned int rows[3][HINT_SIZE];
 
@@ -119,7 +123,7 @@ static unsigned int edit_distance(const char *a, size_t na, const char *b, size_
 		rows[0][j] = (unsigned int)j;
 	for (size_t i = 1; i <= na; i++) {
 		const unsigned int *above = rows[(i - 1) % 3], *above2 = rows[(i + 1) % 3];
-		unsigned int *row = rows[i % 3];
+		unsigned int *row = rows[i % 3], lowest = (unsigned int)i;
 		char c = fold(a[i - 1]);
 
 		row[0] = (unsigned int)i;
@@ -128,7 +132,10 @@ static unsigned int edit_distance(const char *a, size_t na, const char *b, size_
 				       above[j - 1] + (c != fold(b[j - 1])));
 			if (i > 1 && j > 1 && c == fold(b[j - 2]) && fold(a[i - 2]) == fold(b[j - 1]))
 				row[j] = least(row[j], above2[j - 2] + 1);
+			lowest = least(lowest, row[j]);
 		}
+		if (lowest > limit)
+			return lowest;
 	}
 	return rows[na % 3][nb];
 }
@@ -157,9 +164,9 @@ void pmcshim_hints_offer(struct pmcshim_hints *hints, const char *name)
 	if (hints->n)
 		limit = least(limit, hints->distance[0] + 1);
 	if (length <= typed + limit && typed <= length + limit)
-		distance = edit_distance(hints->typed, typed, name, length);
+		distance = edit_distance(hints->typed, typed, name, length, limit);
 	if (distance > limit) {
-		if (typed < 4 || !contains(name, hints->typed))
+		if (typed < 4 || (hints->n && hints->distance[0] <= 1) || !contains(name, hints->typed))
 			return;
 		distance = (unsigned int)typed / 3 + 2;
 	}

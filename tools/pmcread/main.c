@@ -15,6 +15,8 @@ static const struct subcommand {
 } subcommands[] = {
 	{ "stat", cmd_stat, "count events for a command, a process, a thread or CPUs" },
 	{ "info", cmd_info, "describe the PMU and the live sets" },
+	{ "list", cmd_list, "list the events that can be counted" },
+	{ "explain", cmd_explain, "show how events are encoded and placed, or why they are refused" },
 	{ "record", cmd_record, "sample a command, a process or CPUs into a perf.data file" },
 	{ "report", cmd_report, "summarize a recording" },
 	{ "doctor", cmd_doctor, "say why counting does or does not work here" },

@@ -25,6 +25,8 @@ int cmd_doctor(int argc, char **argv);
 int cmd_info(int argc, char **argv);
 int cmd_monitor(int argc, char **argv);
 int cmd_quirks(int argc, char **argv);
+int cmd_list(int argc, char **argv);
+int cmd_explain(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_regs(int argc, char **argv);
 int cmd_report(int argc, char **argv);
