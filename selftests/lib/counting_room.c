@@ -9,13 +9,14 @@
 const char *distinct_events(unsigned int first, unsigned int n)
 {
 	bool amd = pmcshim_machine_host()->types[0].core.vendor == PMCSHIM_VENDOR_AMD;
+	static const char *const modes[] = { "u", "k", "uk" };
 	static char list[1024];
 	size_t length = 0;
 
 	for (unsigned int i = first; i < first + n; i++)
 		length += snprintf(list + length, sizeof(list) - length, "%sr%x:%s",
 				   length ? "," : "", i / 3 << 24 | (amd ? 0xc2 : 0xc4),
-				   (const char *[]){ "u", "k", "uk" }[i % 3]);
+				   modes[i % 3]);
 	return list;
 }
 

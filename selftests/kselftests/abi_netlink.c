@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+/* The generic netlink family, through the library's client. */
+#include <errno.h>
+#include <poll.h>
+
+#include "core/device.h"
+#include "core/netlink.h"
+#include "counting.h"
+#include "harness.h"
+
+static struct pmcshim_error err;
+
+FIXTURE(netlink) {
+	struct pmcshim_netlink *nl;
+	struct pmcshim_ioc_info info;
+};
+
+FIXTURE_SETUP(netlink)
+{
+	int fd = pmcshim_device_open(&self->info, &err);
+
+	ASSERT_LE(0, fd);
+	close(fd);
+	setenv("PMCSHIM_BACKEND", "module", 1);
+	ASSERT_EQ(0, pmcshim_netlink_open(&self->nl, &err))
+		TH_LOG("%s", err.message);
+}
+
+FIXTURE_TEARDOWN(netlink)
+{
+	pmcshim_netlink_close(self->nl);
+}
+
+TEST_F(netlink, capabilities_match_the_device)
+{
+	struct pmcshim_netlink_caps caps;
+
+	ASSERT_EQ(0, pmcshim_netlink_caps(self->nl, &caps, &err));
+	EXPECT_EQ(PMCSHIM_ABI_VERSION, caps.abi_version);
+	EXPECT_EQ(self->info.flags, caps.flags);
+	ASSERT_EQ(self->info.nr_core_types, caps.nr_types);
+	for (unsigned int i = 0; i < caps.nr_types; i++) {
+		EXPECT_EQ(0, memcmp(&self->info.cores[i], &caps.types[i].core,
+				    sizeof(struct pmcshim_core)));
+		EXPECT_EQ((int)self->info.cores[i].first_cpu,
+			  pmcshim_cpus_next(&caps.types[i].cpus, -1));
+	}
+}
+
+TEST_F(netlink, dry_run)
+{
+	unsigned int nr_types = self->info.nr_core_types;
+	struct pmcshim_event events[PMCSHIM_MAX_EVENTS] = {};
+	struct pmcshim_netlink_validation result;
+
+	for (int i = 0; i < PMCSHIM_MAX_EVENTS; i++) {
+		events[i].flags = PMCSHIM_EVENT_USER;
+		events[i].core_types = (1 << nr_types) - 1;
+		for (unsigned int type = 0; type < nr_types; type++)
+			events[i].on[type].config = 0xc0 | i << 24;
+	}
+	ASSERT_EQ(0, pmcshim_netlink_validate(self->nl, events, 2, 0, &result, &err));
+	ASSERT_EQ(2 * nr_types, result.nr_rulings);
+	EXPECT_EQ(PMCSHIM_VERDICT_LISTED, result.rulings[0].verdict);
+	EXPECT_LE(0, result.rulings[0].counter);
+
+	EXPECT_EQ(-ENOSPC, pmcshim_netlink_validate(self->nl, events, PMCSHIM_MAX_EVENTS, 0,
+						    &result, &err));
+	EXPECT_EQ(PMCSHIM_REASON_TOO_MANY, result.refusal.reason);
+	EXPECT_NE(NULL, strstr(err.message, "do not fit"))
+		TH_LOG("%s", err.message);
+	EXPECT_EQ(0, pmcshim_netlink_validate(self->nl, events, PMCSHIM_MAX_EVENTS,
+					      PMCSHIM_SET_MULTIPLEX, &result, &err));
+	EXPECT_EQ(PMCSHIM_MAX_EVENTS * nr_types, result.nr_rulings);
+
+	events[1].on[0].config |= 1 << 20;
+	EXPECT_EQ(-EINVAL, pmcshim_netlink_validate(self->nl, events, 2, 0, &result, &err));
+	EXPECT_EQ(PMCSHIM_REASON_SELECTOR_BITS, result.refusal.reason);
+	EXPECT_EQ(1, result.refusal.event);
+	EXPECT_EQ(-EINVAL, pmcshim_netlink_validate(self->nl, events, 0, 0, &result, &err));
+}
+
+struct census {
+	unsigned int threads, cpus;
+};
+
+static void count_set(const struct pmcshim_netlink_set *set, void *context)
+{
+	struct census *census = context;
+
+	if ((pid_t)set->pid != getpid() || set->nr_events != 2 ||
+	    set->events[0].on[0].config != 0xc0)
+		return;
+	if (set->scope == PMCSHIM_SCOPE_THREAD)
+		census->threads += set->threads == 1 && (pid_t)set->target == gettid();
+	else
+		census->cpus += set->flags == PMCSHIM_SET_DISABLED && set->cpus.bits[0] == 1;
+}
+
+static void count_selectors(const struct pmcshim_netlink_regs *regs, void *context)
+{
+	/* Retired branches on either vendor, enabled for user mode. */
+	for (unsigned int i = 0; i < regs->nr_regs; i++)
+		if (regs->regs[i].name[0] && ((regs->regs[i].value & 0x43ffff) == 0x4100c4 ||
+					      (regs->regs[i].value & 0x43ffff) == 0x4100c2))
+			++*(long *)context;
+}
+
+TEST_F(netlink, dumps)
+{
+	struct pmcshim_options cpus = { .size = sizeof(cpus), .target = PMCSHIM_TARGET_CPUS };
+	struct pmcshim_set *set = open_set(LOOP_EVENTS, &cpus);
+	struct census census = {};
+	long selectors = 0;
+
+	ASSERT_NE(NULL, set);
+	ASSERT_EQ(0, pmcshim_netlink_regs(self->nl, count_selectors, &selectors, &err));
+	EXPECT_EQ(sysconf(_SC_NPROCESSORS_ONLN), selectors);
+
+	cpus.flags = PMCSHIM_OPEN_DISABLED;
+	cpus.cpus = "0";
+	ASSERT_NE(NULL, open_set(LOOP_EVENTS, &cpus));
+	for (int i = 0; i < 20; i++)
+		ASSERT_NE(NULL, open_set(LOOP_EVENTS, NULL));
+	ASSERT_EQ(0, pmcshim_netlink_sets(self->nl, count_set, &census, &err));
+	EXPECT_EQ(20, census.threads);
+	EXPECT_EQ(1, census.cpus);
+
+	ASSERT_TRUE(become_nobody());
+	pmcshim_netlink_close(self->nl);
+	ASSERT_EQ(0, pmcshim_netlink_open(&self->nl, &err));
+	census = (struct census){};
+	EXPECT_EQ(0, pmcshim_netlink_sets(self->nl, count_set, &census, &err));
+	EXPECT_EQ(0, census.threads + census.cpus);
+	EXPECT_GT(0, pmcshim_netlink_regs(self->nl, count_selectors, &selectors, &err));
+	EXPECT_NE(NULL, strstr(err.message, "CAP_PERFMON"));
+	EXPECT_EQ(-EPERM, pmcshim_netlink_subscribe(self->nl, &err));
+}
+
+static void note(const struct pmcshim_netlink_notice *notice, void *seen)
+{
+	*(unsigned int *)seen |= 1 << notice->notice;
+}
+
+TEST_F(netlink, notices_of_the_lease)
+{
+	struct pollfd wait = { .fd = pmcshim_netlink_subscribe(self->nl, &err), .events = POLLIN };
+	const unsigned int both = 1 << PMCSHIM_NOTICE_LEASE_TAKEN |
+				  1 << PMCSHIM_NOTICE_LEASE_RELEASED;
+	unsigned int seen = 0;
+
+	ASSERT_LE(0, wait.fd);
+	pmcshim_close(open_set(LOOP_EVENTS, NULL));
+	while (seen != both && poll(&wait, 1, 30000) == 1)
+		ASSERT_EQ(0, pmcshim_netlink_notices(self->nl, note, &seen, &err));
+	EXPECT_EQ(both, seen);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+/* Which back end `auto` takes, and what a user is told when one cannot serve. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include "core/sysfs.h"
+#include "counting.h"
+#include "events/events.h"
+#include "harness.h"
+
+#define ROUNDS		1000000ULL
+
+#define EXPECT_SAYS(text, words) do {			\
+	EXPECT_NE(NULL, strstr(text, words))		\
+		TH_LOG("the message is: %s", text);	\
+} while (0)
+
+static struct pmcshim_error err;
+
+static int try_open(struct pmcshim_set **set, const char *events, enum pmcshim_backend backend)
+{
+	struct pmcshim_options options = { .size = sizeof(options), .backend = backend };
+
+	return pmcshim_open(set, events, &options, &err);
+}
+
+static bool watchdog_is_on(void)
+{
+	return pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0);
+}
+
+/* Root's settings, put back by the parent after a test has given up its privileges. */
+FIXTURE(idle) {
+	long paranoid;
+	mode_t mode;
+};
+
+FIXTURE_SETUP(idle)
+{
+	struct stat device;
+
+	ASSERT_EQ(0, stat(PMCSHIM_DEVICE, &device));
+	self->mode = device.st_mode & 0777;
+	self->paranoid = pmcshim_sysfs_number(PMCSHIM_SYSCTL_PARANOID, 2);
+}
+
+FIXTURE_TEARDOWN_PARENT(idle)
+{
+	EXPECT_EQ(0, chmod(PMCSHIM_DEVICE, self->mode));
+	EXPECT_TRUE(write_setting(PMCSHIM_SYSCTL_PARANOID, self->paranoid));
+}
+
+TEST_F(idle, the_module_comes_first)
+{
+	struct pmcshim_set *set, *other;
+
+	ASSERT_EQ(0, pmcshim_open(&set, LOOP_EVENTS, NULL, NULL));
+	EXPECT_EQ(PMCSHIM_BACKEND_MODULE, pmcshim_backend(set));
+	EXPECT_EQ(NULL, pmcshim_backend_note(set));
+	EXPECT_EQ(-EBUSY, try_open(&other, LOOP_EVENTS, PMCSHIM_BACKEND_PERF));
+	EXPECT_SAYS(err.message, "pmcshim module");
+	EXPECT_GT(0, try_open(&other, "cycles,instrucions", PMCSHIM_BACKEND_AUTO));
+	EXPECT_SAYS(err.message, "instrucions");
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+}
+
+TEST_F(idle, perf_holds_the_pmu)
+{
+	struct pmcshim_set *holder, *set;
+
+	setenv("PMCSHIM_BACKEND", "perf", 1);
+	ASSERT_EQ(0, pmcshim_open(&holder, "cycles", NULL, NULL));
+	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(holder));
+	EXPECT_EQ(NULL, pmcshim_backend_note(holder));
+	EXPECT_EQ(-EBUSY, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
+	EXPECT_EQ(PMCSHIM_REASON_PERF_OWNS_PMU, err.reason);
+
+	unsetenv("PMCSHIM_BACKEND");
+	ASSERT_EQ(0, pmcshim_open(&set, LOOP_EVENTS, NULL, NULL));
+	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(set));
+	ASSERT_NE(NULL, pmcshim_backend_note(set));
+	EXPECT_SAYS(pmcshim_backend_note(set), "owns the PMU");
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+}
+
+TEST_F(idle, perf_works_after_a_client_is_killed)
+{
+	struct pmcshim_set *set;
+	pid_t client = fork();
+
+	if (!client) {
+		if (!try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE))
+			raise(SIGKILL);
+		_exit(1);
+	}
+	ASSERT_EQ(128 + SIGKILL, wait_for_child(client));
+	ASSERT_EQ(0, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_PERF));
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+}
+
+TEST_F(idle, a_user_with_neither_is_told_of_both)
+{
+	struct pmcshim_set *set;
+	int ret;
+
+	ASSERT_EQ(0, chmod(PMCSHIM_DEVICE, 0660));
+	ASSERT_TRUE(write_setting(PMCSHIM_SYSCTL_PARANOID, 3));
+	ASSERT_TRUE(become_nobody());
+	EXPECT_EQ(-EACCES, try_open(&set, "cycles", PMCSHIM_BACKEND_MODULE));
+	EXPECT_SAYS(err.message, "usermod -aG pmcshim");
+	ret = try_open(&set, "cycles", PMCSHIM_BACKEND_AUTO);
+	if (!ret && !on_rig())
+		SKIP(return, "this kernel takes perf_event_paranoid=3 for 2");
+	EXPECT_EQ(-EACCES, ret);
+	EXPECT_SAYS(err.message, "usermod -aG pmcshim");
+	EXPECT_SAYS(err.message, "sysctl kernel.perf_event_paranoid=2");
+}
+
+static void check_user_mode_only(struct __test_metadata *_metadata, enum pmcshim_backend backend)
+{
+	struct pmcshim_options cpus = { .size = sizeof(cpus), .target = PMCSHIM_TARGET_CPUS };
+	struct pmcshim_options init = { .size = sizeof(init), .pid = 1 };
+	struct pmcshim_set *set;
+
+	ASSERT_TRUE(become_nobody());
+	prctl(PR_SET_DUMPABLE, 1);
+	EXPECT_EQ(-EACCES, try_open(&set, "branches,instructions:k", PMCSHIM_BACKEND_AUTO));
+	EXPECT_EQ(1, err.event);
+	EXPECT_SAYS(err.message, "instructions:k: ");
+	EXPECT_EQ(-EACCES, pmcshim_open(&set, "cycles", &cpus, &err));
+	EXPECT_EQ(PMCSHIM_REASON_DENIED_CPU, err.reason);
+	EXPECT_EQ(-EACCES, pmcshim_open(&set, "cycles", &init, &err));
+	EXPECT_EQ(PMCSHIM_REASON_DENIED_TASK, err.reason);
+
+	set = open_set("instructions,branches", NULL);
+	ASSERT_NE(NULL, set);
+	EXPECT_EQ(backend, pmcshim_backend(set));
+	EXPECT_EQ(PMCSHIM_MODE_USER, pmcshim_event_modes(set, 0));
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+}
+
+TEST_F(idle, a_user_of_the_module_gets_user_mode)
+{
+	ASSERT_EQ(0, chmod(PMCSHIM_DEVICE, 0666));
+	check_user_mode_only(_metadata, PMCSHIM_BACKEND_MODULE);
+}
+
+TEST_F(idle, a_user_of_perf_gets_user_mode)
+{
+	struct pmcshim_options multiplex = {
+		.size = sizeof(multiplex),
+		.flags = PMCSHIM_OPEN_MULTIPLEX,
+	};
+	struct pmcshim_value values[2];
+	struct pmcshim_set *set;
+
+	ASSERT_EQ(0, chmod(PMCSHIM_DEVICE, 0660));
+	ASSERT_TRUE(write_setting(PMCSHIM_SYSCTL_PARANOID, 2));
+	check_user_mode_only(_metadata, PMCSHIM_BACKEND_PERF);
+
+	/* perf itself would count 0 context switches here, and call that a result. */
+	EXPECT_EQ(-EACCES, try_open(&set, "context-switches", PMCSHIM_BACKEND_PERF));
+	EXPECT_SAYS(err.message, "context-switches: ");
+	set = open_set("context-switches,page-faults", &multiplex);
+	ASSERT_NE(NULL, set);
+	EXPECT_EQ(PMCSHIM_NOT_COUNTED, pmcshim_read_values(set, -1, values, 2));
+	EXPECT_EQ(0, values[1].flags);
+	EXPECT_EQ(PMCSHIM_MODE_USER, pmcshim_event_modes(set, 1));
+}
+
+TEST(watchdog)
+{
+	struct pmcshim_set *set;
+
+	if (!watchdog_is_on())
+		SKIP(return, "the NMI watchdog is off");
+	EXPECT_EQ(-EBUSY, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
+	EXPECT_SAYS(err.message, "sysctl kernel.nmi_watchdog=0");
+
+	/* Without a fixed counter for it, the watchdog leaves one general counter too few. */
+	if (pmcshim_machine_host()->types[0].core.vendor == PMCSHIM_VENDOR_AMD) {
+		EXPECT_EQ(-EBUSY, try_open(&set, distinct_events(0, general_counters()),
+					   PMCSHIM_BACKEND_PERF));
+		EXPECT_SAYS(err.message, "sysctl kernel.nmi_watchdog=0");
+	}
+
+	ASSERT_EQ(0, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_AUTO));
+	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(set));
+	EXPECT_SAYS(pmcshim_backend_note(set), "sysctl kernel.nmi_watchdog=0");
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+}
+
+TEST(no_pmu)
+{
+	const struct pmcshim_machine *host = pmcshim_machine_host();
+	struct pmcshim_set *set;
+	uint64_t nanoseconds;
+
+	if (host->nr_types)
+		SKIP(return, "there is a PMU");
+	for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_PERF; backend++) {
+		EXPECT_EQ(-ENODEV, try_open(&set, "task-clock,instructions", backend));
+		EXPECT_SAYS(err.message, host->no_pmu);
+		EXPECT_SAYS(err.message, "hypervisor");
+	}
+	ASSERT_EQ(0, try_open(&set, "task-clock", PMCSHIM_BACKEND_AUTO));
+	run_loop(ROUNDS);
+	ASSERT_EQ(0, pmcshim_read(set, &nanoseconds, 1));
+	EXPECT_GT(nanoseconds, 100000);
+}
+
+TEST_HARNESS_MAIN
