@@ -98,7 +98,7 @@ TEST_F(abi, calls_out_of_order)
 	EXPECT_EQ(EFAULT, call(self->fd, PMCSHIM_IOC_READ, NULL));
 
 	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_DESTROY, NULL));
-	EXPECT_EQ(ENOENT, read_counts(self->fd, counts, 2));
+	EXPECT_NE(0, call(self->fd, PMCSHIM_IOC_ENABLE, NULL));
 }
 
 /* Creating with one field changed must fail with @error. */

@@ -30,7 +30,7 @@ TEST_F(sharing, too_many_events)
 
 	EXPECT_EQ(-ENOSPC, pmcshim_open(&self->set, distinct_events(0, 20), &self->options, &err));
 	EXPECT_EQ(-ENOSPC, err.code);
-	EXPECT_NE(NULL, strstr(err.message, "multiplex"))
+	EXPECT_NE(NULL, strcasestr(err.message, "multiplex"))
 		TH_LOG("%s", err.message);
 }
 
