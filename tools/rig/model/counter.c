@@ -143,7 +143,7 @@ void counters_reprogram(struct cpu *cpu)
 		cpu->running |= BIT(i);
 		event_select(cpu, i, cpu->counter[i].sum);
 		growth(cpu, &cpu->counter[i]);
-		retire_in_detail();
+		retire_require(EVERYTHING);
 	}
 	plan_overflow(cpu);
 }

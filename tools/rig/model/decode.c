@@ -133,6 +133,9 @@ static void one_byte(const struct opcode *op, struct insn *insn)
 	case 0xd8 ... 0xdf:
 		x87(op, insn);
 		break;
+	case 0x90:
+		insn->flags |= op->repeat ? PAUSES : 0;
+		break;
 	case 0xf4:
 		insn->flags |= HALTS;
 		break;

@@ -40,8 +40,8 @@
 #define DATA_RIP_INVALID	BIT(38)
 #define DATA_MICROCODE		BIT(40)
 
-#define SOURCE_L3_ZEN4		1
-#define SOURCE_L3		2
+#define SOURCE_L3		1
+#define SOURCE_L3_ZEN3		2	/* and earlier Zens */
 #define SOURCE_DRAM		3
 
 #define DATA3_LOAD		BIT(0)
@@ -93,7 +93,7 @@ static void update_running(struct ibs *ibs)
 	ibs->op_running = (ibs->reg[OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE;
 	ibs->fetch_running = (ibs->reg[FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE;
 	if (ibs->op_running || ibs->fetch_running)
-		retire_in_detail();
+		retire_require(EVERYTHING);
 }
 
 /* What a register holds when its valid bit is clear. */
@@ -158,7 +158,7 @@ static void tag_access(struct cpu *cpu, const struct op *op)
 	}
 	reg[OP_DATA3] |= (uint64_t)data->latency << DATA3_LATENCY_SHIFT;
 	reg[OP_DATA2] = data->level == IN_L2 ? 0 : data->level == IN_DRAM ? SOURCE_DRAM :
-			has(cpu, IBS_ZEN4) ? SOURCE_L3_ZEN4 : SOURCE_L3;
+			is_zen() && !has(cpu, IBS_ZEN4) ? SOURCE_L3_ZEN3 : SOURCE_L3;
 }
 
 static void tag(struct cpu *cpu, const struct op *op)

@@ -47,7 +47,7 @@
 #define IBS_ZEN4		BIT(11)
 
 enum mode { KERNEL, USER, MODES };
-enum insn_flag { REPEATS = 1, HALTS = 2, LOCKS = 4 };
+enum insn_flag { REPEATS = 1, HALTS = 2, LOCKS = 4, PAUSES = 8 };
 
 struct insn {
 	uint8_t length;
@@ -61,7 +61,8 @@ struct insn {
 struct block {
 	struct block *next;	/* in the table that shares equal blocks */
 	enum mode mode;
-	unsigned int count;
+	unsigned int count, last_offset;
+	bool pauses;
 	struct insn insn[];
 };
 
@@ -124,6 +125,7 @@ struct cpu {
 	uint64_t overflow_due;		/* in cycles: no counter can interrupt sooner */
 	uint64_t nmi_due[SOURCES];	/* in instructions */
 	bool nmi_again;
+	unsigned int pauses;
 	uint64_t random;
 	struct memory *memory;
 	struct predictor *predictor;
@@ -173,7 +175,13 @@ struct insn decode(const struct rig_insn *raw, bool code64);
 /* retire.c */
 const struct block *block_describe(const struct rig_insn *insns, unsigned int count, bool user,
 				   bool code64);
-void retire_in_detail(void);
+enum effort {
+	NOTHING,	/* while the kernel boots */
+	METER,		/* until a counter or IBS is first enabled */
+	EVERYTHING,
+};
+
+void retire_require(enum effort least);
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc);
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
 void retire_preceding(struct cpu *cpu);

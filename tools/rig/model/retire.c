@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "model.h"
 
@@ -14,17 +15,24 @@
 #define FETCH_WINDOW		32
 #define NO_ADDRESS		UINT64_MAX
 #define NMI_VECTOR		2
+#define PAUSES_PER_NAP		512
+#define NAP_US			100
 
-/*
- * Until a counter or IBS is first enabled, only the meter runs, which makes booting faster. From
- * then on everything is modelled, so that the guest's speed does not depend on its events.
- */
-static bool detailed;
+/* This only rises, so that the guest's speed does not depend on which events are loaded. */
+static enum effort effort;
 
-void retire_in_detail(void)
+static inline enum effort current_effort(void)
 {
-	if (!__atomic_load_n(&detailed, __ATOMIC_RELAXED))
-		__atomic_store_n(&detailed, true, __ATOMIC_RELAXED);
+	return __atomic_load_n(&effort, __ATOMIC_RELAXED);
+}
+
+void retire_require(enum effort least)
+{
+	enum effort now = current_effort();
+
+	while (now < least && !__atomic_compare_exchange_n(&effort, &now, least, false,
+							   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		;
 }
 
 /* QEMU does not say when it drops a block, so equal blocks are shared to bound the memory. */
@@ -63,8 +71,12 @@ const struct block *block_describe(const struct rig_insn *insns, unsigned int co
 
 	block->mode = user ? USER : KERNEL;
 	block->count = count;
-	for (unsigned int i = 0; i < count; i++)
+	for (unsigned int i = 0; i < count; i++) {
 		block->insn[i] = decode(&insns[i], code64);
+		block->pauses |= block->insn[i].flags & PAUSES;
+		if (i)
+			block->last_offset += insns[i - 1].length;
+	}
 	return block_share(block);
 }
 
@@ -151,10 +163,10 @@ static inline void execute(struct cpu *cpu, uint64_t *signal, unsigned int index
 }
 
 /* Retire the running block's instructions below @end. @next_pc follows its last one. */
-static void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
+static __attribute__((flatten)) void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
 {
 	uint64_t *signal = cpu->signal[cpu->block->mode];
-	bool detail = __atomic_load_n(&detailed, __ATOMIC_RELAXED);
+	bool detail = current_effort() == EVERYTHING;
 	unsigned int i = cpu->retired;
 
 	if (end <= i)
@@ -181,19 +193,23 @@ void retire_preceding(struct cpu *cpu)
  * starting it again, or it has a REP prefix and rounds to go. The exception is a branch to itself,
  * such as the RET of a recursive function, which QEMU would have unwound had it faulted.
  */
-static void finish_block(struct cpu *cpu, uint64_t next_pc)
+static inline void finish_block(struct cpu *cpu, uint64_t next_pc)
 {
 	unsigned int started = cpu->trace->started;
 	const struct insn *last;
 
 	if (!cpu->block || !started)
 		return;
-	retire(cpu, started - 1, 0);
 	last = &cpu->block->insn[started - 1];
+	if (started == cpu->block->count && !cpu->retired &&
+	    next_pc != cpu->pc + cpu->block->last_offset) {
+		retire(cpu, started, next_pc);
+		return;
+	}
+	retire(cpu, started - 1, 0);
 	if (next_pc != cpu->pc || (last->branch != BRANCHES && !cpu->trace->unwound))
 		retire(cpu, started, next_pc);
-	else if (last->flags & REPEATS && !cpu->trace->unwound &&
-		 __atomic_load_n(&detailed, __ATOMIC_RELAXED))
+	else if (last->flags & REPEATS && !cpu->trace->unwound && current_effort() == EVERYTHING)
 		execute(cpu, cpu->signal[cpu->block->mode], started - 1, next_pc);
 }
 
@@ -211,7 +227,7 @@ static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc,
 		nmi_deliver_due(cpu, halting);
 }
 
-void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
+static __attribute__((noinline)) void enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 {
 	unsigned int last = block->count - 1, flags = block->insn[last].flags;
 
@@ -223,6 +239,29 @@ void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 		cpu->trace->address[last][RIG_LOAD] = NO_ADDRESS;
 		cpu->trace->address[last][RIG_STORE] = NO_ADDRESS;
 	}
+}
+
+/* The hottest function in QEMU, so it takes the cases that need no model by itself. */
+void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
+{
+	enum effort now = current_effort();
+	const struct block *old = cpu->block;
+	struct rig_trace *trace = cpu->trace;
+
+	/* A guest that spins is waiting for another vCPU, which a busy host may not be running. */
+	if (block->pauses && ++cpu->pauses % PAUSES_PER_NAP == 0)
+		usleep(NAP_US);
+	if (now == NOTHING)
+		return;
+	if (now == EVERYTHING || !old || trace->started != old->count || trace->unwound ||
+	    cpu->retired || pc == cpu->pc + old->last_offset) {
+		enter(cpu, block, pc);
+		return;
+	}
+	__atomic_store_n(&cpu->instructions, cpu->instructions + old->count, __ATOMIC_RELAXED);
+	cpu->block = block;
+	cpu->pc = pc;
+	trace->started = 0;
 }
 
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external)
