@@ -64,7 +64,7 @@ bool pmcshim_access_may_watch(const struct pmcshim_set *set, struct task_struct 
 	const struct cred *cred;
 	bool allowed;
 
-	if (set->privileged || (task->mm == set->mm && same_thread_group(task, current)))
+	if (set->privileged || (task->mm == set->mm && task_tgid(task) == set->pid))
 		return true;
 	rcu_read_lock();
 	cred = __task_cred(task);

@@ -78,6 +78,7 @@ struct pmcshim_set {
 
 	/* Changed under pmcshim_sets_lock. */
 	u32 id;
+	bool attaching;
 	bool enabled;
 	bool stopped;
 	unsigned int holds;		/* what pmcshim_set_stop() must give back */

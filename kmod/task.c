@@ -125,8 +125,12 @@ static void bequeath(struct pmcshim_context *context, struct task_struct *child,
 		const struct pmcshim_member *member = &context->members.at[i];
 		struct pmcshim_set *set = member->set;
 
-		if (!set->stopped && pmcshim_set_follows(set, child) &&
-		    add_member(child, set, member->awaits_exec, spare))
+		if (READ_ONCE(set->stopped) || !pmcshim_set_follows(set, child))
+			continue;
+		/* An attach may yet find that this thread has gained privilege under it. */
+		if (READ_ONCE(set->attaching) && !pmcshim_access_may_watch(set, current))
+			pmcshim_set_flag(set, PMCSHIM_COUNT_DETACHED);
+		else if (add_member(child, set, member->awaits_exec, spare))
 			pmcshim_set_flag(set, PMCSHIM_COUNT_MISSED_CHILD);
 	}
 }
@@ -254,17 +258,34 @@ static void reload_if_running(void *task)
 		pmcshim_cpu_reload(NULL);
 }
 
+static int check_thread(const struct pmcshim_set *set, struct task_struct *task,
+			struct pmcshim_refusal *refusal)
+{
+	bool allowed;
+
+	task_lock(task);
+	allowed = pmcshim_access_may_watch(set, task);
+	task_unlock(task);
+	/* Last, since a task that exits has no address space to be judged by. */
+	if (READ_ONCE(task->flags) & PF_EXITING)
+		return -ESRCH;
+	return allowed ? 0 : pmcshim_refuse(refusal, PMCSHIM_REASON_DENIED_TASK);
+}
+
 /*
- * The set is disabled throughout. We publish and then look at the task, while its probes
+ * The set is disabled throughout. The task is checked before it gets the set, which it could
+ * pass on at once, and again after. We publish and then look at the task, while its probes
  * change the task and then look for us: so one side always sees the other's exit or exec.
  */
 static int attach_thread(struct pmcshim_set *set, struct task_struct *task,
 			 struct pmcshim_refusal *refusal)
 {
-	struct pmcshim_context *spare = pmcshim_spare_get();
-	bool allowed;
-	int err;
+	struct pmcshim_context *spare;
+	int err = check_thread(set, task, refusal);
 
+	if (err)
+		return err;
+	spare = pmcshim_spare_get();
 	raw_spin_lock_irq(&threads_lock);
 	err = add_member(task, set, set->options & PMCSHIM_SET_ON_EXEC, &spare);
 	raw_spin_unlock_irq(&threads_lock);
@@ -273,18 +294,12 @@ static int attach_thread(struct pmcshim_set *set, struct task_struct *task,
 		return err == -EBUSY ? pmcshim_refuse(refusal, PMCSHIM_REASON_TARGET_FULL) : err;
 
 	smp_mb();	/* pairs with on_exit() and on_exec() */
-	if (READ_ONCE(task->flags) & PF_EXITING) {
+	err = check_thread(set, task, refusal);
+	if (err) {
 		/* Its exit probe may have come and gone. */
 		revisit(set, task, true);
-		return -ESRCH;
+		return err;
 	}
-
-	task_lock(task);
-	/* A task that has just lost its address space will not see user mode again. */
-	allowed = pmcshim_access_may_watch(set, task) || (task->flags & PF_EXITING);
-	task_unlock(task);
-	if (!allowed)
-		return pmcshim_refuse(refusal, PMCSHIM_REASON_DENIED_TASK);
 
 	/* A task that is anywhere else when this lands has been through on_switch() since. */
 	smp_call_function_single(task_cpu(task), reload_if_running, task, true);
@@ -349,10 +364,12 @@ int pmcshim_task_attach(struct pmcshim_set *set, struct pmcshim_refusal *refusal
 	int err;
 
 	lockdep_assert_held(&pmcshim_sets_lock);
+	WRITE_ONCE(set->attaching, true);
 	if (set->scope == PMCSHIM_SCOPE_PROCESS)
 		err = attach_process(set, refusal);
 	else
 		err = attach_thread(set, set->task, refusal);
+	WRITE_ONCE(set->attaching, false);
 	if (err == -ESRCH || (!err && !atomic_read(&set->nr_threads)))
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_NO_TASK);
 	return err;
