@@ -103,15 +103,10 @@ static inline bool pmcshim_task_work_add(struct callback_head *work)
 #define PMCSHIM_EXIT_PROBE(name) name(void *data, struct task_struct *task)
 #endif
 
-/* Who may join a multicast group: the family decides where it can, else a stricter flag does. */
-#if defined(HAVE_GENL_BIND)
-#define PMCSHIM_GENL_BIND(function)	.bind = function,
-#define PMCSHIM_GENL_GROUP_FLAGS	0
-#elif defined(HAVE_GENL_MCAST_CAP)
-#define PMCSHIM_GENL_BIND(function)
+/* A multicast group cannot ask for CAP_PERFMON, and a family's bind hook cannot refuse. */
+#ifdef HAVE_GENL_MCAST_CAP
 #define PMCSHIM_GENL_GROUP_FLAGS	GENL_MCAST_CAP_SYS_ADMIN
 #else
-#define PMCSHIM_GENL_BIND(function)
 #define PMCSHIM_GENL_GROUP_FLAGS	GENL_UNS_ADMIN_PERM
 #endif
 

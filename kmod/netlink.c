@@ -372,11 +372,6 @@ void pmcshim_netlink_notice_here(enum pmcshim_notice notice)
 		irq_work_queue(&notice_kick);
 }
 
-static int __maybe_unused may_join(int group)
-{
-	return perfmon_capable() ? 0 : -EPERM;
-}
-
 static const struct nla_policy validate_policy[] = {
 	[PMCSHIM_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, PMCSHIM_SET_MULTIPLEX),
 	[PMCSHIM_A_EVENTS] = {
@@ -419,7 +414,6 @@ static struct genl_family family __ro_after_init = {
 	.n_ops = ARRAY_SIZE(ops),
 	.mcgrps = groups,
 	.n_mcgrps = ARRAY_SIZE(groups),
-	PMCSHIM_GENL_BIND(may_join)
 };
 
 int __init pmcshim_netlink_init(void)

@@ -19,11 +19,6 @@ void *probe = hrtimer_setup;
 static_assert(__same_type(&leave_mm, void (*)(void)));
 #endif
 
-#ifdef PROBE_GENL_BIND
-#include <net/genetlink.h>
-struct genl_family probe = { .bind = NULL };
-#endif
-
 #ifdef PROBE_GENL_MCAST_CAP
 #include <net/genetlink.h>
 int probe = GENL_MCAST_CAP_SYS_ADMIN;

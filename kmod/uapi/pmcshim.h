@@ -557,8 +557,8 @@ struct pmcshim_ioc_poke {
  *	that thread runs.
  *
  * PMCSHIM_CMD_NOTICE (multicast group "notices")
- *	NOTICE, and CPU where one is concerned. Joining needs CAP_PERFMON, or
- *	CAP_SYS_ADMIN on kernels before 6.9, which have no finer check.
+ *	NOTICE, and CPU where one is concerned. Joining needs CAP_SYS_ADMIN, as
+ *	generic netlink has no way to ask a group's members for CAP_PERFMON.
  */
 #define PMCSHIM_GENL_NAME		"pmcshim"
 #define PMCSHIM_GENL_VERSION		1
