@@ -15,7 +15,6 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
-#include <asm/irq_regs.h>
 
 #include "compat.h"
 #include "sideband.h"
@@ -43,6 +42,7 @@ struct lookup {
 	struct pmcshim_ring *ring;
 	struct task_struct *task;
 	struct mm_struct *mm;
+	bool from_user;		/* the NMI interrupted user mode */
 	struct pmcshim_record header;
 	struct irq_work kick;
 	struct callback_head task_work;
@@ -254,9 +254,8 @@ static void resolve_in_worker(struct work_struct *work)
 static void kick(struct irq_work *work)
 {
 	struct lookup *lookup = container_of(work, struct lookup, kick);
-	struct pt_regs *regs = get_irq_regs();
 
-	if (lookup->task != current || !regs || !user_mode(regs) ||
+	if (lookup->task != current || !lookup->from_user ||
 	    !pmcshim_task_work_add(&lookup->task_work))
 		queue_work(system_highpri_wq, &lookup->work);
 }
@@ -293,7 +292,7 @@ static struct lookup *take_lookup(struct pmcshim_ring *ring, u64 address)
 
 static noinline void start_lookup(struct pmcshim_ring *ring,
 				  const struct pmcshim_record_sample *record, const u64 *frames,
-				  u64 data_address, bool valid)
+				  u64 data_address, bool from_user, bool valid)
 {
 	const struct known *known = known_of(ring, current);
 	struct lookup *lookup = NULL;
@@ -323,6 +322,7 @@ static noinline void start_lookup(struct pmcshim_ring *ring,
 		.time = record->header.time - 1,
 	};
 	lookup->task = get_task_struct(current);
+	lookup->from_user = from_user;
 	lookup->mm = current->mm;
 	mmgrab(lookup->mm);
 	kref_get(&ring->set->refs);
@@ -332,7 +332,7 @@ static noinline void start_lookup(struct pmcshim_ring *ring,
 
 /* In the NMI, after @record has gone into the ring. */
 void pmcshim_sideband_sample(struct pmcshim_ring *ring, const struct pmcshim_record_sample *record,
-			     const u64 *frames, u64 data_address)
+			     const u64 *frames, u64 data_address, bool from_user)
 {
 	struct known *known = known_of(ring, current);
 	const struct mm_struct *mm = current->mm;
@@ -348,7 +348,7 @@ void pmcshim_sideband_sample(struct pmcshim_ring *ring, const struct pmcshim_rec
 	valid = READ_ONCE(known->signature) == signature_of(mm);
 	if (record->nr_frames || is_new(known, valid, record->ip) ||
 	    is_new(known, valid, data_address))
-		start_lookup(ring, record, frames, data_address, valid);
+		start_lookup(ring, record, frames, data_address, from_user, valid);
 }
 
 size_t pmcshim_sideband_size(const struct pmcshim_set *set)

@@ -76,7 +76,8 @@ void pmcshim_sample_deliver(struct pmcshim_ring *ring, struct pmcshim_sample *sa
 	if (likely(pmcshim_ring_write(ring, &record->header))) {
 		ring->delivered++;
 		if (ring->sideband)
-			pmcshim_sideband_sample(ring, record, frames, data_address);
+			pmcshim_sideband_sample(ring, record, frames, data_address,
+						user_mode(regs));
 	} else {
 		ring->lost++;
 	}

@@ -21,7 +21,7 @@ size_t pmcshim_sideband_size(const struct pmcshim_set *set);
 int pmcshim_sideband_alloc(struct pmcshim_ring *ring);
 void pmcshim_sideband_free(struct pmcshim_ring *ring);
 void pmcshim_sideband_sample(struct pmcshim_ring *ring, const struct pmcshim_record_sample *record,
-			     const u64 *frames, u64 data_address);
+			     const u64 *frames, u64 data_address, bool from_user);
 void pmcshim_mappings_changed(const struct mm_struct *mm);
 void pmcshim_mappings_exit(void);
 
