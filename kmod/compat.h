@@ -91,10 +91,10 @@ static inline bool pmcshim_task_work_add(struct callback_head *work)
 #endif
 }
 
-#ifdef HAVE_WQ_PERCPU
-#define PMCSHIM_WQ_PERCPU	WQ_PERCPU
+#ifdef HAVE_CLONE_FLAGS_U64
+#define pmcshim_clone_flags_t	u64
 #else
-#define PMCSHIM_WQ_PERCPU	0	/* the default there */
+#define pmcshim_clone_flags_t	unsigned long
 #endif
 
 #ifdef HAVE_EXIT_GROUP_DEAD

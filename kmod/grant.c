@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/cpu.h>
-#include <linux/kthread.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 #include <asm/special_insns.h>
+#include <trace/events/sched.h>
 
-#include "compat.h"
 #include "grant.h"
+#include "probe.h"
+#include "set.h"
+#include "visit.h"
 
 struct pmcshim_grant {
 	struct list_head link;
@@ -15,54 +15,26 @@ struct pmcshim_grant {
 	unsigned int users;
 };
 
-struct visit {
-	struct work_struct work;
-	struct mm_struct *enter;
-};
-
 struct mm_struct *pmcshim_grant_fading;
 
 static DEFINE_MUTEX(grants_lock);	/* the list, and the visits */
 static LIST_HEAD(grants);
-static DEFINE_PER_CPU(struct visit, visits);
-static struct workqueue_struct *visit_queue;
 
-/*
- * CR4.PCE is worked out only in a real switch of address spaces, and the CR4 helpers are not
- * for modules. From a kernel thread, drop the borrowed mm: the next return to it is real.
- *
- * Such a switch to an mm with RDPMC is also when perf, once, zeroes the counters that it has
- * used. Entering one here gets that over with before the counters are ours.
- */
-static void visit_here(struct mm_struct *enter)
+/* Fork copies the word with the rest of the mm. */
+static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
 {
-	preempt_disable();
-	pmcshim_leave_mm();
-	preempt_enable();
-	if (!enter)
-		return;
-	kthread_use_mm(enter);
-	kthread_unuse_mm(enter);
-	preempt_disable();
-	pmcshim_leave_mm();
-	preempt_enable();
+	if (child->mm && child->mm != parent->mm)
+		atomic_andnot(PMCSHIM_RDPMC_GRANTED | PMCSHIM_RDPMC_TRUSTED,
+			      &child->mm->context.perf_rdpmc_allowed);
 }
 
-static void run_visit(struct work_struct *work)
-{
-	visit_here(container_of(work, struct visit, work)->enter);
-}
+static struct pmcshim_probe fork_probe = { "sched_process_fork", on_fork };
+static struct pmcshim_probes probes = { &fork_probe, 1 };
 
-static void visit_cpus(const struct cpumask *cpus, struct mm_struct *enter)
+/* The probe then stays: a fork may have copied the word just before the last grant ended. */
+int pmcshim_grants_prepare(void)
 {
-	unsigned int cpu;
-
-	lockdep_assert_held(&grants_lock);
-	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
-		per_cpu(visits, cpu).enter = enter;
-		queue_work_on(cpu, visit_queue, &per_cpu(visits, cpu).work);
-	}
-	flush_workqueue(visit_queue);
+	return probes.users ? 0 : pmcshim_probes_get(&probes);
 }
 
 /* A CPU enters mm_cpumask() before it reads the word, so none that matters is missed. */
@@ -71,7 +43,7 @@ static void change_word(struct mm_struct *mm, int set, int clear)
 	atomic_or(set, &mm->context.perf_rdpmc_allowed);
 	atomic_andnot(clear, &mm->context.perf_rdpmc_allowed);
 	smp_mb__after_atomic();	/* the word before the mask: pairs with switch_mm_irqs_off() */
-	visit_cpus(mm_cpumask(mm), NULL);
+	pmcshim_visit(mm_cpumask(mm), NULL);
 }
 
 /* NULL without memory, or if @only_existing and the address space has no grant yet. */
@@ -128,7 +100,7 @@ bool pmcshim_grant_works(void)
 void pmcshim_grant_drain(const struct pmcshim_grant *grant)
 {
 	mutex_lock(&grants_lock);
-	visit_cpus(cpu_online_mask, grant->mm);
+	pmcshim_visit(cpu_online_mask, grant->mm);
 	mutex_unlock(&grants_lock);
 }
 
@@ -143,7 +115,7 @@ void pmcshim_grant_drain_this_cpu(void)
 	mutex_lock(&grants_lock);
 	list_for_each_entry(grant, &grants, link) {
 		if (mmget_not_zero(grant->mm)) {
-			visit_here(grant->mm);
+			pmcshim_visit_here(grant->mm);
 			mmput_async(grant->mm);
 			break;
 		}
@@ -153,15 +125,15 @@ void pmcshim_grant_drain_this_cpu(void)
 
 int pmcshim_grants_init(void)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		INIT_WORK(&per_cpu(visits, cpu).work, run_visit);
-	visit_queue = alloc_workqueue("pmcshim_rdpmc", WQ_HIGHPRI | PMCSHIM_WQ_PERCPU, 0);
-	return visit_queue ? 0 : -ENOMEM;
+	check_trace_callback_type_sched_process_fork(on_fork);
+	return pmcshim_probes_find(&probes) ?: pmcshim_visits_init();
 }
 
 void pmcshim_grants_exit(void)
 {
-	destroy_workqueue(visit_queue);
+	mutex_lock(&pmcshim_sets_lock);
+	if (probes.users)
+		pmcshim_probes_put(&probes);
+	mutex_unlock(&pmcshim_sets_lock);
+	pmcshim_visits_exit();
 }

@@ -33,15 +33,10 @@ static __always_inline bool pmcshim_grant_exposes(const struct task_struct *task
 	return (allowed || mm == READ_ONCE(pmcshim_grant_fading)) && !(task->flags & PF_KTHREAD);
 }
 
-/* Fork copies the word with the rest of the mm. */
-static inline void pmcshim_grant_forked(struct task_struct *parent, struct task_struct *child)
-{
-	if (child->mm && child->mm != parent->mm)
-		atomic_andnot(PMCSHIM_RDPMC_GRANTED | PMCSHIM_RDPMC_TRUSTED,
-			      &child->mm->context.perf_rdpmc_allowed);
-}
+/* Before the first grant: under pmcshim_sets_lock, and outside the hotplug lock. */
+int pmcshim_grants_prepare(void);
 
-/* Under the hotplug lock, with the fork probe attached. A grant is for current->mm. */
+/* Under the hotplug lock. A grant is for current->mm. */
 struct pmcshim_grant *pmcshim_grant_get(bool trusted, bool only_existing);
 void pmcshim_grant_put(struct pmcshim_grant *grant);
 bool pmcshim_grant_works(void);

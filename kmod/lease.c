@@ -7,7 +7,6 @@
 #include "lease.h"
 #include "netlink.h"
 #include "refusal.h"
-#include "task.h"
 
 static unsigned int users;
 static bool held;	/* changed under pmcshim_sets_lock and the hotplug lock */
@@ -151,6 +150,9 @@ int pmcshim_lease_get(struct pmcshim_refusal *refusal)
 		users++;
 		return 0;
 	}
+	err = pmcshim_grants_prepare();
+	if (err)
+		return err;
 	if (!reserve())
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_PERF_OWNS_PMU);
 	err = prove_reservation(refusal);
@@ -202,17 +204,12 @@ int pmcshim_lease_poke(struct pmcshim_ioc_poke *request)
 	int err;
 
 	mutex_lock(&pmcshim_sets_lock);
-	err = users ? -EBUSY : pmcshim_probes_get(&pmcshim_task_probes);
-	if (err)
-		goto unlock;
-	err = pmcshim_lease_get(&refusal);
+	err = users ? -EBUSY : pmcshim_lease_get(&refusal);
 	if (!err) {
 		smp_call_function_single(request->cpu, poke_here, &poke, true);
 		err = poke.err;
 		pmcshim_lease_put();
 	}
-	pmcshim_probes_put(&pmcshim_task_probes);
-unlock:
 	mutex_unlock(&pmcshim_sets_lock);
 	return err;
 }

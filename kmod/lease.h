@@ -5,7 +5,7 @@
 
 #include "cpu.h"
 
-/* Under pmcshim_sets_lock, with the task probes attached, and outside the hotplug lock. */
+/* Under pmcshim_sets_lock, and outside the hotplug lock. */
 int pmcshim_lease_get(struct pmcshim_refusal *refusal);
 void pmcshim_lease_put(void);
 

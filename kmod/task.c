@@ -3,11 +3,11 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <trace/events/sched.h>
+#include <trace/events/task.h>
 
 #include "access.h"
 #include "compat.h"
 #include "cpu.h"
-#include "grant.h"
 #include "refusal.h"
 #include "sideband.h"
 #include "spare.h"
@@ -135,14 +135,13 @@ static void bequeath(struct pmcshim_context *context, struct task_struct *child,
 	}
 }
 
-/* The child has not run yet. */
-static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+/* The child has not run yet. Unlike sched_process_fork, this also sees io_uring's threads. */
+static void on_fork(void *data, struct task_struct *child, pmcshim_clone_flags_t flags)
 {
 	struct pmcshim_context *context, *spare;
 
-	pmcshim_grant_forked(parent, child);
 	rcu_read_lock();
-	context = pmcshim_context_find(parent);
+	context = pmcshim_context_find(current);
 	if (context && READ_ONCE(context->bequeaths)) {
 		spare = pmcshim_spare_get_atomic();
 		raw_spin_lock_irq(&threads_lock);
@@ -205,7 +204,7 @@ static void PMCSHIM_EXIT_PROBE(on_exit)
 }
 
 static struct pmcshim_probe probes[] = {
-	{ "sched_process_fork", on_fork },
+	{ "task_newtask", on_fork },
 	{ "sched_process_exec", on_exec },
 	{ "sched_process_exit", on_exit },
 	{ "sched_switch", on_switch },
@@ -389,7 +388,7 @@ int pmcshim_tasks_init(void)
 	int err = pmcshim_probes_find(&pmcshim_task_probes);
 
 	check_trace_callback_type_sched_switch(on_switch);
-	check_trace_callback_type_sched_process_fork(on_fork);
+	check_trace_callback_type_task_newtask(on_fork);
 	check_trace_callback_type_sched_process_exec(on_exec);
 	check_trace_callback_type_sched_process_exit(on_exit);
 	if (!err)

@@ -39,9 +39,10 @@ static_assert(__same_type(&get_dumpable, int (*)(struct mm_struct *)));
 static_assert(__same_type(&trace_sched_process_exit, void (*)(struct task_struct *, bool)));
 #endif
 
-#ifdef PROBE_WQ_PERCPU
-#include <linux/workqueue.h>
-int probe = WQ_PERCPU;
+#ifdef PROBE_CLONE_FLAGS_U64
+#include <linux/sched.h>
+#include <trace/events/task.h>
+static_assert(__same_type(&trace_task_newtask, void (*)(struct task_struct *, u64)));
 #endif
 
 #ifdef PROBE_FILE_USER_PATH
