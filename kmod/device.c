@@ -78,6 +78,8 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 	if (!set)
 		return EPOLLERR;
 	poll_wait(file, &set->readers, wait);
+	WRITE_ONCE(set->polled, true);
+	smp_mb();	/* pairs with the last thread's exit: we see it, or it wakes us */
 	if (pmcshim_rings_ready(set))
 		events |= EPOLLIN | EPOLLRDNORM;
 	if (READ_ONCE(set->stopped) || (set->task && !atomic_read(&set->nr_threads)))

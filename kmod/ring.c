@@ -31,7 +31,6 @@ static int init_ring(struct pmcshim_ring *ring, struct pmcshim_set *set)
 	ring->size = (u64)set->sampling.ring_pages * PAGE_SIZE;
 	/* A reader that waited for more than half could wait for a record that never fits. */
 	ring->wakeup = min_t(u64, set->sampling.wakeup ?: ring->size / 4, ring->size / 2);
-	ring->awaited = true;
 	/* Module space and vmalloc space are mapped ahead on x86-64: the NMI will not fault. */
 	ring->page = __vmalloc(PAGE_SIZE + ring->size,
 			       GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);

@@ -89,8 +89,11 @@ static void free_set(struct kref *refs)
 		pmcshim_access_uncharge(set);
 		mutex_unlock(&pmcshim_sets_lock);
 	}
-	irq_work_sync(&set->wake_work);
-	irq_work_sync(&set->signal_work);
+	/* On PREEMPT_RT each of these takes a grace period, queued or not. */
+	if (set->polled)
+		irq_work_sync(&set->wake_work);
+	if (set->sampling.signal)
+		irq_work_sync(&set->signal_work);
 	pmcshim_rings_free(set);
 	if (set->task)
 		put_task_struct(set->task);

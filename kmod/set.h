@@ -96,6 +96,7 @@ struct pmcshim_set {
 	struct irq_work signal_work;
 
 	wait_queue_head_t readers;
+	bool polled;			/* until then, @wake_work is never queued */
 	struct irq_work wake_work;
 	struct kref refs;		/* the file's, and those of pending mapping look-ups */
 };

@@ -84,7 +84,7 @@ static void remove_member(struct pmcshim_context *context, unsigned int i)
 
 	pmcshim_members_remove(&context->members, i);
 	context->plan.key = 0;
-	if (atomic_dec_and_test(&set->nr_threads))
+	if (atomic_dec_and_test(&set->nr_threads) && READ_ONCE(set->polled))
 		irq_work_queue(&set->wake_work);
 	if (!context->members.used) {
 		hlist_del_rcu(&context->node);
