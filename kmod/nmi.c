@@ -7,9 +7,9 @@
  * is stopped. So the handler and the stop never both write one register, and the handler
  * never restarts what is being stopped.
  *
- * Before disarming, and with each sample, the CPU opens a short window in which it claims
- * NMIs that have no visible cause. The kernel would report those as unknown, and may panic.
- * Outside the window we claim nothing.
+ * While it stops, and for a short window after a sample or after a stop that may have left an
+ * NMI on its way, the CPU claims NMIs that have no visible cause. The kernel would report those
+ * as unknown, and may panic. At any other time we claim nothing.
  */
 #include <linux/cpu.h>
 #include <linux/jiffies.h>
@@ -147,7 +147,17 @@ static void stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sample
 	if (!pmcshim_hw_disable(&cpu->hw, sampler->slot, &left) ||
 	    (armed && (left < -(s64)MAX_SKID || left > member->period)))
 		disturbed(sampler);
+	if (left <= 0)
+		open_claim_window(&cpu->nmi);
 	member->done = armed ? member->period - clamp_t(s64, left, 0, member->period) : 0;
+}
+
+/* IBS may tag an op between the last look at it and the write that stops it. */
+static void stop_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler)
+{
+	open_claim_window(nmi);
+	if (!pmcshim_ibs_stop(&sampler->set->ibs, &sampler->ibs, &sampler->member->done))
+		yield_ibs(sampler);
 }
 
 void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
@@ -155,7 +165,7 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 	struct pmcshim_nmi *nmi = &cpu->nmi;
 	unsigned int i;
 
-	open_claim_window(nmi);
+	WRITE_ONCE(nmi->stopping, true);
 	for (i = 0; i < nmi->nr_samplers; i++) {
 		struct pmcshim_sampler *sampler = &nmi->samplers[i];
 		/* One instruction, as the handler disarms a sampler that it throttles. */
@@ -166,11 +176,11 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 		sampler->programmed = false;
 		if (sampler->slot)
 			stop_counter(cpu, sampler, armed);
-		else if (!pmcshim_ibs_stop(&sampler->set->ibs, &sampler->ibs,
-					   &sampler->member->done))
-			yield_ibs(sampler);
+		else
+			stop_ibs(nmi, sampler);
 	}
 	WRITE_ONCE(nmi->nr_samplers, 0);
+	WRITE_ONCE(nmi->stopping, false);
 }
 
 /* Neither kind of hardware can keep to a mode exactly: a counter skids, and IBS knows none. */
@@ -270,7 +280,8 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	}
 	if (handled)
 		open_claim_window(nmi);
-	else if (!time_before64(get_jiffies_64(), READ_ONCE(nmi->claim_until)))
+	else if (!READ_ONCE(nmi->stopping) &&
+		 !time_before64(get_jiffies_64(), READ_ONCE(nmi->claim_until)))
 		return NMI_DONE;
 	/* Last, which avoids spurious NMIs on Haswell and later, and does no harm before. */
 	pmcshim_hw_unmask(&cpu->hw);

@@ -22,6 +22,7 @@ struct pmcshim_sampler {
 
 struct pmcshim_nmi {
 	unsigned int nr_samplers;
+	bool stopping;
 	u64 claim_until;	/* in jiffies: an NMI with no cause before this is a late one */
 	u32 random;
 	struct pmcshim_sampler samplers[PMCSHIM_MAX_SAMPLERS];
