@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# pmcread info, regs, monitor and doctor, against what the rig is known to be.
+
+# shellcheck source=selftests/lib/pmcread.sh
+. "$(dirname "$0")/../lib/pmcread.sh"
+
+case $PMCSHIM_PROFILE in
+nehalem) model=26 counters=7 selector=0x00000000004100c4 ;;
+zen4) model=17 counters=6 selector=0x00000000004100c2 ;;
+*) skip_all "knows nehalem and zen4 only" ;;
+esac
+
+pmcread monitor --json -n 3 >"$tmp/notices" &
+monitor=$!
+await contains "$tmp/notices" listening
+
+pmcread stat --csv -o "$tmp/csv" -I 200 -C 1 -e branches:u &
+counter=$!
+await contains "$tmp/csv" branches
+pmcread info --json >"$tmp/info"
+run pmcread regs -C 1
+check_match "regs decodes the live selector" \
+	"1 +evtsel0 +0x[0-9a-f]+ +$selector +enable event=0xc[24] user +[A-Za-z]" "$out"
+check "regs -C leaves out other CPUs" test "${out/$'\n'  0 /}" = "$out"
+
+rigctl set foreign-selector=pmc0@1
+await contains "$tmp/csv" disturbed
+kill "$counter"
+wait "$counter"
+load_counts
+check_eq "a foreign write flags the count" disturbed "${state[branches:u]}"
+await contains "$tmp/notices" lease-released || kill "$monitor"
+wait "$monitor"
+
+pmcread doctor --json >"$tmp/doctor"
+notices=$(<"$tmp/notices")
+echo "[$(<"$tmp/info"), $(<"$tmp/doctor"), ${notices//$'\n'/,}]" >"$tmp/all"
+check_json "the JSON of info, doctor and monitor" "$tmp/all" "
+	(.[0] | .leased and (.core_types[0] | .model == $model and .cpus == \"0-1\" and
+			     (.counters | length) == $counters) and
+	 [.sets[] | [.pid, .scope, .cpus]] == [[$counter, \"cpus\", \"1\"]]) and
+	(.[1] | .backend == \"module\" and all(.checks[]; .status != \"problem\")) and
+	[.[2:][] | [.notice, .cpu]] ==
+	[[\"listening\", null], [\"lease-taken\", null], [\"interference\", 1],
+	 [\"lease-released\", null]]"
+
+at_exit rigctl clear
+rigctl set frozen=pmc1
+run pmcread doctor
+check_match "doctor finds a frozen counter" 'problem +counters +pmc1 failed' "$out"
+rigctl clear
+
+finish
