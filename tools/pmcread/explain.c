@@ -252,23 +252,23 @@ static void json_hex_or_null(struct json *json, const char *key, __u64 value, bo
 	if (present)
 		json_hex(json, key, value);
 	else
-		json_null(json, key);
+		json_none(json, key);
 }
 
 static void json_counter(struct json *json, const struct counter *counter)
 {
-	json_object(json, NULL);
+	json_map(json, NULL);
 	json_hex(json, "config", counter->config);
-	json_string(json, "counter", or_null(counter->place));
-	json_string(json, "part", counter->part->name);
+	json_text(json, "counter", or_null(counter->place));
+	json_text(json, "part", counter->part->name);
 	json_i64(json, "weight", counter->part->weight);
-	json_string(json, "core_type", counter->core_type);
-	json_string(json, "allowed", counter->allowed);
-	json_string(json, "merge_counter", or_null(counter->merge));
+	json_text(json, "core_type", counter->core_type);
+	json_text(json, "allowed", counter->allowed);
+	json_text(json, "merge_counter", or_null(counter->merge));
 	json_hex_or_null(json, "extra_msr", counter->extra_msr, counter->extra_msr);
 	json_hex_or_null(json, "extra", counter->extra, counter->extra_msr || counter->extra);
-	json_string(json, "verdict", verdict_name(counter->ruling->verdict));
-	json_string(json, "decoded", or_null(counter->decoded));
+	json_text(json, "verdict", verdict_name(counter->ruling->verdict));
+	json_text(json, "decoded", or_null(counter->decoded));
 	json_end(json);
 }
 
@@ -289,25 +289,25 @@ static void print_json(FILE *file, const struct explanation *x)
 	struct counter counter;
 	char reason[REASON_SIZE];
 
-	json_object(&json, NULL);
-	json_string(&json, "cpu", title_of(x->machine, -1));
-	json_array(&json, "events");
+	json_map(&json, NULL);
+	json_text(&json, "cpu", title_of(x->machine, -1));
+	json_list(&json, "events");
 	for (const struct explained *event = x->events; event < x->events + x->n; event++) {
 		bool is_preset = get_preset(&preset, x, event);
 
-		json_object(&json, NULL);
-		json_string(&json, "name", event->item.text);
-		json_string(&json, "verdict", verdict_name(verdict_of(event)));
-		json_string(&json, "reason", reason_of(reason, x, event));
-		json_string(&json, "label", event->judged ? event->parsed.spelling.label : NULL);
-		json_string(&json, "modes", modes_of(event));
-		json_string(&json, "formula", is_preset ? preset.formula : NULL);
-		json_string(&json, "leaves_out", is_preset ? preset.leaves_out : NULL);
+		json_map(&json, NULL);
+		json_text(&json, "name", event->item.text);
+		json_text(&json, "verdict", verdict_name(verdict_of(event)));
+		json_text(&json, "reason", reason_of(reason, x, event));
+		json_text(&json, "label", event->judged ? event->parsed.spelling.label : NULL);
+		json_text(&json, "modes", modes_of(event));
+		json_text(&json, "formula", is_preset ? preset.formula : NULL);
+		json_text(&json, "leaves_out", is_preset ? preset.leaves_out : NULL);
 		if (event->refusal.code)
-			json_null(&json, "turn");
+			json_none(&json, "turn");
 		else
 			json_u64(&json, "turn", event->turn + 1);
-		json_array(&json, "counters");
+		json_list(&json, "counters");
 		for (unsigned int i = 0; get_counter(&counter, x, event, i); i++)
 			json_counter(&json, &counter);
 		json_end(&json);
@@ -315,7 +315,7 @@ static void print_json(FILE *file, const struct explanation *x)
 	}
 	json_end(&json);
 	json_u64(&json, "turns", x->nr_turns);
-	json_string(&json, "crowding", x->crowding.code ? x->crowding.message : NULL);
+	json_text(&json, "crowding", x->crowding.code ? x->crowding.message : NULL);
 	json_end(&json);
 }
 

@@ -203,11 +203,11 @@ static void print_info(struct output *out, const struct info *info)
 
 static void json_counters(struct json *json, const char *key, uint64_t mask)
 {
-	json_array(json, key);
+	json_list(json, key);
 	for_each_counter(counter, mask) {
 		char *name = hardware_counters(1ULL << counter);
 
-		json_string(json, NULL, name);
+		json_text(json, NULL, name);
 		free(name);
 	}
 	json_end(json);
@@ -216,10 +216,10 @@ static void json_counters(struct json *json, const char *key, uint64_t mask)
 static void json_bits(struct json *json, const char *key, const struct bit_name *names,
 		      unsigned int bits)
 {
-	json_array(json, key);
+	json_list(json, key);
 	for (; names->name; names++)
 		if (bits & names->bit)
-			json_string(json, NULL, names->name);
+			json_text(json, NULL, names->name);
 	json_end(json);
 }
 
@@ -229,13 +229,13 @@ static void json_core(struct json *json, const struct info *info, unsigned int t
 	const struct pmcshim_pmu *pmu = &info->machine.types[type];
 	const struct pmcshim_core *core = &pmu->core;
 
-	json_object(json, NULL);
-	json_string(json, "name", pmcshim_pmu_name(pmu));
-	json_string(json, "vendor", core->vendor == PMCSHIM_VENDOR_AMD ? "amd" : "intel");
+	json_map(json, NULL);
+	json_text(json, "name", pmcshim_pmu_name(pmu));
+	json_text(json, "vendor", core->vendor == PMCSHIM_VENDOR_AMD ? "amd" : "intel");
 	json_u64(json, "family", core->family);
 	json_u64(json, "model", core->model);
 	json_u64(json, "stepping", core->stepping);
-	json_string(json, "cpus", cpus);
+	json_text(json, "cpus", cpus);
 	json_u64(json, "version", core->version);
 	json_u64(json, "general_width", core->general_width);
 	json_u64(json, "fixed_width", core->fixed_width);
@@ -253,9 +253,9 @@ static void json_info(struct output *out, const struct info *info)
 {
 	struct json json = { .file = out->file };
 
-	json_object(&json, NULL);
-	json_string(&json, "no_pmu", info->machine.nr_types ? NULL : info->machine.no_pmu);
-	json_array(&json, "core_types");
+	json_map(&json, NULL);
+	json_text(&json, "no_pmu", info->machine.nr_types ? NULL : info->machine.no_pmu);
+	json_list(&json, "core_types");
 	for (unsigned int i = 0; i < info->machine.nr_types; i++)
 		json_core(&json, info, i);
 	json_end(&json);

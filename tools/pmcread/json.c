@@ -57,12 +57,12 @@ static void begin_container(struct json *json, const char *key, char opener, cha
 	json->has_member = false;
 }
 
-void json_object(struct json *json, const char *key)
+void json_map(struct json *json, const char *key)
 {
 	begin_container(json, key, '{', '}');
 }
 
-void json_array(struct json *json, const char *key)
+void json_list(struct json *json, const char *key)
 {
 	begin_container(json, key, '[', ']');
 }
@@ -79,7 +79,7 @@ void json_end(struct json *json)
 		fputc('\n', json->file);
 }
 
-void json_string(struct json *json, const char *key, const char *value)
+void json_text(struct json *json, const char *key, const char *value)
 {
 	begin_member(json, key);
 	if (value)
@@ -88,7 +88,7 @@ void json_string(struct json *json, const char *key, const char *value)
 		fputs("null", json->file);
 }
 
-void json_stringf(struct json *json, const char *key, const char *format, ...)
+void json_textf(struct json *json, const char *key, const char *format, ...)
 {
 	va_list args;
 	char *value;
@@ -99,15 +99,15 @@ void json_stringf(struct json *json, const char *key, const char *format, ...)
 	va_end(args);
 	if (length < 0)
 		die("out of memory");
-	json_string(json, key, value);
+	json_text(json, key, value);
 	free(value);
 }
 
-void json_strings(struct json *json, const char *key, char *const values[])
+void json_texts(struct json *json, const char *key, char *const values[])
 {
-	json_array(json, key);
+	json_list(json, key);
 	for (size_t i = 0; values[i]; i++)
-		json_string(json, NULL, values[i]);
+		json_text(json, NULL, values[i]);
 	json_end(json);
 }
 
@@ -132,7 +132,7 @@ void json_i64(struct json *json, const char *key, int64_t value)
 void json_double(struct json *json, const char *key, double value)
 {
 	if (!isfinite(value)) {
-		json_null(json, key);
+		json_none(json, key);
 		return;
 	}
 	begin_member(json, key);
@@ -145,7 +145,7 @@ void json_bool(struct json *json, const char *key, bool value)
 	fputs(value ? "true" : "false", json->file);
 }
 
-void json_null(struct json *json, const char *key)
+void json_none(struct json *json, const char *key)
 {
-	json_string(json, key, NULL);
+	json_text(json, key, NULL);
 }

@@ -5,11 +5,12 @@
  *
  *	struct json json = { .file = out->file };
  *
- *	json_object(&json, NULL);
+ *	json_map(&json, NULL);
  *	json_u64(&json, "value", 1);
  *	json_end(&json);
  *
  * @key is NULL at the top and inside an array. The last json_end() writes a newline.
+ * No name here may be one of jansson's: pmcread links it, and it would call ours.
  */
 #ifndef PMCREAD_JSON_H
 #define PMCREAD_JSON_H
@@ -30,18 +31,18 @@ struct json {
 	char closers[JSON_MAX_DEPTH];
 };
 
-void json_object(struct json *json, const char *key);
-void json_array(struct json *json, const char *key);
+void json_map(struct json *json, const char *key);
+void json_list(struct json *json, const char *key);
 void json_end(struct json *json);
 
-void json_string(struct json *json, const char *key, const char *value);	/* NULL is null */
-void json_stringf(struct json *json, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
-void json_strings(struct json *json, const char *key, char *const values[]);	/* up to NULL */
+void json_text(struct json *json, const char *key, const char *value);	/* NULL is null */
+void json_textf(struct json *json, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+void json_texts(struct json *json, const char *key, char *const values[]);	/* up to NULL */
 void json_hex(struct json *json, const char *key, uint64_t value);		/* "0x410" */
 void json_u64(struct json *json, const char *key, uint64_t value);
 void json_i64(struct json *json, const char *key, int64_t value);
 void json_double(struct json *json, const char *key, double value);	/* null unless finite */
 void json_bool(struct json *json, const char *key, bool value);
-void json_null(struct json *json, const char *key);
+void json_none(struct json *json, const char *key);
 
 #endif

@@ -291,9 +291,9 @@ static void print(const struct listing *listing, struct output *out, enum format
 			table_print(listing->table, out, format);
 		return;
 	}
-	json_object(&json, NULL);
+	json_map(&json, NULL);
 	if (!cpus)
-		json_string(&json, "cpu", title_of(&listing->subject.machine, -1));
+		json_text(&json, "cpu", title_of(&listing->subject.machine, -1));
 	table_json(listing->table, &json, cpus ? "cpus" : "events");
 	json_end(&json);
 }

@@ -53,13 +53,13 @@ static void print_line(const struct monitor *monitor, const struct kind *kind, i
 		fprintf(json.file, "%s\n", kind->meaning);
 		return;
 	}
-	json_object(&json, NULL);
-	json_stringf(&json, "time", "%s.%06ldZ", seconds, now.tv_nsec / 1000);
-	json_string(&json, "notice", kind->name);
+	json_map(&json, NULL);
+	json_textf(&json, "time", "%s.%06ldZ", seconds, now.tv_nsec / 1000);
+	json_text(&json, "notice", kind->name);
 	if (cpu >= 0)
 		json_i64(&json, "cpu", cpu);
 	else
-		json_null(&json, "cpu");
+		json_none(&json, "cpu");
 	json_end(&json);
 }
 

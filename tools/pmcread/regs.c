@@ -223,7 +223,7 @@ int cmd_regs(int argc, char **argv)
 	if (format == FORMAT_JSON) {
 		struct json json = { .file = out->file };
 
-		json_object(&json, NULL);
+		json_map(&json, NULL);
 		table_json(dump.table, &json, "registers");
 		json_end(&json);
 	} else {

@@ -257,10 +257,10 @@ static void put_json_cell(struct json *json, const char *key, const struct cell 
 {
 	switch (cell->kind) {
 	case CELL_NULL:
-		json_null(json, key);
+		json_none(json, key);
 		break;
 	case CELL_TEXT:
-		json_string(json, key, cell->text);
+		json_text(json, key, cell->text);
 		break;
 	case CELL_COUNT:
 		json_u64(json, key, cell->count);
@@ -277,9 +277,9 @@ static void put_json_cell(struct json *json, const char *key, const struct cell 
 void table_json(const struct table *table, struct json *json, const char *key)
 {
 	assert(table->nr_cells % table->nr_columns == 0);
-	json_array(json, key);
+	json_list(json, key);
 	for (size_t row = 0; row < table->nr_cells; row += table->nr_columns) {
-		json_object(json, NULL);
+		json_map(json, NULL);
 		for (size_t i = 0; i < table->nr_columns; i++)
 			if (table->columns[i].key)
 				put_json_cell(json, table->columns[i].key, &table->cells[row + i]);

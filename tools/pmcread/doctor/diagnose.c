@@ -336,11 +336,11 @@ static void print_verdict(FILE *file, const char *name, const struct verdict *ve
 
 static void json_verdict(struct json *json, const char *name, const struct verdict *verdict)
 {
-	json_object(json, NULL);
-	json_string(json, "name", name);
-	json_string(json, "status", status_names[verdict->status]);
-	json_string(json, "finding", verdict->finding);
-	json_string(json, "fix", verdict->fix);
+	json_map(json, NULL);
+	json_text(json, "name", name);
+	json_text(json, "status", status_names[verdict->status]);
+	json_text(json, "finding", verdict->finding);
+	json_text(json, "fix", verdict->fix);
 	json_end(json);
 }
 
@@ -353,9 +353,9 @@ bool doctor_diagnose(struct output *out, enum format format)
 	gather(&facts);
 	backend = facts.module.counts ? "module" : facts.perf.counts ? "perf" : NULL;
 	if (format == FORMAT_JSON) {
-		json_object(&json, NULL);
-		json_string(&json, "backend", backend);
-		json_array(&json, "checks");
+		json_map(&json, NULL);
+		json_text(&json, "backend", backend);
+		json_list(&json, "checks");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		struct verdict verdict = {};

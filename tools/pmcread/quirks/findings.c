@@ -169,18 +169,18 @@ static void print_json(const struct lab *lab, FILE *file)
 {
 	struct json json = { .file = file };
 
-	json_object(&json, NULL);
-	json_array(&json, "experiments");
+	json_map(&json, NULL);
+	json_list(&json, "experiments");
 	for (const struct finding *finding = lab->findings; finding; finding = finding->next) {
-		json_object(&json, NULL);
-		json_string(&json, "name", finding->experiment);
-		json_string(&json, "event", finding->event);
-		json_string(&json, "result", finding->result);
-		json_string(&json, "expected", finding->expected);
-		json_string(&json, "verdict", judgements[finding->judgement]);
+		json_map(&json, NULL);
+		json_text(&json, "name", finding->experiment);
+		json_text(&json, "event", finding->event);
+		json_text(&json, "result", finding->result);
+		json_text(&json, "expected", finding->expected);
+		json_text(&json, "verdict", judgements[finding->judgement]);
 		json_u64(&json, "core_type", finding->core_type);
-		json_string(&json, "detail", finding->detail);
-		json_object(&json, "measured");
+		json_text(&json, "detail", finding->detail);
+		json_map(&json, "measured");
 		for (unsigned int i = 0; i < finding->nr_figures; i++)
 			json_i64(&json, finding->figures[i].name, finding->figures[i].value);
 		json_end(&json);

@@ -270,7 +270,7 @@ static void json_count(struct json *json, const char *key, bool known, uint64_t 
 	if (known)
 		json_u64(json, key, value);
 	else
-		json_null(json, key);
+		json_none(json, key);
 }
 
 static const char *status_of(const struct profile *profile)
@@ -297,15 +297,15 @@ static void json_header(const struct profile *profile, struct json *json)
 		backend = summary->backend == PMCSHIM_BACKEND_PERF ? "perf" : "module";
 	summary_filters(summary, filters);
 	json_u64(json, "version", JSON_VERSION);
-	json_string(json, "event", *recording->event ? recording->event : NULL);
-	json_string(json, "backend", backend);
-	json_string(json, "mode", summary_mode(summary));
-	json_string(json, "privilege", ours ? summary_privilege(summary) : NULL);
+	json_text(json, "event", *recording->event ? recording->event : NULL);
+	json_text(json, "backend", backend);
+	json_text(json, "mode", summary_mode(summary));
+	json_text(json, "privilege", ours ? summary_privilege(summary) : NULL);
 	json_count(json, "period", !recording->attr.freq, recording->attr.sample_period);
 	json_count(json, "jitter", ours, summary->jitter);
-	json_strings(json, "filters", (char *const *)filters);
+	json_texts(json, "filters", (char *const *)filters);
 	json_count(json, "min_latency", ours, summary->min_latency);
-	json_string(json, "status", status_of(profile));
+	json_text(json, "status", status_of(profile));
 	json_u64(json, "samples", profile->samples);
 	json_count(json, "taken", ours, summary->taken);
 	json_count(json, "delivered", ours, summary->delivered);
@@ -314,7 +314,7 @@ static void json_header(const struct profile *profile, struct json *json)
 	json_count(json, "lost_task_records", ours, summary->lost_task_records);
 	json_u64(json, "throttles", ours ? summary->throttles : profile->throttles);
 	json_count(json, "time_throttled", ours, summary->time_throttled);
-	json_strings(json, "warnings", profile->warnings ?: (char *[]){ NULL });
+	json_texts(json, "warnings", profile->warnings ?: (char *[]){ NULL });
 }
 
 static void json_memory(const struct profile *profile, struct json *json)
@@ -322,10 +322,10 @@ static void json_memory(const struct profile *profile, struct json *json)
 	const struct row *total = profile->total.sorted[0];
 
 	if (!total) {
-		json_null(json, "memory");
+		json_none(json, "memory");
 		return;
 	}
-	json_object(json, "memory");
+	json_map(json, "memory");
 	json_u64(json, "loads", total->loads);
 	json_u64(json, "stores", total->stores);
 	json_count(json, "misses", total->lookups || !total->loads, total->misses);
@@ -335,7 +335,7 @@ static void json_memory(const struct profile *profile, struct json *json)
 	json_count(json, "latency_p99", total->timed, total->p99);
 	json_count(json, "tlb_misses", total->tlb_lookups || !total->loads, total->tlb_misses);
 	json_count(json, "page_walks", total->tlb_lookups || !total->loads, total->page_walks);
-	json_object(json, "sources");
+	json_map(json, "sources");
 	for (enum source source = SOURCE_L1; source < NR_SOURCES; source++)
 		if (profile->sources[source])
 			json_u64(json, source_name(source), profile->sources[source]);
@@ -354,7 +354,7 @@ void profile_print(const struct profile *profile)
 	} else if (request->format == FORMAT_CSV) {
 		print_rows(profile, &profile->rows, NULL, NULL);
 	} else if (request->format == FORMAT_JSON) {
-		json_object(&json, NULL);
+		json_map(&json, NULL);
 		json_header(profile, &json);
 		json_memory(profile, &json);
 		print_rows(profile, &profile->rows, &json, "rows");

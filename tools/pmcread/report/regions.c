@@ -305,8 +305,8 @@ static void print_json_region(struct json *json, const struct merge *merge,
 		path[up->depth - 1] = (char *)up->name;
 	for (size_t i = 0; i < nr_metrics(merge); i++)
 		put_metric(table, merge, i, &merged(region)->metrics[i]);
-	json_object(json, NULL);
-	json_strings(json, "path", path);
+	json_map(json, NULL);
+	json_texts(json, "path", path);
 	table_json(table, json, "metrics");
 	json_end(json);
 	table_free(table);
@@ -317,12 +317,12 @@ static void print_json(const struct merge *merge, FILE *file)
 	const struct pmcshim_region *region = merge->tree.root;
 	struct json json = { .file = file };
 
-	json_object(&json, NULL);
-	json_string(&json, "format", MERGE_FORMAT);
+	json_map(&json, NULL);
+	json_text(&json, "format", MERGE_FORMAT);
 	json_u64(&json, "version", MERGE_VERSION);
 	json_u64(&json, "reports", merge->nr_reports);
-	json_strings(&json, "errors", merge->errors);
-	json_array(&json, "regions");
+	json_texts(&json, "errors", merge->errors);
+	json_list(&json, "regions");
 	while ((region = next_merged(region)))
 		print_json_region(&json, merge, region);
 	json_end(&json);

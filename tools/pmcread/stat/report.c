@@ -64,14 +64,14 @@ static void json_count(struct json *json, const char *key, const struct tally *t
 	if (tally->runs)
 		json_u64(json, key, value);
 	else
-		json_null(json, key);
+		json_none(json, key);
 }
 
 static void json_tally(struct json *json, const struct stat_result *result,
 		       const struct stat_event *event, const struct tally *tally)
 {
 	json_count(json, "value", tally, tally_value(tally));
-	json_string(json, "status", status_name(event, tally));
+	json_text(json, "status", status_name(event, tally));
 	json_double(json, "coverage", tally_coverage(tally));
 	json_count(json, "raw", tally, tally_raw(tally));
 	if (result->options->repeats > 1) {
@@ -89,19 +89,19 @@ static void json_event(struct json *json, const struct stat_result *result,
 	const struct stat_event *event = &result->events[index];
 	const char *words[MAX_WORDS];
 
-	json_object(json, NULL);
-	json_string(json, "name", event->name);
+	json_map(json, NULL);
+	json_text(json, "name", event->name);
 	json_tally(json, result, event, total);
-	json_string(json, "unit", unit_name(event));
-	json_string(json, "modes", modes_name(event));
+	json_text(json, "unit", unit_name(event));
+	json_text(json, "modes", modes_name(event));
 	list_flags(event, total, words);
-	json_strings(json, "flags", (char *const *)words);
+	json_texts(json, "flags", (char *const *)words);
 
 	if (event->nr_parts && counts == &result->counts) {
-		json_array(json, "parts");
+		json_list(json, "parts");
 		for (unsigned int i = 0; i < event->nr_parts; i++) {
-			json_object(json, NULL);
-			json_string(json, "name", event->parts[i].name);
+			json_map(json, NULL);
+			json_text(json, "name", event->parts[i].name);
 			json_i64(json, "weight", event->parts[i].weight);
 			json_tally(json, result, event, &event->parts[i].tally);
 			json_end(json);
@@ -109,9 +109,9 @@ static void json_event(struct json *json, const struct stat_result *result,
 		json_end(json);
 	}
 	if (result->nr_cpus) {
-		json_array(json, "cpus");
+		json_list(json, "cpus");
 		for (unsigned int i = 0; i < result->nr_cpus; i++) {
-			json_object(json, NULL);
+			json_map(json, NULL);
 			json_i64(json, "cpu", result->cpus[i]);
 			json_tally(json, result, event, stat_tally(result, counts, i + 1, index));
 			json_end(json);
@@ -126,20 +126,20 @@ static void json_counts(struct json *json, const struct stat_result *result,
 {
 	struct stat_metric metric;
 
-	json_array(json, "events");
+	json_list(json, "events");
 	for (unsigned int i = 0; i < result->nr_events; i++)
 		json_event(json, result, counts, i);
 	json_end(json);
 
-	json_array(json, "metrics");
+	json_list(json, "metrics");
 	for (unsigned int i = 0; i < result->nr_events; i++) {
 		if (!stat_metric(result, counts, i, &metric))
 			continue;
-		json_object(json, NULL);
-		json_string(json, "name", metric.name);
-		json_string(json, "event", result->events[i].name);
+		json_map(json, NULL);
+		json_text(json, "name", metric.name);
+		json_text(json, "event", result->events[i].name);
 		json_double(json, "value", metric.value);
-		json_string(json, "status", metric_status(&metric));
+		json_text(json, "status", metric_status(&metric));
 		json_end(json);
 	}
 	json_end(json);
@@ -156,17 +156,17 @@ static void json_begin(struct stat_report *report, const struct stat_result *res
 		return;
 	report->begun = true;
 	json->file = report->out->file;
-	json_object(json, NULL);
-	json_string(json, "backend", backend_name(result->backend));
-	json_string(json, "backend_note", result->backend_note);
-	json_string(json, "target", targets[options->target]);
+	json_map(json, NULL);
+	json_text(json, "backend", backend_name(result->backend));
+	json_text(json, "backend_note", result->backend_note);
+	json_text(json, "target", targets[options->target]);
 	if (options->pid)
 		json_i64(json, "pid", options->pid);
 	if (options->target == STAT_CPUS)
-		json_string(json, "cpus", options->cpus);
-	json_strings(json, "command", options->command);
+		json_text(json, "cpus", options->cpus);
+	json_texts(json, "command", options->command);
 	if (options->interval_ms)
-		json_array(json, "intervals");
+		json_list(json, "intervals");
 }
 
 static void json_total(struct stat_report *report, const struct stat_result *result)
@@ -182,7 +182,7 @@ static void json_total(struct stat_report *report, const struct stat_result *res
 	json_u64(json, "runs", result->nr_runs);
 	json_i64(json, "exit_status", result->status);
 	json_bool(json, "interrupted", result->interrupted);
-	json_strings(json, "notes", result->notes);
+	json_texts(json, "notes", result->notes);
 	json_end(json);
 }
 
@@ -417,7 +417,7 @@ void stat_report_interval(struct stat_report *report, const struct stat_result *
 		return;
 	}
 	json_begin(report, result);
-	json_object(json, NULL);
+	json_map(json, NULL);
 	json->one_line = true;
 	json_u64(json, "time_ns", time);
 	json_counts(json, result, counts);
