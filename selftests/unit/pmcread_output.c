@@ -57,8 +57,8 @@ TEST(json_takes_any_bytes)
 		char text[64];
 
 		random_text(text, &seed);
-		json_object(&json, NULL);
-		json_string(&json, "text", text);
+		json_map(&json, NULL);
+		json_text(&json, "text", text);
 		json_end(&json);
 		parsed = json_loads(end(&capture), 0, NULL);
 		ASSERT_NE(NULL, parsed) TH_LOG("%s", capture.text);
@@ -82,13 +82,13 @@ TEST(json_numbers)
 	struct capture capture;
 	struct json json = { .file = begin(&capture), .one_line = true };
 
-	json_array(&json, NULL);
+	json_list(&json, NULL);
 	json_u64(&json, NULL, UINT64_MAX);
 	json_i64(&json, NULL, INT64_MIN);
 	json_double(&json, NULL, 0.25);
 	json_double(&json, NULL, NAN);
 	json_double(&json, NULL, INFINITY);
-	json_object(&json, NULL);
+	json_map(&json, NULL);
 	json_end(&json);
 	json_end(&json);
 	EXPECT_STREQ("[18446744073709551615, -9223372036854775808, 0.25, null, null, {}]\n",
@@ -184,8 +184,9 @@ TEST(numbers_are_strict)
 	};
 	uint64_t value;
 
-	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
 		EXPECT_FALSE(parse_number(bad[i], &value)) TH_LOG("'%s'", bad[i]);
+	}
 	EXPECT_TRUE(parse_number("010", &value) && value == 10);
 	EXPECT_TRUE(parse_number("0x1f", &value) && value == 31);
 	EXPECT_TRUE(parse_number("18446744073709551615", &value) && value == UINT64_MAX);
