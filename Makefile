@@ -109,6 +109,8 @@ help:
 	@echo 'check-newest    the kselftests on the newest kernel that Debian ships'
 	@echo 'check-rt        the kselftests on PREEMPT_RT'
 	@echo 'check-install   install the packages, and a clone, in a guest'
+	@echo 'check-papi      the test programs of PAPI, on PAPI and on our layer'
+	@echo 'check-vendor    the rules against the event lists of Intel, in PERFMON='
 	@echo 'kselftest       the kselftests on this machine, with the module already loaded'
 	@echo 'bench           costs beside perf and PAPI'
 	@echo 'lint            static checks; FILES= limits them'

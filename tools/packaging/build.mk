@@ -36,5 +36,5 @@ deb:
 	@VERSION=$(VERSION) JOBS=$(JOBS) tools/packaging/deb $(B)/deb
 
 check-install: deb
-	@tools/setup check
-	@selftests/run --timeout 3600 install
+	@tools/setup check kernel
+	@selftests/run --timeout 3600 install/

@@ -1,0 +1,89 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The packages of "make deb" are installed by dpkg in a guest, where DKMS builds the module.
+# The guest writes to an overlay in its own memory, so the host does not change.
+# shellcheck source=selftests/lib/install.sh
+. "$(dirname "$0")/../lib/install.sh"
+
+prepare()
+{
+	# shellcheck source=tools/apt.sh
+	. "$top/tools/apt.sh"
+	cp "$top"/build/deb/*.deb .
+	private_apt "$stage/apt"
+	apt-get "${apt[@]}" download dkms lsb-release
+	unpack udev udev
+	rm -rf apt
+	ln -s "$("$top/tools/rig/kernel" 6.1)/build" headers
+}
+
+# Makes $root a writable copy of the host's tree, with the running kernel's headers.
+make_root()
+{
+	local dir modules
+
+	root=/run/overlay/root modules=$root/lib/modules/$(uname -r)
+	/run/rig/bin/modprobe overlay && mkdir -p /run/overlay && mount -t tmpfs tmpfs /run/overlay &&
+		mkdir /run/overlay/{upper,work,root} &&
+		mount -t overlay -o lowerdir=/,upperdir=/run/overlay/upper,workdir=/run/overlay/work \
+			overlay "$root" || return
+	for dir in /proc /sys /dev "$INSTALL_CHECKOUT"; do
+		mount --bind "$dir" "$root$dir" || return
+	done
+	# Only the guest's kernel is installed, whatever the host has.
+	for dir in /boot /lib/modules /run; do
+		mkdir -p "$root$dir" && mount -t tmpfs tmpfs "$root$dir" || return
+	done
+	mkdir -p "$modules" "$root$TMPDIR" && ln -s "$(readlink headers)" "$modules/build" &&
+		touch "$root/boot/vmlinuz-$(uname -r)" "$modules"/modules.{order,builtin}
+}
+
+inside()
+{
+	chroot "$root" env -C "$PWD" "$@"
+}
+
+pmcread()
+{
+	inside pmcread "$@"
+}
+
+example()
+{
+	inside /run/count
+}
+
+as_user()
+{
+	inside setpriv --reuid nobody --regid nogroup "$1" pmcread --backend module -e instructions true
+}
+
+verify()
+{
+	local packages=(pmcshim-dkms pmcshim-tools libpmcshim0 libpmcshim-papi libpmcshim-dev)
+
+	check "an overlay of the host" make_root
+	[ -e "$root/boot/vmlinuz-$(uname -r)" ] || finish
+	check "dpkg installs the packages" inside dpkg -i ./*.deb
+	check_match "DKMS has installed the module" "$(uname -r).*: installed" "$(inside dkms status)"
+	check "modprobe" inside modprobe pmcshim
+	# shellcheck disable=SC2016 # for the inner shell
+	check "the example builds" inside sh -c \
+		'cc -O2 -o /run/count count.c $(pkg-config --cflags --libs pmcshim)'
+	works example
+
+	chown root:root /dev/pmcshim
+	check "udev reads the rule" inside udev/bin/udevadm test /sys/class/misc/pmcshim
+	check_eq "it gives the device to the group" "660 pmcshim" \
+		"$(inside stat -c '%a %G' /dev/pmcshim)"
+	check "a member of the group counts" as_user --groups=pmcshim
+	run as_user --clear-groups
+	check_match "another user is told about the group" "^125 .*group" "$status $err"
+
+	check "rmmod" rmmod pmcshim
+	check "dpkg removes the packages" inside dpkg --purge "${packages[@]}"
+	check_eq "no module or source is left" "" \
+		"$(inside find /lib/modules /usr/src /var/lib/dkms -name 'pmcshim*')"
+}
+
+main --kernel 6.1 --cpu skylake --memory 3072
