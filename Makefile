@@ -26,9 +26,10 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .PHONY: all programs lint demo clean help FORCE
 
 Q := $(if $(V),,@)
+SILENT := $(findstring s,$(filter-out --%,$(firstword -$(MAKEFLAGS))))
 
 # $(call step,TAG): announce the target and make its directory.
-step = @$(if $(V),,printf '  %-7s %s\n' '$(1)' '$@';) mkdir -p $(@D)
+step = @$(if $(V)$(SILENT),,printf '  %-7s %s\n' '$(1)' '$@';) mkdir -p $(@D)
 
 # $(call sources,DIRS,PATTERN): the matching files below those of DIRS that exist.
 sources = $(sort $(if $(wildcard $(1)),$(shell find $(wildcard $(1)) -name '$(2)' ! -name '*.mod.c')))
@@ -92,7 +93,7 @@ lint:
 
 demo:
 	@tools/setup build check
-	@$(MAKE) -s -j$(JOBS) programs examples
+	@$(MAKE) -j$(JOBS) programs examples
 	@tools/rig/run --cpu $(or $(CPU),skylake) -- Documentation/examples/demo.sh
 
 clean:

@@ -7,7 +7,7 @@
 works()
 {
 	run pmcread stat --backend module --json -e instructions:u -- ./loop
-	check_eq "pmcread counts as the checkout's does" "module $(<expected)" \
+	check_eq "pmcread counts the loop exactly" "module 10000004" \
 		"$(jq -r '"\(.backend) \(.events[0].value)"' <<<"$err")"
 	check "event names resolve" pmcread explain --cpu nehalem -e FP_COMP_OPS_EXE:X87
 	run "$1"
