@@ -36,7 +36,7 @@ $(B)/%.pc: lib/%.pc.in $(B)/obj/toolchain
 	$(Q)sed -e '/^#/d; s|@VERSION@|$(VERSION)|; s|@PREFIX@|$${pcfiledir}|' \
 		-e 's|@INCLUDEDIR@|$${prefix}/../lib/include|; s|@LIBDIR@|$${prefix}|' \
 		-e 's|@PAPI_INCLUDEDIR@|$${prefix}/../lib/include/papi|' \
-		-e 's|@PAPI_LIBDIR@|$${prefix}/papi|; s|@RPATH@| -Wl,-rpath,$${libdir}|' $< >$@
+		-e 's|@PAPI_LIBDIR@|$${prefix}/papi|; s|@RPATH@|-Wl,-rpath,$${libdir}|' $< >$@
 
 programs: $(B)/libpmcshim.a $(B)/libpmcshim.so $(B)/pmcshim.pc $(B)/pmcshim-papi.pc
 programs: $(if $(wildcard lib/papi/build.mk),$(B)/papi/libpapi.so.7.0)

@@ -8,7 +8,7 @@ _pmcread_offer()
 	local word
 
 	while read -r word; do
-		[[ ${word,,} != "${1,,}"* ]] || COMPREPLY+=("${2-}$word")
+		[[ $word != "$1"* ]] || COMPREPLY+=("${2-}$word")
 	done
 }
 
