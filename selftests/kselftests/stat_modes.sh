@@ -63,6 +63,7 @@ count --exact -e "$many" sh -c "echo; exec $small"
 check_eq "--exact gives every event a whole run" 1.000000 "$(printf '%s\n' "${coverage[@]}" | sort -u)"
 count --exact -e "{instructions:u,branches:u},${many#*,}" "$small"
 check_count "--exact is exact" 100000 branches:u
+check_refused "a mistyped event" 'instructons.*instructions' -e instructons
 check_refused "--no-multiplex" 'too many events|do not fit' --no-multiplex -e "$many"
 check_refused "a group that cannot fit" 'too many events|do not fit' -e "{$many}"
 

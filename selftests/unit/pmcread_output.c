@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <wchar.h>
+#include <wctype.h>
 
 #include "harness.h"
 
@@ -111,8 +112,13 @@ TEST(terminal_text_is_printable)
 		random_text(text, &seed);
 		width = text_put(begin(&capture), text);
 		ASSERT_NE((size_t)-1, mbstowcs(wide, end(&capture), ARRAY_SIZE(wide)));
-		/* -1 for any control character. */
-		EXPECT_EQ((int)width, wcswidth(wide, ARRAY_SIZE(wide)));
+		for (const wchar_t *c = wide; *c; c++) {
+			EXPECT_FALSE(iswcntrl(*c));
+		}
+		/* An unassigned character has no width to compare. */
+		if (wcswidth(wide, ARRAY_SIZE(wide)) >= 0) {
+			EXPECT_EQ((int)width, wcswidth(wide, ARRAY_SIZE(wide)));
+		}
 		EXPECT_EQ(NULL, wcschr(wide, 0x202e));
 		free(capture.text);
 	}

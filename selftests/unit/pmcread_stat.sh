@@ -20,7 +20,6 @@ done
 run pmcread
 check_match "no arguments" '^125 .*--help' "$status $err"
 
-check_refused "a mistyped event" 'instructons.*instructions' -e instructons
 check_refused "an empty list" 'names no event' -e ' '
 check_refused "a missing event file" 'no-such-file' -e @no-such-file
 for number in '' -1 0 1x ' 1' 1.5 1000001 18446744073709551617; do
