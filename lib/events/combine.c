@@ -63,9 +63,11 @@ static int refuse(const struct combination *c, unsigned int type, unsigned int a
 	return -EINVAL;
 }
 
+enum opinion { NO_OPINION, ACCEPTS, REFUSES };
+
 /* libpfm4 knows how the masks of its own names go together, and which defaults they need. */
-static bool ask_libpfm(const struct combination *c, unsigned int type,
-		       struct pmcshim_encoding *encoding)
+static enum opinion ask_libpfm(const struct combination *c, unsigned int type,
+			       struct pmcshim_encoding *encoding)
 {
 	bool accepted;
 
@@ -73,41 +75,38 @@ static bool ask_libpfm(const struct combination *c, unsigned int type,
 		const struct pmcshim_mask *mask = c->choice->masks[i];
 
 		if (mask->core_types >> type & 1 && mask->source[type] != PMCSHIM_SOURCE_LIBPFM)
-			return false;
+			return NO_OPINION;
 	}
 	pmcshim_catalog_lock();
 	accepted = pmcshim_libpfm_encode(&c->machine->types[type], c->parsed->canonical, encoding);
 	pmcshim_catalog_unlock();
-	return accepted;
+	return accepted ? ACCEPTS : REFUSES;
 }
 
+/* Whether each mask may join all the others. Unions on the way there need not be listed. */
 static bool rules_share(const struct combination *c, unsigned int type)
 {
 	const struct pmcshim_pmu *pmu = &c->machine->types[type];
-	__u64 config = c->choice->masks[0]->on[type].config;
-	unsigned int event = event_of(pmu, config), so_far = umask_of(config);
 
-	/* With three masks or more, only the last union need be one that the vendor lists. */
-	for (unsigned int last = c->choice->n; last--;) {
-		unsigned int mask = umask_of(c->choice->masks[last]->on[type].config);
+	for (unsigned int i = 0; i < c->choice->n; i++) {
+		__u64 config = c->choice->masks[i]->on[type].config, others = 0;
 
-		so_far = 0;
-		for (unsigned int i = 0; i < c->choice->n; i++)
-			if (i != last)
-				so_far |= umask_of(c->choice->masks[i]->on[type].config);
-		if (!pmcshim_masks_share(pmu, event, so_far, mask))
+		for (unsigned int j = 0; j < c->choice->n; j++)
+			others |= j == i ? 0 : c->choice->masks[j]->on[type].config;
+		if (!pmcshim_masks_share(pmu, event_of(pmu, config), umask_of(others),
+					 umask_of(config)))
 			return false;
 	}
 	return true;
 }
 
-/* Masks that fill in a second MSR, or that only make an event together, are libpfm4's to join. */
-static int join_fields(const struct combination *c, unsigned int type,
-		       struct pmcshim_encoding *encoding)
+static bool has_own_name(const struct pmcshim_native *native, unsigned int type, __u64 config)
 {
-	if (ask_libpfm(c, type, encoding))
-		return SHARE;
-	return refuse(c, type, 0, 1, "do not make one event together");
+	for (unsigned int i = 0; i < native->nr_masks; i++)
+		if (native->masks[i].core_types >> type & 1 &&
+		    native->masks[i].on[type].config == config)
+			return true;
+	return false;
 }
 
 static int check_alike(const struct combination *c, unsigned int type)
@@ -154,39 +153,48 @@ static int try_split(const struct combination *c, unsigned int type)
 /* Returns the way to count the masks on one core type, or an error. */
 static int decide(const struct combination *c, unsigned int type, struct pmcshim_encoding *joined)
 {
-	struct pmcshim_encoding by_libpfm;
+	struct pmcshim_encoding theirs = { 0 };
+	enum opinion opinion = ask_libpfm(c, type, &theirs);
 	struct pmcshim_ruling ruling;
+	bool are_fields = false;
 	int ret;
 
 	*joined = (struct pmcshim_encoding){ 0 };
 	for (unsigned int i = 0; i < c->choice->n; i++) {
 		const struct pmcshim_mask *mask = c->choice->masks[i];
 
-		if (!(mask->core_types >> type & 1) || mask->on[type].extra)
-			return join_fields(c, type, joined);
+		are_fields |= !(mask->core_types >> type & 1) || mask->on[type].extra;
 		joined->config |= mask->on[type].config;
 	}
-	ret = check_alike(c, type);
+	ret = are_fields ? 0 : check_alike(c, type);
 	if (ret)
 		return ret;
-	if (rules_share(c, type))
-		return SHARE;
 
 	/*
-	 * Where the rules know nothing, libpfm4's word is enough: the count is flagged as unlisted.
-	 * But a listed union that the rules do not call shared names some third thing, unless
-	 * libpfm4 has only filled in defaults or joined AMD's flag bits.
+	 * Some masks are not things to count, but fields of one event: of its second MSR, or of its
+	 * unit mask, where each alone came with defaults for the others.
 	 */
-	pmcshim_rule(&c->machine->types[type], joined, &ruling);
-	ret = try_split(c, type);
-	if (ret != SPLIT && ruling.verdict != PMCSHIM_VERDICT_REFUSED &&
-	    ask_libpfm(c, type, &by_libpfm) && ruling.verdict == PMCSHIM_VERDICT_UNLISTED) {
-		*joined = by_libpfm;
+	if (opinion == ACCEPTS && (are_fields || theirs.config != joined->config)) {
+		*joined = theirs;
 		return SHARE;
 	}
-	if (ret < 0 && c->flags & PMCSHIM_OPEN_ALLOW_REFUSED)
+	if (are_fields)
+		return refuse(c, type, 0, 1, "do not make one event together");
+	if (rules_share(c, type) &&
+	    (opinion != REFUSES || has_own_name(c->choice->native, type, joined->config)))
 		return SHARE;
-	return ret;
+
+	ret = try_split(c, type);
+	if (ret == SPLIT)
+		return ret;
+	/*
+	 * Where the rules know nothing, libpfm4's word is enough, since the count is flagged. But a
+	 * listed union that the rules do not call shared names some third thing.
+	 */
+	pmcshim_rule(&c->machine->types[type], joined, &ruling);
+	if (opinion == ACCEPTS && ruling.verdict == PMCSHIM_VERDICT_UNLISTED)
+		return SHARE;
+	return c->flags & PMCSHIM_OPEN_ALLOW_REFUSED ? SHARE : ret;
 }
 
 static void add_split(const struct combination *c, unsigned int types)

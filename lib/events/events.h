@@ -117,6 +117,7 @@ struct pmcshim_preset {
 	const char *description;
 	unsigned int core_types;	/* where it is defined; if 0, the rest is empty */
 	const char *leaves_out;		/* a caveat without a full stop, or NULL */
+	const char *leaves_out_on[PMCSHIM_MAX_CORE_TYPES];	/* each type's own */
 	char formula[512];		/* "A + 2*B - C", on the first of @core_types */
 	unsigned int nr_terms;
 	struct pmcshim_preset_term {

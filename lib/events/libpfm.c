@@ -8,6 +8,7 @@
  * libpfm4 if it has one, are never touched.
  */
 #include <dlfcn.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@
 
 static struct {
 	bool tried, ready;
+	typeof(uselocale) *use_locale;
 	typeof(pfm_get_pmu_info) *pmu_info;
 	typeof(pfm_get_event_info) *event_info;
 	typeof(pfm_get_event_next) *event_next;
@@ -71,16 +73,26 @@ static void load(void)
 	}
 	its_environment = dlsym(library, "environ");
 	initialize = dlsym(library, "pfm_initialize");
+	pfm.use_locale = dlsym(library, "uselocale");
 	pfm.pmu_info = dlsym(library, "pfm_get_pmu_info");
 	pfm.event_info = dlsym(library, "pfm_get_event_info");
 	pfm.event_next = dlsym(library, "pfm_get_event_next");
 	pfm.attr_info = dlsym(library, "pfm_get_event_attr_info");
 	pfm.encode = dlsym(library, "pfm_get_os_event_encoding");
-	if (!its_environment || its_environment == &environ || !initialize || !pfm.pmu_info ||
-	    !pfm.event_info || !pfm.event_next || !pfm.attr_info || !pfm.encode)
+	if (!its_environment || its_environment == &environ || !initialize || !pfm.use_locale ||
+	    !pfm.pmu_info || !pfm.event_info || !pfm.event_next || !pfm.attr_info || !pfm.encode)
 		return;
 	*its_environment = environment;
 	pfm.ready = initialize() == PFM_SUCCESS;
+}
+
+/*
+ * The second libc has set up its <ctype.h> tables only in the thread that loaded it. Choosing a
+ * locale does that for the calling thread.
+ */
+static bool enter(void)
+{
+	return pfm.ready && pfm.use_locale(LC_GLOBAL_LOCALE);
 }
 
 bool pmcshim_libpfm_loaded(void)
@@ -96,7 +108,7 @@ bool pmcshim_libpfm_encode(const struct pmcshim_pmu *pmu, const char *name,
 				     .size = PFM_RAW_ENCODE_ABI0 };
 	char full[PMCSHIM_MAX_SPELLING + NAME_SIZE];
 
-	if (!pfm.ready || !pmcshim_pmu_libpfm(pmu))
+	if (!enter() || !pmcshim_pmu_libpfm(pmu))
 		return false;
 	snprintf(full, sizeof(full), "%s::%s", pmcshim_pmu_libpfm(pmu), name);
 	if (pfm.encode(full, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg) != PFM_SUCCESS)
@@ -164,7 +176,7 @@ int pmcshim_libpfm_rows(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu
 
 	if (name && !pfm.tried)
 		load();
-	if (!name || !pfm.ready)
+	if (!name || !enter())
 		return 0;
 	for (int index = first_event(name); index >= 0 && !ret; index = pfm.event_next(index))
 		ret = add_event(rows, pmu, type, index);

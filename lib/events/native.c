@@ -52,8 +52,11 @@ static int refuse_name(const struct lookup *lookup)
 	const struct pmcshim_spelling *spelling = &lookup->parsed->spelling;
 	struct pmcshim_hints hints = { .typed = spelling->name };
 	const struct pmcshim_machine *machine = lookup->machine;
+	const char *foreign = pmcshim_foreign_name(spelling->name);
 	char with_mask[HINT_SIZE];
 
+	if (foreign)
+		return pmcshim_reject(spelling, lookup->err, -EOPNOTSUPP, "%s", foreign);
 	/* With its first word, a name is near the same mask of the right event. */
 	if (spelling->nr_words && strlen(spelling->words[0]) > 2) {
 		snprintf(with_mask, sizeof(with_mask), "%s:%s", spelling->name, spelling->words[0]);
@@ -88,10 +91,9 @@ static int refuse_word(const struct lookup *lookup, const char *word)
 	if (!native->nr_masks || strchr(word, '='))
 		return pmcshim_modifier_require(spelling, word, lookup->err);
 	offer_masks(&hints, native, false);
-	pmcshim_modifier_hints(&hints);
+	if (word[1])
+		pmcshim_modifier_hints(&hints);
 	pmcshim_masks_text(masks, sizeof(masks), native, lookup->types);
-	if (strlen(word) == 1)
-		hints.n = 0;
 	return pmcshim_reject(spelling, lookup->err, -ENOENT, "%s is neither a unit mask of %s on %s nor a modifier%s",
 			      quote(word), native->bare.name, title_of(lookup->machine, -1),
 			      pmcshim_hints_text(&hints, masks));

@@ -160,7 +160,7 @@ static void read_term(const char **text, struct pmcshim_preset_term *term, unsig
 
 	name += *name == ' ' ? strlen(" + ") : 0;
 	term->weight = sign;
-	if (is_digit(*name)) {
+	if (name[strspn(name, "0123456789")] == '*') {
 		term->weight *= (int)strtol(name, &end, 10);
 		name = end + 1;
 	}
@@ -228,6 +228,7 @@ void pmcshim_preset_on(struct pmcshim_preset *preset, const struct pmcshim_machi
 			else if (!define_alike(preset, row->formula, type))
 				continue;
 			preset->core_types |= 1U << type;
+			preset->leaves_out_on[type] = row->leaves_out;
 			preset->leaves_out = preset->leaves_out ?: row->leaves_out;
 		}
 	}

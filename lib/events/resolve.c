@@ -230,7 +230,7 @@ static int find_parts(struct pmcshim_parsed *parsed, const struct pmcshim_machin
 		return resolve_ibs(parsed, head, err);
 	if (portable && portable->type == PMCSHIM_EVENT_SOFTWARE)
 		return resolve_software(parsed, portable, err);
-	why = name && !portable ? pmcshim_foreign_name(name) : NULL;
+	why = name && !portable && !machine->nr_types ? pmcshim_foreign_name(name) : NULL;
 	if (why)
 		return pmcshim_reject(spelling, err, -EOPNOTSUPP, "%s", why);
 

@@ -282,12 +282,18 @@ static bool get_preset(struct pmcshim_preset *preset, const struct explanation *
 	return true;
 }
 
+/* The message without its advice, which is to take turns. */
+static int cause_length(const struct explanation *x)
+{
+	return (int)((strrchr(x->crowding.message, ';') ?: x->crowding.message) - x->crowding.message);
+}
+
 static void print_json(FILE *file, const struct explanation *x)
 {
 	struct json json = { .file = file };
 	struct pmcshim_preset preset;
 	struct counter counter;
-	char reason[REASON_SIZE];
+	char reason[REASON_SIZE], caveats[CAVEATS_SIZE];
 
 	json_map(&json, NULL);
 	json_text(&json, "cpu", title_of(x->machine, -1));
@@ -302,7 +308,8 @@ static void print_json(FILE *file, const struct explanation *x)
 		json_text(&json, "label", event->judged ? event->parsed.spelling.label : NULL);
 		json_text(&json, "modes", modes_of(event));
 		json_text(&json, "formula", is_preset ? preset.formula : NULL);
-		json_text(&json, "leaves_out", is_preset ? preset.leaves_out : NULL);
+		json_text(&json, "leaves_out",
+			  is_preset ? describe_caveats(caveats, &preset, x->machine) : NULL);
 		if (event->refusal.code)
 			json_none(&json, "turn");
 		else
@@ -315,7 +322,10 @@ static void print_json(FILE *file, const struct explanation *x)
 	}
 	json_end(&json);
 	json_u64(&json, "turns", x->nr_turns);
-	json_text(&json, "crowding", x->crowding.code ? x->crowding.message : NULL);
+	if (x->crowding.code)
+		json_textf(&json, "crowding", "%.*s", cause_length(x), x->crowding.message);
+	else
+		json_none(&json, "crowding");
 	json_end(&json);
 }
 
@@ -352,7 +362,7 @@ static void print_text(FILE *file, const struct explanation *x)
 {
 	struct pmcshim_preset preset;
 	struct counter counter;
-	char reason[REASON_SIZE];
+	char reason[REASON_SIZE], caveats[CAVEATS_SIZE];
 
 	fprintf(file, "On %s:\n", title_of(x->machine, -1));
 	for (const struct explained *event = x->events; event < x->events + x->n; event++) {
@@ -362,7 +372,7 @@ static void print_text(FILE *file, const struct explanation *x)
 		print_line(file, verdict_name(verdict_of(event)), reason_of(reason, x, event));
 		if (get_preset(&preset, x, event)) {
 			print_line(file, "formula", preset.formula);
-			print_line(file, "caveat", preset.leaves_out);
+			print_line(file, "caveat", describe_caveats(caveats, &preset, x->machine));
 		}
 		for (unsigned int i = 0; get_counter(&counter, x, event, i); i++)
 			print_counter(file, x, &counter);
@@ -373,8 +383,8 @@ static void print_text(FILE *file, const struct explanation *x)
 			fprintf(file, "  %-10s %u of %u\n", "turn", event->turn + 1, x->nr_turns);
 	}
 	if (x->nr_turns > 1)
-		fprintf(file, "\nThe events would take turns, and their counts be scaled: %s\n",
-			x->crowding.message);
+		fprintf(file, "\nThe events would take turns, and their counts be scaled: %.*s\n",
+			cause_length(x), x->crowding.message);
 }
 
 /* A list that cannot even be split into events is explained as one refused event. */

@@ -186,15 +186,17 @@ static void add_portables(struct listing *listing)
 
 static void add_presets(struct listing *listing)
 {
+	const struct pmcshim_machine *machine = &listing->subject.machine;
 	struct pmcshim_preset preset;
+	char caveats[CAVEATS_SIZE];
 
-	for (unsigned int i = 0; !pmcshim_preset_get(&preset, &listing->subject.machine, i); i++)
+	for (unsigned int i = 0; !pmcshim_preset_get(&preset, machine, i); i++)
 		add_entry(listing, &(struct entry){
 			.name = preset.name,
 			.kind = "preset",
 			.description = preset.description,
 			.formula = preset.core_types ? preset.formula : NULL,
-			.leaves_out = preset.leaves_out,
+			.leaves_out = describe_caveats(caveats, &preset, machine),
 		});
 }
 

@@ -89,3 +89,20 @@ void describe_doubts(char *buffer, size_t size, const struct pmcshim_parsed *par
 		add_sentence(buffer, size, sentence);
 	}
 }
+
+const char *describe_caveats(char buffer[CAVEATS_SIZE], const struct pmcshim_preset *preset,
+			     const struct pmcshim_machine *machine)
+{
+	bool differ = false;
+
+	buffer[0] = '\0';
+	for_each_type(type, preset->leaves_out ? preset->core_types : 0) {
+		const char *own = preset->leaves_out_on[type];
+
+		differ |= !own || strcmp(own, preset->leaves_out);
+		if (own)
+			pmcshim_append(buffer, CAVEATS_SIZE, "%s%s: %s", *buffer ? "; " : "",
+				       pmcshim_machine_pmu(machine, type), own);
+	}
+	return differ ? buffer : preset->leaves_out;
+}

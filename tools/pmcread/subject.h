@@ -22,4 +22,9 @@ const char *verdict_name(enum pmcshim_verdict verdict);
 void describe_doubts(char *buffer, size_t size, const struct pmcshim_parsed *parsed,
 		     const struct pmcshim_machine *machine);
 
+/* What @preset leaves out, on each core type where they differ; or NULL. */
+#define CAVEATS_SIZE	512
+const char *describe_caveats(char buffer[CAVEATS_SIZE], const struct pmcshim_preset *preset,
+			     const struct pmcshim_machine *machine);
+
 #endif
