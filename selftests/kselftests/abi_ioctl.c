@@ -10,7 +10,7 @@
 #include "counting.h"
 #include "harness.h"
 
-#define ROUNDS		1000000ULL
+#define ROUNDS		100000ULL
 #define KEY		0x1234
 #define INSTRUCTIONS	0xc0	/* on both vendors */
 

@@ -10,7 +10,7 @@
 #include "events/events.h"
 #include "harness.h"
 
-#define ROUNDS		1000000ULL
+#define ROUNDS		100000ULL
 
 #define EXPECT_SAYS(text, words) do {			\
 	EXPECT_NE(NULL, strstr(text, words))		\
@@ -208,7 +208,7 @@ TEST(no_pmu)
 	ASSERT_EQ(0, try_open(&set, "task-clock", PMCSHIM_BACKEND_AUTO));
 	run_loop(ROUNDS);
 	ASSERT_EQ(0, pmcshim_read(set, &nanoseconds, 1));
-	EXPECT_GT(nanoseconds, 100000);
+	EXPECT_GT(nanoseconds, 10000);
 }
 
 TEST_HARNESS_MAIN

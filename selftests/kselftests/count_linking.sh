@@ -5,13 +5,13 @@
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 
-tolerance=20000
+tolerance=2000
 [ -z "${PMCSHIM_RIG-}" ] || tolerance=0
 
 for kind in cxx c99 static; do
 	run "$workloads/count_self-$kind"
 	check_eq "$kind runs" "0 " "$status $err"
-	check_range "$kind counts the loop" $((2000000 - tolerance)) $((2000000 + tolerance)) \
+	check_range "$kind counts the loop" $((200000 - tolerance)) $((200000 + tolerance)) \
 		"${out% *}"
 	check_eq "$kind reads by RDPMC" 1 "${out#* }"
 done

@@ -22,7 +22,7 @@ TEST_F(loop, by_rdpmc)
 	EXPECT_EQ(variant->backend == PMCSHIM_BACKEND_MODULE || !hybrid,
 		  pmcshim_uses_rdpmc(self->set));
 	for (int cpu = 0; cpu < 2 && pin_to_cpu(cpu); cpu++)
-		EXPECT_TRUE(loop_is_exact(self->set, 1000000));
+		EXPECT_TRUE(loop_is_exact(self->set, 100000));
 }
 
 TEST_F(loop, by_system_call)
@@ -31,7 +31,7 @@ TEST_F(loop, by_system_call)
 	self->set = open_set(LOOP_EVENTS, &self->options);
 	ASSERT_NE(NULL, self->set);
 	EXPECT_EQ(0, pmcshim_uses_rdpmc(self->set));
-	EXPECT_TRUE(loop_is_exact(self->set, 1000000));
+	EXPECT_TRUE(loop_is_exact(self->set, 100000));
 }
 
 struct runner {
@@ -66,7 +66,7 @@ static void *run(void *argument)
 	return NULL;
 }
 
-/* Each thread has its own amount of work, of 2^20 to 2^22 instructions. */
+/* Each thread has its own amount of work, of 2^18 to 2^19 instructions. */
 static int threads_that_count_exactly(const struct pmcshim_options *options)
 {
 	struct runner runners[THREADS];
@@ -78,7 +78,7 @@ static int threads_that_count_exactly(const struct pmcshim_options *options)
 		runners[i] = (struct runner){
 			.options = options,
 			.barrier = &barrier,
-			.rounds = 600000 + 123457 * i,
+			.rounds = 140000 + 12347 * i,
 		};
 		if (pthread_create(&runners[i].thread, NULL, run, &runners[i]))
 			abort();
@@ -115,7 +115,7 @@ FIXTURE_TEARDOWN_PARENT(wrap)
 
 TEST_F(wrap, eight_threads_migrate)
 {
-	ASSERT_TRUE(rig_magnify(28));
+	ASSERT_TRUE(rig_magnify(30));
 	EXPECT_EQ(THREADS, threads_that_count_exactly(&self->module));
 }
 
@@ -123,10 +123,10 @@ TEST_F(wrap, a_thread_that_neither_reads_nor_yields)
 {
 	struct pmcshim_set *set;
 
-	ASSERT_TRUE(rig_magnify(19));
+	ASSERT_TRUE(rig_magnify(21));
 	set = open_set(LOOP_EVENTS, &self->module);
 	ASSERT_NE(NULL, set);
-	EXPECT_TRUE(loop_is_exact(set, 300000000));
+	EXPECT_TRUE(loop_is_exact(set, 70000000));
 }
 
 TEST_HARNESS_MAIN

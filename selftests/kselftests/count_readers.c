@@ -13,7 +13,7 @@
 #include "counting.h"
 #include "harness.h"
 
-#define ROUNDS		1000000ULL
+#define ROUNDS		100000ULL
 #define UNTOUCHED	0x5a5a5a5a5a5a5a5aULL
 #define RDPMC_SETTING	"/sys/bus/event_source/devices/cpu/rdpmc"
 

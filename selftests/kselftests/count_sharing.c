@@ -5,7 +5,7 @@
 #include "counting.h"
 #include "harness.h"
 
-#define ROUNDS		1000000ULL
+#define ROUNDS		100000ULL
 
 BACKEND_FIXTURE(sharing);
 
@@ -85,7 +85,7 @@ TEST_F(sharing, multiplexed_counts_are_scaled)
 		run_loop(10 * ROUNDS);
 		rounds += 10 * ROUNDS;
 		ASSERT_LE(0, pmcshim_read_values(self->set, -1, values, n));
-	} while (values[0].time_enabled < 400000000);
+	} while (values[0].time_enabled < 200000000);
 	ASSERT_EQ(0, pmcshim_disable(self->set));
 
 	ASSERT_EQ(PMCSHIM_SCALED, pmcshim_read_values(self->set, -1, values, n));

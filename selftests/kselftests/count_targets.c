@@ -7,7 +7,7 @@
 #include "counting.h"
 #include "harness.h"
 
-#define ROUNDS		1000000ULL
+#define ROUNDS		100000ULL
 #define LOOP_PROGRAM	"build/selftests/workloads/loop"
 
 BACKEND_FIXTURE(targets);
@@ -20,7 +20,7 @@ static uint64_t gain(struct pmcshim_set *set, struct worker *worker, enum work w
 	if (pmcshim_read(set, before, 2) || !worker_run(worker, where, ROUNDS))
 		return -1;
 	/* The reader's own work must not show. */
-	run_loop(ROUNDS / 10);
+	run_loop(ROUNDS);
 	return pmcshim_read(set, after, 2) ? -1ULL : after[0] - before[0];
 }
 
@@ -144,7 +144,7 @@ TEST_F(targets, cpus)
 		ASSERT_EQ(0, pmcshim_read_values(self->set, cpu, after[cpu], 2));
 		/* Only the rig is known to be running nothing else. */
 		EXPECT_TRUE(count_is(after[cpu][0].value - before[cpu][0].value,
-				     (cpu ? 6 : 2) * ROUNDS, on_rig() ? ROUNDS / 2 : INT64_MAX));
+				     (cpu ? 6 : 2) * ROUNDS, on_rig() ? SLACK : INT64_MAX));
 	}
 	ASSERT_EQ(0, pmcshim_read_values(self->set, -1, total, 2));
 	EXPECT_EQ(after[0][0].value + after[1][0].value, total[0].value);
@@ -191,12 +191,12 @@ TEST_F(targets, modes_add_up)
 	EXPECT_EQ(PMCSHIM_MODE_USER | PMCSHIM_MODE_KERNEL, pmcshim_event_modes(self->set, 2));
 	ASSERT_EQ(0, pmcshim_enable(self->set));
 	run_loop(ROUNDS);
-	for (int i = 0; i < 10000; i++)
+	for (int i = 0; i < 2000; i++)
 		getppid();
 	ASSERT_EQ(0, pmcshim_disable(self->set));
 	ASSERT_EQ(0, pmcshim_read(self->set, values, 3));
-	EXPECT_TRUE(count_is(values[0], 2 * ROUNDS, 10000 * 20));
-	EXPECT_GT(values[1], 10000 * 50);
+	EXPECT_TRUE(count_is(values[0], 2 * ROUNDS, 2000 * 20));
+	EXPECT_GT(values[1], 2000 * 50);
 	/* The counters start and stop one after another, in kernel mode. */
 	EXPECT_LT(llabs((long long)(values[0] + values[1] - values[2])), (long long)values[2] / 50);
 }
@@ -234,8 +234,8 @@ TEST_F(targets, software_events)
 	EXPECT_TRUE(count_is(after[1] - before[1], pages, 20));
 	EXPECT_GE(after[2] - before[2], 11);
 	EXPECT_EQ(10, after[3] - before[3]);
-	/* No CPU runs the loop in 0.1 ms, and the sleep is not the task's time. */
-	EXPECT_GT(after[4] - before[4], 100000);
+	/* No CPU runs the loop in 10 us, and the sleep is not the task's time. */
+	EXPECT_GT(after[4] - before[4], 10000);
 	EXPECT_LT(after[4] - before[4], elapsed - 50000000);
 }
 

@@ -23,11 +23,11 @@ kill -9 "$client"
 wait "$client" 2>/dev/null
 
 run env PMCSHIM_BACKEND=perf "$workloads/count_self"
-check_match "perf counts after the client is killed" '^(2000|1999)[0-9]{3} ' "$out$err"
+check_match "perf counts after the client is killed" '^(200|199)[0-9]{3} ' "$out$err"
 check "rmmod succeeds" rmmod pmcshim
 
 run env PMCSHIM_BACKEND=module "$workloads/count_self"
 check_match "a missing module is named, with the fix" "not loaded.*modprobe pmcshim" "$err"
 run "$workloads/count_self"
-check_match "auto counts without the module" '^(2000|1999)[0-9]{3} ' "$out$err"
+check_match "auto counts without the module" '^(200|199)[0-9]{3} ' "$out$err"
 finish

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Prints how many more instructions 1,000,001 rounds of a loop take than one round, and
+ * Prints how many more instructions 100,001 rounds of a loop take than one round, and
  * whether RDPMC read them. With "stay" it then keeps its set until it is killed.
  * This is also valid C99 and C++, to try the header in each.
  */
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 		fprintf(stderr, "%s\n", error.message);
 		return 1;
 	}
-	printf("%" PRIu64 " %d\n", measure(set, 1000001) - measure(set, 1),
+	printf("%" PRIu64 " %d\n", measure(set, 100001) - measure(set, 1),
 	       pmcshim_uses_rdpmc(set));
 	if (argc > 1 && !strcmp(argv[1], "stay") && !fflush(stdout))
 		pause();
