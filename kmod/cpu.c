@@ -111,7 +111,7 @@ static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *ta
 		start_timer(cpu, plan->pace);
 	if (plan->counters && unlikely(!pmcshim_hw_start(&cpu->hw, &plan->bank)))
 		disturbed(plan);
-	pmcshim_tally_open(cpu, task);
+	pmcshim_tally_open(cpu, plan, task);
 	if (unlikely(plan->nr_samplers))
 		pmcshim_nmi_start(cpu);
 }
@@ -126,9 +126,10 @@ static __always_inline void unload(struct pmcshim_cpu *cpu, u64 now)
 		pmcshim_nmi_stop(cpu);
 	if (plan->counters && unlikely(!pmcshim_hw_stop(&cpu->hw, &plan->bank)))
 		disturbed(plan);
-	pmcshim_tally_close(cpu, now);
+	pmcshim_tally_add(cpu, plan, now, true);
 	cpu->plan = NULL;
 	if (cpu->thread) {
+		cpu->thread->last_cpu = cpu->id;
 		/* Pairs with pmcshim_task_refresh(): after this its sets may be freed. */
 		smp_store_release(&cpu->thread->cpu, -1);
 		cpu->thread = NULL;
@@ -198,7 +199,7 @@ void pmcshim_cpu_sync(void *unused)
 	if (!plan)
 		return;
 	intact = !plan->counters || pmcshim_hw_read(&cpu->hw, &plan->bank);
-	pmcshim_tally_add(cpu, sched_clock());
+	pmcshim_tally_add(cpu, plan, sched_clock(), false);
 	if (unlikely(!intact)) {
 		disturbed(plan);
 		pmcshim_cpu_reload(NULL);

@@ -10,7 +10,7 @@
 #include "lease.h"
 #include "refusal.h"
 #include "ring.h"
-#include "tally.h"
+#include "total.h"
 
 /* Every struct starts with its size. No release had shorter ones than these. */
 static int copy_in(void *to, size_t size, const void __user *from)
@@ -212,12 +212,12 @@ static int do_read(const struct pmcshim_set *set, const void __user *argument)
 	if (request.nr_counts < set->nr_events)
 		return -ERANGE;
 
-	pmcshim_tally_sync(set, request.cpu);
+	pmcshim_totals_sync(set, request.cpu);
 	counts = u64_to_user_ptr(request.counts);
 	for (i = 0; !err && i < set->nr_events; i++) {
 		struct pmcshim_count count;
 
-		pmcshim_tally_get(set, i, request.cpu, &count);
+		pmcshim_totals_get(set, i, request.cpu, &count);
 		err = copy_count(&counts[i], &count);
 	}
 	return err;
@@ -236,8 +236,8 @@ static noinline int do_stats(const struct pmcshim_set *set, void __user *argumen
 	    (stats.cpu != -1 && !names_share(set, stats.cpu)))
 		return -EINVAL;
 
-	pmcshim_tally_sync(set, -1);
-	pmcshim_tally_get(set, 0, -1, &count);
+	pmcshim_totals_sync(set, -1);
+	pmcshim_totals_get(set, 0, -1, &count);
 	stats = (struct pmcshim_ioc_stats){
 		.size = stats.size,
 		.cpu = stats.cpu,

@@ -91,6 +91,7 @@ static void fill_bank(struct pmcshim_bank *bank, const struct pmcshim_draft *dra
 	bank->nr_counting = sampling;
 	bank->fixed = 0;
 	bank->general = 0;
+	bank->special = false;
 	bank->any_general = false;
 	for (i = 0; i < draft->nr_needs; i++) {
 		const bool samples = draft->sampling & BIT(i);
@@ -104,6 +105,7 @@ static void fill_bank(struct pmcshim_bank *bank, const struct pmcshim_draft *dra
 		bank->any_general |= general;
 		if (samples)
 			continue;
+		bank->special |= slot->special;
 		if (general)
 			bank->general |= BIT_ULL(slot->counter);
 		else
@@ -117,9 +119,11 @@ static void finish_entry(struct pmcshim_plan *plan, struct pmcshim_entry *entry,
 	u8 *taps = &plan->taps[entry->first_tap];
 	unsigned int i;
 
-	entry->gated = READ_ONCE(set->reader_key);
+	entry->plain = true;
+	entry->gated = set->gated;
 	for (i = 0; i < set->nr_events; i++) {
 		if (taps[i] >= PMCSHIM_MAX_COUNTERS) {
+			entry->plain = false;
 			entry->gated = false;
 			continue;
 		}
@@ -135,6 +139,7 @@ static void finish_entry(struct pmcshim_plan *plan, struct pmcshim_entry *entry,
 		if (plan->samplers[i].set == set && !set->ibs.unit) {
 			plan->samplers[i].slot = &plan->bank.slots[taps[0]];
 			taps[0] = PMCSHIM_TAP_SAMPLED;
+			entry->plain = false;
 		}
 	}
 }

@@ -26,7 +26,9 @@ enum pmcshim_pace {
 
 struct pmcshim_entry {
 	struct pmcshim_set *set;
+	struct pmcshim_tally *tally;	/* while the plan is loaded */
 	u16 first_tap;
+	bool plain;		/* every tap is a slot */
 	bool gated;		/* its counter page can be opened */
 	bool tapless;		/* there was no room: every event waits */
 };

@@ -275,18 +275,24 @@ static int take_target(struct pmcshim_set *set, struct pmcshim_refusal *refusal)
 	return err ?: pmcshim_admit(set, refusal);
 }
 
-/* Going without RDPMC is no error: the gate stays shut, and reads use the ioctl. */
+/* Going without RDPMC is no error: no key fits the gate then, and reads use the ioctl. */
 static void take_rdpmc(struct pmcshim_set *set, u32 reader_key)
 {
-	if (!reader_key || !is_callers_own(set) || set->software ||
-	    set->nr_events > PMCSHIM_PAGE_EVENTS ||
-	    (set->options & (PMCSHIM_SET_MULTIPLEX | PMCSHIM_SET_SAMPLE | PMCSHIM_SET_ON_EXEC)))
+	set->gated = is_callers_own(set) && !set->software &&
+		     set->nr_events <= PMCSHIM_PAGE_EVENTS &&
+		     !(set->options & (PMCSHIM_SET_MULTIPLEX | PMCSHIM_SET_SAMPLE |
+				       PMCSHIM_SET_ON_EXEC));
+	if (!set->gated)
+		return;
+	set->page_gate = &set->page->gate[set->nr_events - 1];
+	set->gate = PMCSHIM_GATE_FIRST;
+	if (!reader_key)
 		return;
 	set->grant = pmcshim_grant_get(set->privileged, nr_guarded && !set->privileged);
 	if (!set->grant)
 		return;
 	if (pmcshim_grant_works()) {
-		WRITE_ONCE(set->reader_key, reader_key);
+		set->gate |= reader_key;
 	} else {
 		pmcshim_grant_put(set->grant);
 		set->grant = NULL;
@@ -385,7 +391,7 @@ struct pmcshim_set *pmcshim_set_create(struct pmcshim_ioc_create *request,
 		return ERR_PTR(err);
 	}
 	request->id = set->id;
-	request->created = set->reader_key ? PMCSHIM_CREATED_RDPMC : 0;
+	request->created = set->grant ? PMCSHIM_CREATED_RDPMC : 0;
 	request->sampling.period = set->sampling.period;
 	return set;
 }

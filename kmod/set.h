@@ -48,14 +48,18 @@ struct pmcshim_tally {
 /* Not reported: it keeps the gate shut, since only the ioctl can tell of time not counted. */
 #define PMCSHIM_FLAG_GAPS	BIT(30)
 
+/* The gate's sequence number is always odd, so that 0 can mean shut to the module itself. */
+#define PMCSHIM_GATE_FIRST	BIT_ULL(32)
+#define PMCSHIM_GATE_STEP	BIT_ULL(33)
+
 struct pmcshim_set {
 	/* Used in every context switch. */
 	struct pmcshim_tally *solo;	/* the tally of a set that follows a single thread */
 	struct pmcshim_tally __percpu *tallies;	/* of any other */
 	struct pmcshim_page *page;
 	unsigned int nr_events;
-	u32 reader_key;			/* 0 unless the gate may open */
-	u32 gate_sequence;
+	u64 *page_gate;			/* the one for this length */
+	u64 gate;			/* its latest open value; never 0 */
 	atomic_t flags;			/* PMCSHIM_COUNT_* that hold for all events */
 
 	/* The request, fixed at creation. */
@@ -66,6 +70,7 @@ struct pmcshim_set {
 	unsigned int nr_types;
 	bool hardware;			/* some event takes a counter */
 	bool software;
+	bool gated;			/* the counter page is kept up to date */
 	struct task_struct *task;	/* the target */
 	cpumask_var_t cpus;		/* likewise */
 

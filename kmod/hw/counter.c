@@ -78,12 +78,13 @@ static noinline void stop_special(const struct pmcshim_hw *hw, const struct pmcs
 	}
 }
 
-bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+/* Compiled twice. The usual bank needs no call, and so no registers saved for one. */
+static __always_inline bool start(struct pmcshim_hw *hw, struct pmcshim_bank *bank, bool unusual)
 {
 	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
 	int err = 0;
 
-	if (unlikely(hw->reset) && bank->any_general)
+	if (unusual && hw->reset && bank->any_general)
 		err = hw->reset(hw, bank->general);
 
 	for (; slot < end; slot++) {
@@ -94,7 +95,7 @@ bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 			msr_put(counter->value_msr, counter->rest, &err);
 		if (!counter->select_msr)
 			continue;
-		if (unlikely(slot->special))
+		if (unusual && slot->special)
 			err |= start_special(hw, slot);
 		msr_put(counter->select_msr, slot->select, &err);
 	}
@@ -105,6 +106,18 @@ bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 	if (hw->global_msr && unlikely(msr_get(hw->global_msr, &err) != hw->global))
 		msr_put(hw->global_msr, hw->global, &err);
 	return !err;
+}
+
+static noinline bool start_unusual(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	return start(hw, bank, true);
+}
+
+bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	if (unlikely(bank->special || (hw->reset && bank->any_general)))
+		return start_unusual(hw, bank);
+	return start(hw, bank, false);
 }
 
 /* Counters are restarted long before they wrap, so one that fell was written by another hand. */
@@ -155,7 +168,7 @@ bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 }
 
 /* After a fault, the write that was to stop a counter may be the one that failed. */
-static noinline void stop_again(struct pmcshim_hw *hw)
+static noinline __cold bool stop_again(struct pmcshim_hw *hw)
 {
 	unsigned int i;
 
@@ -166,10 +179,10 @@ static noinline void stop_again(struct pmcshim_hw *hw)
 			msr_restore(hw->counters[i].select_msr, 0);
 		msr_restore(hw->counters[i].value_msr, hw->counters[i].rest);
 	}
+	return false;
 }
 
-/* Sampling slots have been disabled already. */
-bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+static __always_inline bool stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank, bool unusual)
 {
 	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
 	int err = 0;
@@ -188,15 +201,24 @@ bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 			msr_put(counter->select_msr, 0, &err);
 		}
 		take_delta(slot, counter, &err);
-		if (unlikely(slot->special)) {
+		if (unusual && slot->special) {
 			err |= check_special(hw, slot);
 			stop_special(hw, slot);
 		}
 		msr_put(counter->value_msr, counter->rest, &err);
 	}
-	if (unlikely(err))
-		stop_again(hw);
-	return !err && !changes;
+	return unlikely(err) ? stop_again(hw) : !changes;
+}
+
+static noinline bool stop_unusual(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	return stop(hw, bank, true);
+}
+
+/* Sampling slots have been disabled already. */
+bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	return unlikely(bank->special) ? stop_unusual(hw, bank) : stop(hw, bank, false);
 }
 
 /* True once a counter has used an eighth of its range: over half of it is still ahead. */

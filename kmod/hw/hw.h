@@ -107,6 +107,7 @@ struct pmcshim_bank {
 	unsigned int nr_counting;
 	u64 fixed;		/* the counting slots' fields */
 	u64 general;		/* their general counters */
+	bool special;		/* one of them is */
 	bool any_general;	/* sampling slots included */
 	struct pmcshim_slot slots[PMCSHIM_MAX_COUNTERS];
 };
