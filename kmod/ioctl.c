@@ -152,59 +152,19 @@ static bool names_share(const struct pmcshim_set *set, int cpu)
 	return cpu >= 0 && cpu < nr_cpu_ids && cpumask_test_cpu(cpu, set->cpus);
 }
 
-/* The read has a budget in instructions, so the usual size skips the general copy. */
-static __always_inline int copy_read_request(struct pmcshim_ioc_read *request,
-					     const struct pmcshim_ioc_read __user *from)
-{
-	if (!user_read_access_begin(from, sizeof(*from)))
-		return -EFAULT;
-	unsafe_get_user(request->size, &from->size, fault);
-	if (unlikely(request->size != sizeof(*request))) {
-		user_read_access_end();
-		return copy_in(request, sizeof(*request), from);
-	}
-	unsafe_get_user(request->nr_counts, &from->nr_counts, fault);
-	unsafe_get_user(request->cpu, &from->cpu, fault);
-	unsafe_get_user(request->reserved, &from->reserved, fault);
-	unsafe_get_user(request->counts, &from->counts, fault);
-	user_read_access_end();
-	return 0;
-fault:
-	user_read_access_end();
-	return -EFAULT;
-}
-
-static __always_inline int copy_count(struct pmcshim_count __user *to,
-				      const struct pmcshim_count *count)
-{
-	if (!user_write_access_begin(to, sizeof(*to)))
-		return -EFAULT;
-	unsafe_put_user(count->value, &to->value, fault);
-	unsafe_put_user(count->time_enabled, &to->time_enabled, fault);
-	unsafe_put_user(count->time_running, &to->time_running, fault);
-	unsafe_put_user(count->time_waiting, &to->time_waiting, fault);
-	unsafe_put_user(count->flags, &to->flags, fault);
-	unsafe_put_user(0, &to->reserved, fault);
-	user_write_access_end();
-	return 0;
-fault:
-	user_write_access_end();
-	return -EFAULT;
-}
-
-static int do_read(const struct pmcshim_set *set, const void __user *argument)
+static noinline int do_read(const struct pmcshim_set *set, const void __user *argument)
 {
 	struct pmcshim_count __user *counts;
 	struct pmcshim_ioc_read request;
 	unsigned int i;
 	int err;
 
-	err = copy_read_request(&request, argument);
+	err = copy_in(&request, sizeof(request), argument);
 	if (err)
 		return err;
 	if (request.reserved || pmcshim_set_samples(set))
 		return -EINVAL;
-	if (unlikely(request.cpu != -1)) {
+	if (request.cpu != -1) {
 		if (set->task || !names_share(set, request.cpu))
 			return -EINVAL;
 		request.cpu = array_index_nospec(request.cpu, nr_cpu_ids);
@@ -218,9 +178,50 @@ static int do_read(const struct pmcshim_set *set, const void __user *argument)
 		struct pmcshim_count count;
 
 		pmcshim_totals_get(set, i, request.cpu, &count);
-		err = copy_count(&counts[i], &count);
+		err = copy_out(&counts[i], &count, sizeof(count));
 	}
 	return err;
+}
+
+static noinline long do_totals(const struct pmcshim_set *set, u64 __user *totals)
+{
+	unsigned int i;
+	u32 flags = 0;
+
+	if (pmcshim_set_samples(set))
+		return -EINVAL;
+	pmcshim_totals_sync(set, -1);
+	for (i = 0; i < set->nr_events; i++) {
+		struct pmcshim_count count;
+
+		pmcshim_totals_get(set, i, -1, &count);
+		if (put_user(count.value, &totals[i]))
+			return -EFAULT;
+		flags |= count.flags;
+	}
+	return flags;
+}
+
+/* The caller's own set, read as the counter page says: what the caller would do with RDPMC. */
+static __always_inline long do_own_totals(const struct pmcshim_set *set, u64 __user *totals)
+{
+	const struct pmcshim_page_event *event = set->page->event, *end = event + set->nr_events;
+	const u64 gate = READ_ONCE(*set->page_gate);
+	u64 __user *to = totals;
+	int err = 0;
+
+	if (unlikely(!gate))
+		return do_totals(set, totals);
+	do {
+		s64 total;
+
+		barrier();
+		total = pmcshim_hw_peek(event->index, &err) + event->offset;
+		if (unlikely(err || total < 0 || put_user(total, to)))
+			return do_totals(set, totals);
+	} while (to++, ++event < end);
+	barrier();
+	return likely(READ_ONCE(*set->page_gate) == gate) ? 0 : do_totals(set, totals);
 }
 
 static noinline int do_stats(const struct pmcshim_set *set, void __user *argument)
@@ -273,13 +274,10 @@ static noinline int do_control(struct pmcshim_set *set, unsigned int request, un
 	return 0;
 }
 
-long pmcshim_ioctl(struct file *file, unsigned int request, unsigned long argument)
+static noinline long dispatch(struct file *file, unsigned int request, unsigned long argument)
 {
 	struct pmcshim_set *set = pmcshim_file_set(file);
 	void __user *pointer = (void __user *)argument;
-
-	if (likely(request == PMCSHIM_IOC_READ))
-		return set ? do_read(set, pointer) : -ENOENT;
 
 	switch (request) {
 	case PMCSHIM_IOC_INFO:
@@ -290,6 +288,10 @@ long pmcshim_ioctl(struct file *file, unsigned int request, unsigned long argume
 	case PMCSHIM_IOC_DISABLE:
 	case PMCSHIM_IOC_DESTROY:
 		return set ? do_control(set, request, argument) : -ENOENT;
+	case PMCSHIM_IOC_READ:
+		return set ? do_read(set, pointer) : -ENOENT;
+	case PMCSHIM_IOC_TOTALS:
+		return set ? do_totals(set, pointer) : -ENOENT;
 	case PMCSHIM_IOC_STATS:
 		return set ? do_stats(set, pointer) : -ENOENT;
 	case PMCSHIM_IOC_POKE:
@@ -297,4 +299,13 @@ long pmcshim_ioctl(struct file *file, unsigned int request, unsigned long argume
 	default:
 		return -ENOTTY;
 	}
+}
+
+long pmcshim_ioctl(struct file *file, unsigned int request, unsigned long argument)
+{
+	const struct pmcshim_set *set = pmcshim_file_set(file);
+
+	if (likely(request == PMCSHIM_IOC_TOTALS && set && set->gated && set->task == current))
+		return do_own_totals(set, (u64 __user *)argument);
+	return dispatch(file, request, argument);
 }

@@ -16,6 +16,7 @@
 
 #include <linux/bitops.h>
 
+#include "hw/msr.h"
 #include "rules/rules.h"
 
 #define SELECT_USER		BIT_ULL(16)
@@ -111,6 +112,12 @@ struct pmcshim_bank {
 	bool any_general;	/* sampling slots included */
 	struct pmcshim_slot slots[PMCSHIM_MAX_COUNTERS];
 };
+
+/* A counter by its RDPMC index, from any context. */
+static __always_inline u64 pmcshim_hw_peek(u32 index, int *err)
+{
+	return pmc_get(index, err);
+}
 
 /* claim.c */
 int pmcshim_hw_claim(struct pmcshim_hw *hw, const struct pmcshim_pmu *pmu);

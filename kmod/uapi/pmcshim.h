@@ -15,8 +15,8 @@
  * share a counter, within a set and between sets.
  *
  * A set that lacks PMCSHIM_SET_SAMPLE counts. Totals are 64 bits wide and come
- * from PMCSHIM_IOC_READ or from the counter page. A set that has it holds one
- * event, and writes records to a ring on each CPU.
+ * from PMCSHIM_IOC_READ, PMCSHIM_IOC_TOTALS or the counter page. A set that has
+ * it holds one event, and writes records to a ring on each CPU.
  *
  * Whoever can open the device may watch the user mode of their own threads and
  * descendants. Kernel mode, CPUs, other processes and physical addresses need
@@ -333,6 +333,12 @@ struct pmcshim_ioc_read {
 	__u64 counts;		/* pointer to struct pmcshim_count[] */
 };
 
+/*
+ * PMCSHIM_IOC_TOTALS is the short form. Its argument points to a __u64 for each
+ * event of the set, which gets the value. It returns the events' flags, ORed: if
+ * that is not 0, use PMCSHIM_IOC_READ to learn more.
+ */
+
 #define PMCSHIM_PAGE_EVENTS		32
 
 /*
@@ -531,6 +537,7 @@ struct pmcshim_ioc_poke {
 #define PMCSHIM_IOC_READ		_IO(PMCSHIM_IOC_MAGIC, 0x85)
 #define PMCSHIM_IOC_STATS		_IO(PMCSHIM_IOC_MAGIC, 0x86)
 #define PMCSHIM_IOC_POKE		_IO(PMCSHIM_IOC_MAGIC, 0x87)
+#define PMCSHIM_IOC_TOTALS		_IO(PMCSHIM_IOC_MAGIC, 0x88)
 
 /* ---- Generic netlink ----
  *
