@@ -109,7 +109,7 @@ static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *ta
 	cpu->since = now;
 	if (unlikely(plan->pace > cpu->pace))
 		start_timer(cpu, plan->pace);
-	if (plan->counters && unlikely(!pmcshim_hw_start(&cpu->hw, &plan->bank)))
+	if (likely(plan->counters) && unlikely(!pmcshim_hw_start(&cpu->hw, &plan->bank)))
 		disturbed(plan);
 	pmcshim_tally_open(cpu, plan, task);
 	if (unlikely(plan->nr_samplers))
@@ -124,7 +124,7 @@ static __always_inline void unload(struct pmcshim_cpu *cpu, u64 now)
 		return;
 	if (unlikely(plan->nr_samplers))
 		pmcshim_nmi_stop(cpu);
-	if (plan->counters && unlikely(!pmcshim_hw_stop(&cpu->hw, &plan->bank)))
+	if (likely(plan->counters) && unlikely(!pmcshim_hw_stop(&cpu->hw, &plan->bank)))
 		disturbed(plan);
 	pmcshim_tally_add(cpu, plan, now, true);
 	cpu->plan = NULL;
@@ -143,11 +143,10 @@ void pmcshim_cpu_switch(struct pmcshim_cpu *cpu, struct task_struct *next,
 	const struct pmcshim_plan *plan = cpu->plan;
 	u64 now;
 
-	if (plan && unlikely(plan->software))
-		cpu->software.switches++;
+	cpu->software.switches++;
 
 	/* CPU sets alone run on through a switch. */
-	if (!context && plan == &cpu->own_plan && plan->key == key_for(cpu, next)) {
+	if (unlikely(plan == &cpu->own_plan) && !context && plan->key == key_for(cpu, next)) {
 		if (plan->software)
 			pmcshim_tally_follow(cpu, next);
 		return;

@@ -38,6 +38,7 @@ void pmcshim_tally_start_software(struct pmcshim_cpu *cpu, const struct task_str
 {
 	struct pmcshim_context *thread = cpu->thread;
 
+	pmcshim_tally_clear_software(cpu);
 	cpu->software.minor_base = task->min_flt;
 	cpu->software.major_base = task->maj_flt;
 	if (thread)

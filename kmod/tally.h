@@ -99,7 +99,7 @@ static __always_inline void pmcshim_tally_add(struct pmcshim_cpu *cpu, struct pm
 		/* Pairs with total.c's sync_tally(): a reader that sees 0 sees the totals. */
 		smp_store_release(&entry->tally->loaded_on, 0);
 	}
-	if (unlikely(plan->software))
+	if (!closing && plan->software)
 		pmcshim_tally_clear_software(cpu);
 }
 

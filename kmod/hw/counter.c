@@ -78,6 +78,16 @@ static noinline void stop_special(const struct pmcshim_hw *hw, const struct pmcs
 	}
 }
 
+static __always_inline const struct pmcshim_counter *counter_of(const struct pmcshim_hw *hw,
+								const struct pmcshim_slot *slot)
+{
+	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+
+	/* Or gcc works the address out afresh for each field. */
+	OPTIMIZER_HIDE_VAR(counter);
+	return counter;
+}
+
 /* Compiled twice. The usual bank needs no call, and so no registers saved for one. */
 static __always_inline bool start(struct pmcshim_hw *hw, struct pmcshim_bank *bank, bool unusual)
 {
@@ -88,7 +98,7 @@ static __always_inline bool start(struct pmcshim_hw *hw, struct pmcshim_bank *ba
 		err = hw->reset(hw, bank->general);
 
 	for (; slot < end; slot++) {
-		const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+		const struct pmcshim_counter *counter = counter_of(hw, slot);
 
 		slot->last = counter->rest;
 		if (unlikely(pmc_get(counter->rdpmc, &err) != counter->rest))
@@ -154,7 +164,7 @@ bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 	int err = 0;
 
 	for (; slot < end; slot++) {
-		const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+		const struct pmcshim_counter *counter = counter_of(hw, slot);
 
 		take_delta(slot, counter, &err);
 		if (!counter->select_msr)
@@ -194,7 +204,7 @@ static __always_inline bool stop(struct pmcshim_hw *hw, struct pmcshim_bank *ban
 		msr_put(hw->fixed_msr, hw->fixed, &err);
 	}
 	for (; slot < end; slot++) {
-		const struct pmcshim_counter *counter = &hw->counters[slot->counter];
+		const struct pmcshim_counter *counter = counter_of(hw, slot);
 
 		if (counter->select_msr) {
 			changes |= msr_get(counter->select_msr, &err) ^ slot->select;

@@ -47,7 +47,7 @@ struct pmcshim_counter {
 	u32 rdpmc;
 	u64 saved_select;
 	u64 saved_value;
-};
+} __aligned(64);
 
 struct pmcshim_hw {
 	u64 usable;		/* 0 unless claimed */
