@@ -9,7 +9,9 @@
  *
  * While it stops, and for a short window after a sample or after a stop that may have left an
  * NMI on its way, the CPU claims NMIs that have no visible cause. The kernel would report those
- * as unknown, and may panic. At any other time we claim nothing.
+ * as unknown, and may panic. A virtual CPU can be held up for longer than any window, so a
+ * stop that sees a sample cut off claims the next NMI whenever it comes. Otherwise we claim
+ * nothing.
  */
 #include <linux/cpu.h>
 #include <linux/jiffies.h>
@@ -139,7 +141,7 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 }
 
 /* An overflow that the handler has not seen happens again as soon as the sampler resumes. */
-static void stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler, bool armed)
+static bool stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler, bool armed)
 {
 	struct pmcshim_member *member = sampler->member;
 	s64 left;
@@ -150,22 +152,30 @@ static void stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sample
 	if (left <= 0)
 		open_claim_window(&cpu->nmi);
 	member->done = armed ? member->period - clamp_t(s64, left, 0, member->period) : 0;
+	return armed && left <= 0;
 }
 
 /* IBS may tag an op between the last look at it and the write that stops it. */
-static void stop_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler)
+static bool stop_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler, bool armed)
 {
+	const struct pmcshim_ibs_config *config = &sampler->set->ibs;
+
 	open_claim_window(nmi);
-	if (!pmcshim_ibs_stop(&sampler->set->ibs, &sampler->ibs, &sampler->member->done))
-		yield_ibs(sampler);
+	if (pmcshim_ibs_stop(config, &sampler->ibs, &sampler->member->done))
+		return armed && (sampler->ibs.seen & config->unit->valid);
+	yield_ibs(sampler);
+	return false;
 }
 
 void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 {
 	struct pmcshim_nmi *nmi = &cpu->nmi;
+	bool cut_off = false, owed;
 	unsigned int i;
 
+	/* Assume that an NMI will be owed, so that one which comes during the stop pays it. */
 	WRITE_ONCE(nmi->stopping, true);
+	owed = xchg(&nmi->owed, true);
 	for (i = 0; i < nmi->nr_samplers; i++) {
 		struct pmcshim_sampler *sampler = &nmi->samplers[i];
 		/* One instruction, as the handler disarms a sampler that it throttles. */
@@ -175,10 +185,12 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 			continue;
 		sampler->programmed = false;
 		if (sampler->slot)
-			stop_counter(cpu, sampler, armed);
+			cut_off |= stop_counter(cpu, sampler, armed);
 		else
-			stop_ibs(nmi, sampler);
+			cut_off |= stop_ibs(nmi, sampler, armed);
 	}
+	if (!cut_off && !owed)
+		WRITE_ONCE(nmi->owed, false);
 	WRITE_ONCE(nmi->nr_samplers, 0);
 	WRITE_ONCE(nmi->stopping, false);
 }
@@ -280,9 +292,9 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	}
 	if (handled)
 		open_claim_window(nmi);
-	else if (!READ_ONCE(nmi->stopping) &&
-		 !time_before64(get_jiffies_64(), READ_ONCE(nmi->claim_until)))
+	else if (!nmi->stopping && !nmi->owed && !time_before64(get_jiffies_64(), nmi->claim_until))
 		return NMI_DONE;
+	nmi->owed = false;
 	/* Last, which avoids spurious NMIs on Haswell and later, and does no harm before. */
 	pmcshim_hw_unmask(&cpu->hw);
 	return handled ?: NMI_HANDLED;

@@ -293,29 +293,27 @@ bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_i
 	return write_ctl(config, state, config->unit->encode(config, period, done));
 }
 
-static bool read_ctl(const struct pmcshim_ibs_config *config,
-		     const struct pmcshim_ibs_state *state, u64 *ctl)
+static bool read_ctl(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state)
 {
 	int err = 0;
 
-	*ctl = msr_get(config->unit->ctl_msr, &err);
+	state->seen = msr_get(config->unit->ctl_msr, &err);
 	/* One fault must not leave a unit of ours running with nobody to stop it. */
 	if (unlikely(err)) {
 		err = 0;
-		*ctl = msr_get(config->unit->ctl_msr, &err);
+		state->seen = msr_get(config->unit->ctl_msr, &err);
 	}
-	return !err && (*ctl & config->unit->settings) == state->shadow;
+	return !err && (state->seen & config->unit->settings) == state->shadow;
 }
 
-bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config,
-		      const struct pmcshim_ibs_state *state, u32 *done)
+bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
+		      u32 *done)
 {
 	const struct pmcshim_ibs_unit *unit = config->unit;
-	u64 ctl;
 
-	if (!read_ctl(config, state, &ctl))
+	if (!read_ctl(config, state))
 		return false;
-	*done = ctl & unit->valid ? 0 : unit->done(config, ctl);
+	*done = state->seen & unit->valid ? 0 : unit->done(config, state->seen);
 	/* Erratum 420: the unit may tag again as it stops, unless its counts are cleared first. */
 	if (config->quirks & PMCSHIM_QUIRK_IBS_420)
 		msr_restore(unit->ctl_msr, state->shadow & ~unit->counts);
@@ -331,7 +329,7 @@ enum pmcshim_ibs_status pmcshim_ibs_collect(const struct pmcshim_ibs_config *con
 	int err = 0;
 	bool kept;
 
-	if (!read_ctl(config, state, &state->seen))
+	if (!read_ctl(config, state))
 		return PMCSHIM_IBS_TAKEN_OVER;
 	if (!(state->seen & config->unit->valid))
 		return PMCSHIM_IBS_NOTHING;

@@ -22,7 +22,7 @@ struct pmcshim_ibs_config {
 /* A unit as we run it on one CPU. */
 struct pmcshim_ibs_state {
 	u64 shadow;		/* the settings that we last wrote */
-	u64 seen;		/* the control register at the latest sample */
+	u64 seen;		/* the control register at the latest sample or stop */
 	u64 saved;
 };
 
@@ -68,8 +68,8 @@ enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
 bool pmcshim_ibs_take(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state);
 bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
 		       u32 period, u32 done);
-bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config,
-		      const struct pmcshim_ibs_state *state, u32 *done);
+bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
+		      u32 *done);
 enum pmcshim_ibs_status pmcshim_ibs_collect(const struct pmcshim_ibs_config *config,
 					    struct pmcshim_ibs_state *state,
 					    struct pmcshim_ibs_sample *sample);
