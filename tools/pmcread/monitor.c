@@ -15,7 +15,7 @@
 
 static const char help[] =
 	"Usage: pmcread monitor [OPTION...]\n"
-	"Print the module's notices until interrupted. Needs CAP_PERFMON, or root before Linux 6.9.\n\n"
+	"Print the module's notices until interrupted. Needs CAP_SYS_ADMIN.\n\n"
 	"  -n, --count N   stop after N notices\n"
 	"      --json      one JSON object a line\n";
 

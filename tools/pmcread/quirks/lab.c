@@ -11,7 +11,7 @@
 #include "signals.h"
 #include "workloads.h"
 
-#define MIXED_ROUNDS	20000
+#define MIXED_ROUNDS	5000
 #define TRIES		3
 
 int compare_u64(const void *a, const void *b)

@@ -7,7 +7,7 @@
 #include "workloads.h"
 
 #define RUNS		1000
-#define ROUNDS		20000
+#define ROUNDS		5000
 #define BASELINE_RUNS	20
 /*
  * Real processors add about one instruction or branch for each interrupt. That is reported,
