@@ -38,13 +38,13 @@ def main() -> None:
     values = (ctypes.c_uint64 * 2)()
 
     check(lib.pmcshim_counters_start(b"instructions:u,branches:u"))
-    sum(range(100_000))
+    sum(range(10_000))
     status = check(lib.pmcshim_counters_stop(values, ctypes.c_size_t(len(values))))
     print(f"{values[0]} instructions, {values[1]} branches: {status}")
 
     for _ in range(3):
         with region("squares"):
-            sorted(n * n % 1009 for n in range(10_000))
+            sorted(n * n % 1009 for n in range(1000))
 
 
 if __name__ == "__main__":

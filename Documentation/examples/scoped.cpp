@@ -21,7 +21,7 @@ private:
 
 int main()
 {
-	std::vector<int> numbers(10000);
+	std::vector<int> numbers(2000);
 	std::mt19937 random(std::random_device{}());
 	const Region all("main");
 
