@@ -3,6 +3,8 @@
 # puts them. LD_LIBRARY_PATH decides which library they run on.
 
 PAPI_EXAMPLES ?= /usr/share/doc/papi-examples/examples
+# Divides the loop lengths that they share. With 1, the comparison takes hours in the rig.
+PAPI_EXAMPLES_SHRINK ?= 50
 PE := $(B)/papi-examples
 PE_DIRS := $(addprefix $(PAPI_EXAMPLES)/,testlib validation_tests ctests)
 PE_SRCS := $(wildcard $(addsuffix /*.c,$(PE_DIRS)))
@@ -14,14 +16,17 @@ PE_UNBUILT := cpi mpi_hl mpi_omp_hl mpifirst native nineth overflow_values perno
 PE_UNBUILT += filter_helgrind vector_testcode
 PE_PROGRAMS := $(addprefix $(PE)/,$(filter-out $(PE_UNBUILT),$(basename $(notdir $(PE_MAINS)))))
 PE_QUICK := $(addprefix $(PE)/,$(strip $(file <selftests/papi/quick)))
-PE_FLAGS = -w -O1 -pthread -DPAPI_NUM_COMP=5 $(addprefix -I,$(PE_DIRS))
+PE_FLAGS = -w -O1 -pthread -DPAPI_NUM_COMP=5 -DSHRINK=$(PAPI_EXAMPLES_SHRINK) \
+	-Iselftests/papi $(addprefix -I,$(PE_DIRS))
+
+$(eval $(call stamp,$(PE)/shrink.txt,PAPI_EXAMPLES_SHRINK))
 
 $(PE)/sdsc-mpx $(PE)/sdsc2 $(PE)/sdsc4-mpx: private PE_FLAGS += -DMPX
 $(PE)/mendes-alt: private PE_FLAGS += -DMULTIPLEX
 $(PE)/omp% $(PE)/%_omp: private PE_FLAGS += -fopenmp
 
 define papi_example_rules
-$(PE)/%.o: $(1)/%.c
+$(PE)/%.o: $(1)/%.c $(PE)/shrink.txt
 	$$(call step,CC)
 	$(Q)$(CC) $$(PE_FLAGS) -c -o $$@ $$<
 
