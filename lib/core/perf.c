@@ -34,13 +34,7 @@ struct pmcshim_perf {
 	struct perf_event_mmap_page *pages[PMCSHIM_PAGE_EVENTS];
 };
 
-struct reading {
-	uint64_t value;
-	uint64_t enabled;
-	uint64_t running;
-};
-
-static int read_fd(int fd, struct reading *reading)
+static int read_fd(int fd, struct pmcshim_perf_reading *reading)
 {
 	long length = sizeof(*reading), ret = SYS_read;
 
@@ -246,7 +240,7 @@ static int try_counters(struct pmcshim_set *set, const struct pmcshim_request *r
 {
 	const struct pmcshim_perf_plan *plan = &set->perf->plan;
 	struct unit unit = { .cpu = -1 };
-	struct reading reading;
+	struct pmcshim_perf_reading reading;
 	int ret = open_unit(set, &unit, true, request, err);
 
 	if (ret)
@@ -295,7 +289,7 @@ static bool map_pages(struct pmcshim_perf *perf)
 /* perf stops a CPU's events for good when it goes offline; their clock then stands still. */
 static void check_cpu(struct pmcshim_perf *perf, const struct unit *unit)
 {
-	struct reading first, second;
+	struct pmcshim_perf_reading first, second;
 
 	for (unsigned int i = 0; i < perf->plan.nr_slots; i++) {
 		if (unit->fds[i] < 0)
@@ -354,6 +348,8 @@ static int perf_start(struct pmcshim_set *set, const struct pmcshim_machine *mac
 		ret = add_process(set, request, err);
 	else
 		ret = add_unit(set, request->pid, -1, request, err);
+	if (!ret && perf->plan.nr_slots && perf->plan.slots[0].core_type >= 0)
+		ret = pmcshim_perf_check_pmu(machine, err);
 	if (!ret && !(request->flags & PMCSHIM_OPEN_MULTIPLEX))
 		ret = try_counters(set, request, err);
 	if (ret)
@@ -404,7 +400,7 @@ static int add_event(const struct pmcshim_set *set, const struct unit *unit, uns
 
 	for (unsigned int type = 0; type < nr_types; type++) {
 		int slot = plan->slot_of[event][type], ret;
-		struct reading reading;
+		struct pmcshim_perf_reading reading;
 
 		if (slot < 0 || unit->fds[slot] < 0)
 			continue;

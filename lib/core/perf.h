@@ -9,7 +9,7 @@
 
 #define PMCSHIM_PERF_MAX_SLOTS	(PMCSHIM_MAX_EVENTS * PMCSHIM_MAX_CORE_TYPES)
 
-/* One perf event, to be opened on each thread or CPU. A leader comes before its group. */
+/* One perf event, to be opened on each thread or CPU. Hardware slots come first. */
 struct pmcshim_perf_slot {
 	struct perf_event_attr attr;
 	int leader;			/* its own index, for a leader */
@@ -27,6 +27,12 @@ struct pmcshim_perf_plan {
 	struct pmcshim_perf_slot slots[PMCSHIM_PERF_MAX_SLOTS];
 };
 
+struct pmcshim_perf_reading {
+	uint64_t value;
+	uint64_t enabled;
+	uint64_t running;
+};
+
 /* Returns the descriptor, or a negative errno. */
 int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader);
 
@@ -34,6 +40,9 @@ int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int 
 int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *program,
 		      const struct pmcshim_machine *machine, const struct pmcshim_request *request,
 		      struct pmcshim_error *err);
+
+/* Refuse a virtual PMU that accepts events and then leaves them at 0. */
+int pmcshim_perf_check_pmu(const struct pmcshim_machine *machine, struct pmcshim_error *err);
 
 /* Explain why perf_event_open() failed with @code for @slot. */
 int pmcshim_perf_explain(int code, const struct pmcshim_perf_slot *slot, bool in_group,

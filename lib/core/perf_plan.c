@@ -48,6 +48,39 @@ static int probe(bool kernel)
 	return 0;
 }
 
+/* An event that cannot be opened, or gets no counter just now, proves nothing. */
+static bool stays_at_zero(uint64_t config)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = PERF_ATTR_SIZE_VER0,
+		.config = config,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.exclude_kernel = 1,
+	};
+	struct pmcshim_perf_reading reading;
+	int fd = pmcshim_perf_open(&attr, 0, -1, -1);
+	bool zero;
+
+	if (fd < 0)
+		return false;
+	zero = read(fd, &reading, sizeof(reading)) == sizeof(reading) && !reading.value &&
+	       reading.running && reading.running == reading.enabled;
+	close(fd);
+	return zero;
+}
+
+int pmcshim_perf_check_pmu(const struct pmcshim_machine *machine, struct pmcshim_error *err)
+{
+	/* On Intel the first takes a fixed counter and the second a general one. */
+	if (!(machine->types[0].core.features & PMCSHIM_FEATURE_HYPERVISOR) ||
+	    (!stays_at_zero(PERF_COUNT_HW_INSTRUCTIONS) &&
+	     !stays_at_zero(PERF_COUNT_HW_BRANCH_INSTRUCTIONS)))
+		return 0;
+	return pmcshim_refuse(err, -EIO, PMCSHIM_REASON_PMU_BROKEN, NULL, -1,
+			      "the hypervisor's PMU accepts events, but they stay at 0: give the guest a full virtual PMU, or use the module, which avoids dead counters");
+}
+
 static int explain_denial(const struct pmcshim_perf_slot *slot,
 			  const struct pmcshim_program *program,
 			  const struct pmcshim_request *request, struct pmcshim_error *err)

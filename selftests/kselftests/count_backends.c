@@ -100,6 +100,38 @@ TEST_F(idle, perf_works_after_a_client_is_killed)
 	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
 }
 
+TEST_F(idle, a_pmu_that_does_not_count)
+{
+	struct pmcshim_set *set;
+
+	if (!on_rig())
+		SKIP(return, "needs the rig");
+	ASSERT_TRUE(rig_fault("set", "frozen=all"));
+	for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_PERF; backend++)
+		EXPECT_EQ(-EIO, try_open(&set, LOOP_EVENTS, backend));
+	EXPECT_TRUE(rig_fault("clear", "frozen"));
+}
+
+TEST_F(idle, perf_flags_a_cpu_that_went_offline)
+{
+	struct pmcshim_options cpus = {
+		.size = sizeof(cpus),
+		.backend = PMCSHIM_BACKEND_PERF,
+		.target = PMCSHIM_TARGET_CPUS,
+	};
+	struct pmcshim_set *set;
+	uint64_t values[2];
+
+	if (!on_rig())
+		SKIP(return, "takes a CPU offline, which is left to the rig");
+	set = open_set(LOOP_EVENTS, &cpus);
+	ASSERT_NE(NULL, set);
+	EXPECT_EQ(0, pmcshim_read(set, values, 2));
+	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 0));
+	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 1));
+	EXPECT_EQ(PMCSHIM_INTERRUPTED, pmcshim_read(set, values, 2));
+}
+
 TEST_F(idle, a_user_with_neither_is_told_of_both)
 {
 	struct pmcshim_set *set;

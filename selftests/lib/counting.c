@@ -22,14 +22,21 @@ bool on_rig(void)
 	return getenv("PMCSHIM_RIG");
 }
 
-bool rig_magnify(unsigned int shift)
+bool rig_fault(const char *verb, const char *fault)
 {
-	char setting[40], *argv[] = { "rigctl", shift ? "set" : "clear", setting, NULL };
+	char *argv[] = { "rigctl", (char *)verb, (char *)fault, NULL };
 	pid_t child;
 
-	snprintf(setting, sizeof(setting), shift ? "multiplier=%llu" : "multiplier", 1ULL << shift);
-	magnified = shift;
 	return !posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) && !wait_for_child(child);
+}
+
+bool rig_magnify(unsigned int shift)
+{
+	char fault[40];
+
+	magnified = shift;
+	snprintf(fault, sizeof(fault), "multiplier=%llu", 1ULL << shift);
+	return shift ? rig_fault("set", fault) : rig_fault("clear", "multiplier");
 }
 
 struct pmcshim_set *open_set(const char *events, const struct pmcshim_options *options)
