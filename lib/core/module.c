@@ -26,6 +26,11 @@ static int module_connect(struct pmcshim_set *set, struct pmcshim_machine *machi
 	if (fd < 0)
 		return fd;
 	set->fd = fd;
+	/* What the last lease found is probed anew by the next, and may have passed. */
+	for (int i = 0; i < PMCSHIM_MAX_CORE_TYPES && !(info.flags & PMCSHIM_INFO_LEASED); i++) {
+		info.cores[i].foreign = 0;
+		info.cores[i].broken = 0;
+	}
 	pmcshim_machine_from_info(machine, &info);
 	*kernel = info.flags & PMCSHIM_INFO_PRIVILEGED;
 	return 0;
@@ -45,6 +50,8 @@ static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *m
 	if (ret)
 		return ret;
 
+	/* Plain totals cannot tell a true 0 from an exec that never came. */
+	set->by_totals = set->direct && !(request->flags & PMCSHIM_OPEN_ON_EXEC);
 	if (!(create.created & PMCSHIM_CREATED_RDPMC)) {
 		set->owner_key = 0;
 		return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From a back end's counts to the caller's values. All of this is async-signal-safe. */
 #include <errno.h>
+#include <sys/syscall.h>
 
 #include "core/set.h"
 
@@ -131,7 +132,7 @@ static int read_counts(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 	return set->ops->read(set, cpu, counts);
 }
 
-static __attribute__((noinline)) int read_by_syscall(struct pmcshim_set *set, uint64_t *values)
+static __attribute__((noinline)) int read_in_full(struct pmcshim_set *set, uint64_t *values)
 {
 	struct pmcshim_count counts[PMCSHIM_MAX_EVENTS];
 	unsigned int flags = 0;
@@ -155,6 +156,14 @@ static __attribute__((noinline)) int read_by_syscall(struct pmcshim_set *set, ui
 	return (int)(flags & INT32_MAX);
 }
 
+static int read_by_syscall(struct pmcshim_set *set, uint64_t *values)
+{
+	if (set->by_totals && !pmcshim_set_is_inherited(set) &&
+	    !pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_TOTALS, values))
+		return 0;
+	return read_in_full(set, values);
+}
+
 static __attribute__((noinline)) int read_as_owner(struct pmcshim_set *set, uint64_t *values)
 {
 	uint64_t totals[PMCSHIM_PAGE_EVENTS];
@@ -165,14 +174,20 @@ static __attribute__((noinline)) int read_as_owner(struct pmcshim_set *set, uint
 	return read_by_syscall(set, values);
 }
 
+static __attribute__((noinline)) int read_gated(struct pmcshim_set *set, uint64_t *values)
+{
+	if (pmcshim_inline_try(set, pmcshim_thread_key, values, set->program.nr_formulas))
+		return 0;
+	return read_as_owner(set, values);
+}
+
+/* Each way of reading is a function of its own, so that none pays for another's stack frame. */
 int pmcshim_read(struct pmcshim_set *set, uint64_t *values, size_t n)
 {
-	if (pmcshim_inline_try(set, pmcshim_thread_key, values, n))
-		return 0;
 	if (n < set->program.nr_formulas)
 		return -ERANGE;
 	if (set->owner_key == pmcshim_thread_key)
-		return read_as_owner(set, values);
+		return read_gated(set, values);
 	return read_by_syscall(set, values);
 }
 

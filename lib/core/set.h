@@ -49,6 +49,7 @@ struct pmcshim_set {
 	unsigned int flags;		/* PMCSHIM_OPEN_* */
 	enum pmcshim_target target;
 	bool direct;			/* the caller's events are the kernel's, one to one */
+	bool by_totals;			/* PMCSHIM_IOC_TOTALS can give the caller's values */
 	char *note;
 	struct pmcshim_program *owned;	/* what @program is a copy of, if ours to free */
 	struct pmcshim_program program;

@@ -219,6 +219,25 @@ TEST_F(abi, the_counter_page)
 	EXPECT_EQ(0, (uint32_t)page->gate[1]);
 }
 
+TEST_F(abi, plain_totals)
+{
+	struct pmcshim_count counts[2];
+	uint64_t totals[3] = { [2] = KEY };
+
+	EXPECT_EQ(ENOENT, call(self->fd, PMCSHIM_IOC_TOTALS, totals));
+	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_CREATE, &self->create));
+	run_loop(ROUNDS);
+	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_TOTALS, totals));
+	EXPECT_TRUE(count_is(totals[1], 2 * ROUNDS, SLACK));
+	EXPECT_EQ(KEY, totals[2]);
+	EXPECT_EQ(EFAULT, call(self->fd, PMCSHIM_IOC_TOTALS, NULL));
+
+	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_DISABLE, NULL));
+	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_TOTALS, totals));
+	ASSERT_EQ(0, read_counts(self->fd, counts, 2));
+	EXPECT_EQ(counts[0].value, totals[0]);
+}
+
 TEST_F(abi, a_mapping_keeps_the_set)
 {
 	struct pmcshim_page *page;

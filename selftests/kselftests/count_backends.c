@@ -106,10 +106,11 @@ TEST_F(idle, a_pmu_that_does_not_count)
 
 	if (!on_rig())
 		SKIP(return, "needs the rig");
-	ASSERT_TRUE(rig_fault("set", "frozen=all"));
+	ASSERT_TRUE(rig_do("set frozen=all"));
 	for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_PERF; backend++)
 		EXPECT_EQ(-EIO, try_open(&set, LOOP_EVENTS, backend));
-	EXPECT_TRUE(rig_fault("clear", "frozen"));
+	EXPECT_TRUE(rig_do("clear frozen"));
+	EXPECT_EQ(0, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
 }
 
 TEST_F(idle, perf_flags_a_cpu_that_went_offline)

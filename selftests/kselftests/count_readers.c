@@ -263,6 +263,26 @@ TEST_F(readers, a_signal_handler_interrupts_reads)
 	EXPECT_EQ(0, handled.wrong);
 }
 
+TEST(a_counter_cleared_from_outside_is_flagged)
+{
+	struct pmcshim_options module = { sizeof(module), .backend = PMCSHIM_BACKEND_MODULE };
+	struct pmcshim_set *set;
+	uint64_t values[2];
+
+	if (!on_rig())
+		SKIP(return, "needs the rig");
+	for (int by_syscall = 0; by_syscall < 2; by_syscall++) {
+		module.flags = by_syscall ? PMCSHIM_OPEN_NO_RDPMC : 0;
+		set = open_set(LOOP_EVENTS, &module);
+		ASSERT_NE(NULL, set);
+		run_loop(ROUNDS);
+		ASSERT_EQ(0, pmcshim_read(set, values, 2));
+		ASSERT_TRUE(rig_do("set foreign-counter=all"));
+		EXPECT_EQ(PMCSHIM_DISTURBED, pmcshim_read(set, values, 2));
+		pmcshim_close(set);
+	}
+}
+
 TEST_F(readers, each_rdpmc_setting)
 {
 	long saved = pmcshim_sysfs_number(RDPMC_SETTING, -1);

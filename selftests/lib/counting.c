@@ -3,7 +3,6 @@
 #include <grp.h>
 #include <inttypes.h>
 #include <sched.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "counting.h"
+#include "rig/guest/channel.h"
 
 #define NOBODY		65534
 #define TRIES		6
@@ -22,21 +22,23 @@ bool on_rig(void)
 	return getenv("PMCSHIM_RIG");
 }
 
-bool rig_fault(const char *verb, const char *fault)
+bool rig_do(const char *command)
 {
-	char *argv[] = { "rigctl", (char *)verb, (char *)fault, NULL };
-	pid_t child;
+	static struct rig_request request;
 
-	return !posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) && !wait_for_child(child);
+	if (rig_control(&request, command))
+		return true;
+	fprintf(stderr, "# rigctl %s: %s", command, request.text);
+	return false;
 }
 
 bool rig_magnify(unsigned int shift)
 {
-	char fault[40];
+	char command[48];
 
 	magnified = shift;
-	snprintf(fault, sizeof(fault), "multiplier=%llu", 1ULL << shift);
-	return shift ? rig_fault("set", fault) : rig_fault("clear", "multiplier");
+	snprintf(command, sizeof(command), "set multiplier=%llu", 1ULL << shift);
+	return rig_do(shift ? command : "clear multiplier");
 }
 
 struct pmcshim_set *open_set(const char *events, const struct pmcshim_options *options)
