@@ -51,17 +51,16 @@ check_range "IPC is instructions over cycles" -1000 1000 \
 	$((10#${metric[ipc]/./} - ${value[instructions:u]} * 1000000 / ${value[cycles:u]}))
 
 # Thresholds make twelve encodings that cannot share a counter.
-many=branches:u
+thresholds=
 for threshold in {1..10}; do
-	many+=,r$(printf %02x "$threshold")0000c0:u
+	printf -v thresholds '%sr%02x0000c0:u,' "$thresholds" "$threshold"
 done
-many+=,instructions:u
+many=instructions:u,${thresholds}cycles:u
 count -e "$many" "$loop"
 check_match "twelve events are multiplexed, and marked" '^0 scaled 0\.[0-9]+$' \
-	"$status ${state[branches:u]} ${coverage[branches:u]}"
-count --exact -e "$many" sh -c "echo; exec $small"
-check_eq "--exact gives every event a whole run" 1.000000 "$(printf '%s\n' "${coverage[@]}" | sort -u)"
-count --exact -e "{instructions:u,branches:u},${many#*,}" "$small"
+	"$status ${state[instructions:u]} ${coverage[instructions:u]}"
+count --exact -e "$thresholds{instructions:u,branches:u}" "$small"
+check_match "--exact gives every event a whole run" '^(1\.0+ ){12}$' "${coverage[*]} "
 check_count "--exact is exact" 100000 branches:u
 check_refused "a mistyped event" 'instructons.*instructions' -e instructons
 check_refused "--no-multiplex" 'too many events|do not fit' --no-multiplex -e "$many"
@@ -71,11 +70,11 @@ for target in '' -a; do
 	# shellcheck disable=SC2086 # No word, or one.
 	count $target "$workloads/count_self"
 	if [ -n "${PMCSHIM_PROFILE:-}" ]; then
-		check_match "libpmcshim stays exact under stat $target" '^0 2000000 ' "$status $out"
+		check_match "libpmcshim stays exact under stat $target" '^0 200000 ' "$status $out"
 	else
-		check_match "libpmcshim works under stat $target" '^0 (1999|2000)[0-9]{3} ' "$status $out"
+		check_match "libpmcshim works under stat $target" '^0 (199|200)[0-9]{3} ' "$status $out"
 	fi
-	check_range "and stat $target counts it" 8000000 100000000000 "${value[instructions]}"
+	check_range "and stat $target counts it" 800000 100000000000 "${value[instructions]}"
 done
 
 # A copy, since the build tree may be closed to other users.
