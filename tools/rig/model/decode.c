@@ -240,5 +240,7 @@ struct insn decode(const struct rig_insn *raw, bool code64)
 	} else if (insn.signal == SIG_FAR_BRANCH) {
 		insn.cycles = SERIALIZING;
 	}
+	if (!insn.size[LOAD] && !insn.size[STORE] && insn.branch == BRANCHES && !insn.signal)
+		insn.flags |= PLAIN;
 	return insn;
 }

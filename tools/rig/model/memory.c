@@ -33,6 +33,8 @@ static inline bool set_hits(struct set *set, uint64_t tag)
 {
 	uint64_t displaced = tag;
 
+	if (set->tag[0] == tag)
+		return true;
 	for (int way = 0; way < WAYS; way++) {
 		uint64_t found = set->tag[way];
 

@@ -47,7 +47,14 @@
 #define IBS_ZEN4		BIT(11)
 
 enum mode { KERNEL, USER, MODES };
-enum insn_flag { REPEATS = 1, HALTS = 2, LOCKS = 4, PAUSES = 8 };
+
+enum insn_flag {
+	REPEATS = 1 << 0,
+	HALTS = 1 << 1,
+	LOCKS = 1 << 2,
+	PAUSES = 1 << 3,
+	PLAIN = 1 << 4,		/* no access, no branch and no signal of its own */
+};
 
 struct insn {
 	uint8_t length;

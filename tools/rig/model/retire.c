@@ -143,42 +143,59 @@ static void branch(struct cpu *cpu, uint64_t *signal, struct op *op)
 	}
 }
 
-static inline void execute(struct cpu *cpu, uint64_t *signal, unsigned int index, uint64_t next_pc)
+/* Everything about an instruction but the instruction count, its first uop and its own cycles. */
+static void execute(struct cpu *cpu, uint64_t *signal, unsigned int index, uint64_t pc,
+		    uint64_t next_pc)
 {
 	const struct insn *insn = &cpu->block->insn[index];
-	struct op op = { .insn = insn, .pc = cpu->pc, .next_pc = next_pc, .cycles = insn->cycles };
+	struct op op = { .insn = insn, .pc = pc, .next_pc = next_pc, .cycles = insn->cycles };
 
-	if (op.pc / FETCH_WINDOW != cpu->fetched)
-		op.cycles += fetch(cpu, signal, op.pc);
+	if (pc / FETCH_WINDOW != cpu->fetched)
+		op.cycles += fetch(cpu, signal, pc);
 	if (insn->size[LOAD] || insn->size[STORE])
 		move_data(cpu, signal, &op, cpu->trace->address[index]);
 	if (insn->branch != BRANCHES)
 		branch(cpu, signal, &op);
 	if (insn->signal != SIG_NONE)
 		signal[insn->signal]++;
-	signal[SIG_UOP]++;
-	signal[SIG_CYCLE] += op.cycles;
+	signal[SIG_CYCLE] += op.cycles - insn->cycles;
 	if (cpu->ibs.op_running)
 		ibs_op(cpu, &op);
 }
 
 /* Retire the running block's instructions below @end. @next_pc follows its last one. */
-static __attribute__((flatten)) void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
+static void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
+{
+	const struct block *block = cpu->block;
+	uint64_t *signal = cpu->signal[block->mode], pc = cpu->pc;
+	bool detail = current_effort() == EVERYTHING, tagging = cpu->ibs.op_running;
+	unsigned int first = cpu->retired, cycles = 0;
+
+	if (end <= first)
+		return;
+	__atomic_store_n(&cpu->instructions, cpu->instructions + end - first, __ATOMIC_RELAXED);
+	for (unsigned int i = first; i < end; i++) {
+		const struct insn *insn = &block->insn[i];
+
+		if (detail && (!(insn->flags & PLAIN) | tagging | (pc / FETCH_WINDOW != cpu->fetched)))
+			execute(cpu, signal, i, pc, next_pc);
+		cycles += insn->cycles;
+		pc += insn->length;
+	}
+	signal[SIG_INSN] += end - first;
+	signal[SIG_UOP] += end - first;
+	signal[SIG_CYCLE] += cycles;
+	cpu->pc = pc;
+	cpu->retired = end;
+}
+
+static void repeat(struct cpu *cpu, unsigned int index)
 {
 	uint64_t *signal = cpu->signal[cpu->block->mode];
-	bool detail = current_effort() == EVERYTHING;
-	unsigned int i = cpu->retired;
 
-	if (end <= i)
-		return;
-	signal[SIG_INSN] += end - i;
-	__atomic_store_n(&cpu->instructions, cpu->instructions + end - i, __ATOMIC_RELAXED);
-	for (; i < end; i++) {
-		if (detail)
-			execute(cpu, signal, i, next_pc);
-		cpu->pc += cpu->block->insn[i].length;
-	}
-	cpu->retired = end;
+	execute(cpu, signal, index, cpu->pc, cpu->pc);
+	signal[SIG_UOP]++;
+	signal[SIG_CYCLE] += cpu->block->insn[index].cycles;
 }
 
 /* For an instruction that looks at the PMU: everything before it has happened. */
@@ -210,7 +227,7 @@ static inline void finish_block(struct cpu *cpu, uint64_t next_pc)
 	if (next_pc != cpu->pc || (last->branch != BRANCHES && !cpu->trace->unwound))
 		retire(cpu, started, next_pc);
 	else if (last->flags & REPEATS && !cpu->trace->unwound && current_effort() == EVERYTHING)
-		execute(cpu, cpu->signal[cpu->block->mode], started - 1, next_pc);
+		repeat(cpu, started - 1);
 }
 
 static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc, bool halting)
@@ -227,7 +244,8 @@ static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc,
 		nmi_deliver_due(cpu, halting);
 }
 
-static __attribute__((noinline)) void enter(struct cpu *cpu, const struct block *block, uint64_t pc)
+static __attribute__((noinline, flatten)) void
+enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 {
 	unsigned int last = block->count - 1, flags = block->insn[last].flags;
 

@@ -1,0 +1,70 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Stock perf and the kernel's own IBS driver judge the rig's IBS.
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+# shellcheck source=selftests/lib/kallsyms.sh
+. "$top/selftests/lib/kallsyms.sh"
+
+[ -n "${PMCSHIM_RIG-}" ] || skip_all "needs the rig"
+
+program=$workloads/two_loads
+cpu=$(($(nproc) - 1))
+declare -A at
+while read -r address _ name; do
+	at[$name]=$(printf %x "0x$address")
+done < <(nm "$program")
+
+hide_kallsyms
+
+# Left alone, perf throttles itself on so slow a machine.
+for setting in perf_event_max_sample_rate=100000 perf_cpu_time_max_percent=0; do
+	at_exit sysctl -q "kernel.${setting%=*}=$(sysctl -n "kernel.${setting%=*}")"
+	sysctl -q "kernel.$setting"
+done
+
+# record EVENT PERIOD FIELDS [OPTION...]: the program's samples, in $tmp/samples.
+record()
+{
+	rm -f "$tmp/data" "$tmp/samples"
+	taskset -c 0 perf record -q --no-bpf-event -B --synth=no -C "$cpu" -e "$1" -c "$2" \
+		-o "$tmp/data" "${@:4}" taskset -c "$cpu" "$program" &&
+		perf script -i "$tmp/data" -F "$3" 2>/dev/null |
+		grep -E '\b401...\b' >"$tmp/samples"
+}
+
+samples()
+{
+	grep -cE "$1" "$tmp/samples"
+}
+
+# 8,000,000 ops make 977 periods, and more since each includes the end of the NMI handler.
+if [ "$PMCSHIM_RIG" = barcelona ]; then
+	check "barcelona cannot count ops" test ! -e /sys/devices/ibs_op/format/cnt_ctl
+else
+	record ibs_op/cnt_ctl=1/ 8192 ip,addr,data_src,phys_addr -d --phys-data
+	total=$(samples .)
+	check_range "ops: the samples follow from the period" 970 1250 "$total"
+	check_range "ops: the load after a division has its share" $((total / 13)) $((total / 6)) \
+		"$(samples "${at[first]} .*OP LOAD.*L1 .*hit.* ${at[after_slow]} +[1-9a-f][0-9a-f]*000$")"
+	check_range "ops: so has the other, with its own address" $((total / 13)) $((total / 6)) \
+		"$(samples "${at[second]} .*OP LOAD.*L1 .*hit.* ${at[after_fast]} +[1-9a-f][0-9a-f]*008$")"
+	check_eq "an op that is not a load has no data" 0 "$(samples "OP LOAD.* ${at[middle]} ")"
+fi
+
+if [ "$PMCSHIM_RIG" = zen4 ]; then
+	# The loop lies in two 32-byte windows.
+	record ibs_fetch// 16384 ip
+	check_range "fetch sampling" 120 145 "$(samples .)"
+	record ibs_op/cnt_ctl=1,l3missonly=1/ 8192 ip
+	check "l3missonly records" test -s "$tmp/data"
+	check_range "and drops the ops that hit" 0 2 "$(samples .)"
+else
+	# The division takes 30 of a round's 37 cycles.
+	record ibs_op// 65536 ip
+	total=$(samples .)
+	check_range "cycles: the samples follow from the period" 555 680 "$total"
+	check_range "cycles: they pile up after the division" $((total * 7 / 10)) "$total" \
+		"$(samples "${at[after_slow]}")"
+fi
+finish
