@@ -14,6 +14,13 @@ prepare()
 	apt-get "${apt[@]}" download dkms lsb-release
 	unpack udev udev
 	rm -rf apt
+	# dpkg learns what the host has installed, but not its file lists and triggers, which
+	# take minutes to go through in a guest.
+	mkdir -p dpkg/{info,updates,triggers}
+	cp /var/lib/dpkg/status dpkg
+	echo 1 >dpkg/info/format
+	dpkg-query -W -f 'dpkg/info/${binary:Package}.list\n' | xargs touch
+	tar -cf dpkg.tar -C dpkg .
 	ln -s "$("$top/tools/rig/kernel" 6.1)/build" headers
 }
 
@@ -31,9 +38,10 @@ make_root()
 		mount --bind "$dir" "$root$dir" || return
 	done
 	# Only the guest's kernel is installed, whatever the host has.
-	for dir in /boot /lib/modules /run; do
+	for dir in /boot /lib/modules /run /var/lib/dpkg; do
 		mkdir -p "$root$dir" && mount -t tmpfs tmpfs "$root$dir" || return
 	done
+	tar -xf dpkg.tar -C "$root/var/lib/dpkg" || return
 	mkdir -p "$modules" "$root$TMPDIR" && ln -s "$(readlink headers)" "$modules/build" &&
 		touch "$root/boot/vmlinuz-$(uname -r)" "$modules"/modules.{order,builtin}
 }
