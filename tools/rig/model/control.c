@@ -92,5 +92,6 @@ void control_serve(struct cpu *cpu)
 	if (out)
 		fclose(out);
 	host->copy(cpu->vcpu, cpu->request, reply, header + strlen(reply->text) + 1, true);
+	cpu->request = 0;
 	free(reply);
 }

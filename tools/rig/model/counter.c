@@ -9,6 +9,7 @@
 #define MERGE_EVENT	0xf000000ffULL
 #define MERGE_SHIFT	48
 #define TSX_COUNTER	3
+#define RDPMC_METRICS	BIT(29)
 #define RDPMC_FIXED	BIT(30)
 
 static uint64_t total(const struct cpu *cpu, uint64_t selector, const struct sum *sum)
@@ -177,6 +178,10 @@ bool counter_rdpmc(struct cpu *cpu, uint32_t index, uint64_t *value)
 {
 	unsigned int counter = index & ~RDPMC_FIXED;
 
+	if (index == RDPMC_METRICS && cpu->core->metrics) {
+		*value = cpu->metrics;
+		return true;
+	}
 	if (counter >= FIXED0)
 		return false;
 	if (index & RDPMC_FIXED)

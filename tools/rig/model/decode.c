@@ -115,6 +115,7 @@ static void one_byte(const struct opcode *op, struct insn *insn)
 	case 0x9a: case 0xea:	/* far CALL and JMP */
 	case 0xca ... 0xcf:	/* far RET, INT, IRET */
 		insn->signal = SIG_FAR_BRANCH;
+		insn->flags |= op->byte == 0xcc && insn->length == 1 ? BREAKS : 0;
 		break;
 	case 0x6c ... 0x6f:	/* the string instructions */
 	case 0xa4 ... 0xa7:

@@ -5,8 +5,9 @@
 #define SEL_ANY_THREAD		BIT(21)
 #define SEL_IN_TX		(BIT(32) | BIT(33))
 #define CAP_FULL_WIDTH		BIT(13)
+#define GLOBAL_METRICS		BIT(48)
 #define STATUS_OTHER_V2		(BIT(61) | BIT(62) | BIT(63))
-#define STATUS_OTHER_V4		(BIT(48) | BIT(55) | BIT(58) | BIT(59) | BIT(60))
+#define STATUS_OTHER_V4		(GLOBAL_METRICS | BIT(55) | BIT(58) | BIT(59) | BIT(60))
 
 /* A fixed counter's four bits of IA32_FIXED_CTR_CTRL. */
 #define FIXED_KERNEL		1
@@ -96,8 +97,9 @@ static bool fixed_control(struct cpu *cpu, unsigned int index, uint64_t *value, 
 
 static bool global_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
-	return cpu->shape.version >= 2 &&
-	       msr_plain(&cpu->global_control, cpu->shape.counters, value, write);
+	uint64_t valid = cpu->shape.counters | (cpu->core->metrics ? GLOBAL_METRICS : 0);
+
+	return cpu->shape.version >= 2 && msr_plain(&cpu->global_control, valid, value, write);
 }
 
 static bool global_status(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
@@ -176,6 +178,12 @@ static bool pebs_enable(struct cpu *cpu, unsigned int index, uint64_t *value, bo
 	return msr_plain(&cpu->pebs_enable, UINT64_MAX, value, write);
 }
 
+/* Never advertised or updated, but Linux takes it for granted on a hybrid CPU's big cores. */
+static bool metrics(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	return cpu->core->metrics && msr_plain(&cpu->metrics, UINT64_MAX, value, write);
+}
+
 static bool force_abort(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
 	return cpu->faults.force_abort.on && msr_plain(&cpu->force_abort, 1, value, write);
@@ -192,6 +200,7 @@ const struct msr_bank intel_msrs[] = {
 	{ "IA32_PERF_GLOBAL_STATUS_RESET", 0x390, 1, 1, status_reset },
 	{ "IA32_PERF_GLOBAL_STATUS_SET", 0x391, 1, 1, status_set },
 	{ "IA32_PERF_GLOBAL_INUSE", 0x392, 1, 1, in_use },
+	{ "PERF_METRICS", 0x329, 1, 1, metrics },
 	{ "IA32_PERF_CAPABILITIES", 0x345, 1, 1, capabilities },
 	{ "IA32_PMC_GP_CTR", 0x1900, MAX_GENERAL, 4, v6_counter },
 	{ "IA32_PMC_GP_CFG_A", 0x1901, MAX_GENERAL, 4, v6_selector },

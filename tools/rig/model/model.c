@@ -84,6 +84,7 @@ void cpu_wipe(struct cpu *cpu)
 	cpu->frontend = 0;
 	cpu->load_latency = 0;
 	cpu->pebs_enable = 0;
+	cpu->metrics = 0;
 	cpu->force_abort = 0;
 	for (int source = 0; source < SOURCES; source++)
 		cpu->nmi_due[source] = NEVER;
@@ -131,6 +132,14 @@ static void set_boot_faults(char *lines)
 	free(lines);
 }
 
+static void cpu_stopped(struct cpu *cpu)
+{
+	if (cpu->stale)
+		stale_drop(cpu);
+	if (cpu->request)
+		control_serve(cpu);
+}
+
 static const struct rig_model model = {
 	.create = cpu_create,
 	.reset = cpu_power_on,
@@ -141,7 +150,7 @@ static const struct rig_model model = {
 	.msr = msr_access,
 	.rdpmc = counter_rdpmc,
 	.apic = ibs_apic,
-	.stopped = control_serve,
+	.stopped = cpu_stopped,
 };
 
 __attribute__((visibility("default")))

@@ -53,7 +53,8 @@ enum insn_flag {
 	HALTS = 1 << 1,
 	LOCKS = 1 << 2,
 	PAUSES = 1 << 3,
-	PLAIN = 1 << 4,		/* no access, no branch and no signal of its own */
+	BREAKS = 1 << 4,
+	PLAIN = 1 << 5,		/* no access, no branch and no signal of its own */
 };
 
 struct insn {
@@ -69,7 +70,7 @@ struct block {
 	struct block *next;	/* in the table that shares equal blocks */
 	enum mode mode;
 	unsigned int count, last_offset;
-	bool pauses;
+	unsigned int flags;	/* of all its instructions */
 	struct insn insn[];
 };
 
@@ -141,10 +142,11 @@ struct cpu {
 	struct counter counter[COUNTERS];
 	uint64_t running;		/* counters */
 	uint64_t global_control, global_status, fixed_control;
-	uint64_t offcore[2], frontend, load_latency, pebs_enable, force_abort;
+	uint64_t offcore[2], frontend, load_latency, pebs_enable, metrics, force_abort;
 	struct ibs ibs;
 	struct faults faults;
 	uint64_t request;		/* the guest's address of a command for control.c */
+	uint64_t stale;			/* and of code for stale.c */
 };
 
 static inline uint64_t low_bits(unsigned int count)
@@ -192,6 +194,10 @@ void retire_require(enum effort least);
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc);
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
 void retire_preceding(struct cpu *cpu);
+
+/* stale.c */
+void stale_check(struct cpu *cpu, uint64_t address);
+void stale_drop(struct cpu *cpu);
 
 /* memory.c */
 struct memory *memory_create(void);

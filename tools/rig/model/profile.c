@@ -20,7 +20,7 @@ static const struct core skylake = {
 
 static const struct core golden_cove = {
 	.events = { architectural_events, big_core_events, golden_cove_events },
-	.general = 8, .fixed = 4, .issue_width = 6, .hybrid_type = 0x40,
+	.general = 8, .fixed = 4, .issue_width = 6, .metrics = true, .hybrid_type = 0x40,
 	.offcore_valid = { 0x3fffffffff, 0x3fffffffff }, .frontend_valid = 0x7fff1f,
 	.offcore_any = 0x10000, .offcore_l3 = 0x1c0000, .offcore_dram = 0x4000000,
 	.offcore_fetch = 0x4,

@@ -11,6 +11,7 @@ struct core {
 	const struct event *events[3];
 	unsigned int general, fixed;		/* counters that exist */
 	unsigned int issue_width;
+	bool metrics;				/* it has PERF_METRICS */
 	unsigned int hybrid_type;		/* CPUID leaf 0x1a */
 	uint64_t offcore_valid[2], frontend_valid;	/* 0 if there is no such MSR */
 	uint64_t offcore_any, offcore_l3, offcore_dram;	/* response bits */

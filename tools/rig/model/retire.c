@@ -73,7 +73,7 @@ const struct block *block_describe(const struct rig_insn *insns, unsigned int co
 	block->count = count;
 	for (unsigned int i = 0; i < count; i++) {
 		block->insn[i] = decode(&insns[i], code64);
-		block->pauses |= block->insn[i].flags & PAUSES;
+		block->flags |= block->insn[i].flags;
 		if (i)
 			block->last_offset += insns[i - 1].length;
 	}
@@ -267,8 +267,10 @@ void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 	struct rig_trace *trace = cpu->trace;
 
 	/* A guest that spins is waiting for another vCPU, which a busy host may not be running. */
-	if (block->pauses && ++cpu->pauses % PAUSES_PER_NAP == 0)
+	if (block->flags & PAUSES && ++cpu->pauses % PAUSES_PER_NAP == 0)
 		usleep(NAP_US);
+	if (block->flags & BREAKS)
+		stale_check(cpu, pc + block->last_offset);
 	if (now == NOTHING)
 		return;
 	if (now == EVERYTHING || !old || trace->started != old->count || trace->unwound ||
