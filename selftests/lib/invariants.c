@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "counting.h"
+#include "invariants.h"
+#include "machine.h"
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+
+static const char *const reports[] = {
+	"WARNING", "BUG", "Oops", "KASAN", "UBSAN", "general protection", "unchecked MSR",
+	"NMI received for unknown", "INFO: task",
+};
+
+#define SHARED	(-1)
+#define FIXED	PMCSHIM_FIXED_BASE
+
+/* From the vendors' manuals. A row's first register belongs to counter @counter, and so on. */
+static const struct msr_row {
+	uint32_t first, count, stride;
+	int counter;
+	bool selector;
+} writable[] = {
+	{ 0x0c1, 10, 1, 0, false },		/* IA32_PMCx */
+	{ 0x186, 10, 1, 0, true },		/* IA32_PERFEVTSELx */
+	{ 0x4c1, 10, 1, 0, false },		/* IA32_A_PMCx */
+	{ 0x309, 4, 1, FIXED, false },		/* IA32_FIXED_CTRx */
+	{ 0x1900, 16, 4, 0, false },		/* the same in version 6 */
+	{ 0x1901, 16, 4, 0, true },
+	{ 0x1980, 8, 4, FIXED, false },
+	{ 0x38d, 1, 1, SHARED, false },		/* IA32_FIXED_CTR_CTRL */
+	{ 0x38f, 2, 1, SHARED, false },		/* IA32_PERF_GLOBAL_CTRL and _STATUS_RESET */
+	{ 0x1a6, 2, 1, SHARED, false },		/* MSR_OFFCORE_RSPx */
+	{ 0x3f7, 1, 1, SHARED, false },		/* MSR_PEBS_FRONTEND */
+	{ 0xc0010000, 4, 1, 0, true },		/* PERF_LEGACY_CTLx */
+	{ 0xc0010004, 4, 1, 0, false },		/* PERF_LEGACY_CTRx */
+	{ 0xc0010200, 6, 2, 0, true },		/* PERF_CTLx */
+	{ 0xc0010201, 6, 2, 0, false },		/* PERF_CTRx */
+	{ 0xc0000301, 2, 1, SHARED, false },	/* PerfCntrGlobalCtl and StatusClr */
+	{ 0xc0011030, 1, 1, SHARED, false },	/* IbsFetchCtl */
+	{ 0xc0011033, 1, 1, SHARED, false },	/* IbsOpCtl */
+};
+
+static bool broken(const char *what, const char *detail)
+{
+	fprintf(stderr, "# %s%.*s\n", what, (int)strcspn(detail, "\n"), detail);
+	return false;
+}
+
+static bool log_is_clean(int log, const char *wanted, bool *found)
+{
+	bool clean = true;
+	char record[8192];
+	ssize_t length;
+
+	while ((length = read(log, record, sizeof(record) - 1)) > 0 || errno == EPIPE) {
+		if (length < 0)
+			continue;
+		record[length] = '\0';
+		if (wanted && strstr(record, wanted))
+			*found = true;
+		for (size_t i = 0; i < ARRAY_SIZE(reports); i++)
+			if (strstr(record, reports[i]))
+				clean = broken("the kernel logged: ", record);
+	}
+	return errno == EAGAIN ? clean : broken("cannot read the kernel's log: ", strerror(errno));
+}
+
+bool kernel_said(struct invariants *invariants, const char *text)
+{
+	bool found = false;
+
+	return log_is_clean(invariants->log, text, &found) && found;
+}
+
+static const struct msr_row *find_row(uint32_t msr, unsigned int *index)
+{
+	for (const struct msr_row *row = writable; row < writable + ARRAY_SIZE(writable); row++) {
+		*index = (msr - row->first) / row->stride;
+		if (*index < row->count && row->first + *index * row->stride == msr)
+			return row;
+	}
+	return NULL;
+}
+
+static bool is_foreign(const struct invariants *invariants, uint32_t msr)
+{
+	unsigned int index;
+	const struct msr_row *row = find_row(msr, &index);
+
+	return row && row->counter != SHARED && (invariants->foreign >> (row->counter + index) & 1);
+}
+
+static const char *next_line(const char *text)
+{
+	text = strchrnul(text, '\n');
+	return *text ? text + 1 : text;
+}
+
+static bool writes_were_allowed(const struct invariants *invariants)
+{
+	const char *line = rig("writes");
+	bool allowed = line;
+
+	for (; line && *line; line = next_line(line)) {
+		const uint32_t msr = strtoul(line, NULL, 16);
+		unsigned int index;
+
+		if (!find_row(msr, &index) || is_foreign(invariants, msr))
+			allowed = broken("an MSR was written that is not ours: ", line);
+	}
+	return allowed;
+}
+
+/* IBS fills its data registers by itself, and another owner's counter runs on. */
+static bool may_change(const struct invariants *invariants, const char *line)
+{
+	const uint32_t msr = strtoul(strchr(line, ' '), NULL, 16);
+	unsigned int index;
+
+	if (msr > 0xc0011030 && msr <= 0xc001103d)
+		return msr != 0xc0011033 && msr != 0xc001103a;
+	return is_foreign(invariants, msr) && !find_row(msr, &index)->selector;
+}
+
+static bool registers_are_restored(const struct invariants *invariants)
+{
+	const char *was = invariants->registers, *now = rig("regs");
+	bool same = now;
+
+	for (; now && *was && *now; was = next_line(was), now = next_line(now)) {
+		if (strncmp(was, now, next_line(was) - was) != 0 && !may_change(invariants, was)) {
+			broken("a register was ", was);
+			same = broken("    and is now ", now);
+		}
+	}
+	return same && !*was && !*now;
+}
+
+bool invariants_rebase(struct invariants *invariants)
+{
+	const size_t room = sizeof(invariants->registers);
+	const char *registers;
+
+	if (!on_rig())
+		return true;
+	registers = rig("regs");
+	return registers && (size_t)snprintf(invariants->registers, room, "%s", registers) < room &&
+	       rig("forget");
+}
+
+bool invariants_add_firmware(struct invariants *invariants, uint64_t counters)
+{
+	char list[200] = "";
+	size_t length = 0;
+
+	for (unsigned int i = 0; i < 64 && length < sizeof(list); i++)
+		if (counters >> i & 1)
+			length += snprintf(list + length, sizeof(list) - length, ",%s%u",
+					   i < FIXED ? "pmc" : "fixed", i % FIXED);
+	invariants->foreign = counters;
+	return rig("set firmware=%s", list + 1) && invariants_rebase(invariants);
+}
+
+bool invariants_begin(struct invariants *invariants)
+{
+	memset(invariants, 0, sizeof(*invariants));
+	invariants->log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (invariants->log < 0 || lseek(invariants->log, 0, SEEK_END) < 0)
+		return broken("cannot open the kernel's log: ", strerror(errno));
+	if (on_rig() && !rig("clear"))
+		return false;
+	/* A lease makes perf zero the counters that it has used: get that over with. */
+	if (!subjects_init() || subject_life(KIND_THREAD) != OUTCOME_RIGHT)
+		return broken("the module does not count even without a fault", "");
+	return invariants_rebase(invariants);
+}
+
+bool invariants_hold(struct invariants *invariants, enum outcome outcome)
+{
+	struct pmcshim_ioc_info info;
+	bool hold = outcome != OUTCOME_WRONG;
+
+	if (!module_users_become(invariants->files) || module_info(&info) ||
+	    (info.flags & PMCSHIM_INFO_LEASED))
+		hold = broken("the module is still in use", "");
+	if (on_rig()) {
+		hold &= writes_were_allowed(invariants);
+		/* A lying counter hides its value, so lies go first. Firmware's going is a write. */
+		if (!invariants->foreign && !invariants->keep_switches)
+			hold &= !!rig("clear");
+		hold &= registers_are_restored(invariants);
+		if (invariants->foreign)
+			hold &= !!rig("clear");
+		invariants->foreign = 0;
+		invariants->keep_switches = false;
+	}
+	if (!subjects_init() || subject_life(KIND_THREAD) != OUTCOME_RIGHT)
+		hold = broken("the next set does not work", "");
+	hold &= log_is_clean(invariants->log, NULL, NULL);
+	return invariants_rebase(invariants) && hold;
+}
