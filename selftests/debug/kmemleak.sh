@@ -7,6 +7,7 @@
 mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug
 control=/sys/kernel/debug/kmemleak
 [ -e "$control" ] || skip_all "the kernel has no kmemleak"
+! grep -qs '\[[ic]' /sys/kernel/security/lockdown || skip_all "lockdown has closed debugfs"
 
 # An object is reported once it is 5 s old and two scans have found it unchanged.
 scan()

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What the tests of the access rules share. They start as root, and give that up. */
+#ifndef SELFTESTS_UNPRIVILEGED_H
+#define SELFTESTS_UNPRIVILEGED_H
+
+#include <errno.h>
+#include <linux/capability.h>
+
+#include "counting.h"
+#include "harness.h"
+#include "machine.h"
+#include "subject.h"
+
+#define CAP_BIT(cap)	(1ULL << (cap))
+
+/* For a fixture's set-up. The rig always has a PMU to give, so it never skips. */
+#define NEED_ROOT_AND_THE_PMU() do {							\
+	if (geteuid())									\
+		SKIP(return, "needs root, to become other users");			\
+	if (!on_rig() && (!subjects_init() || subject_life(KIND_THREAD) == OUTCOME_ERROR)) \
+		SKIP(return, "needs the module, and kernel.nmi_watchdog=0");		\
+	ASSERT_TRUE(subjects_init());							\
+} while (0)
+
+#define EXPECT_REFUSED(subject, error, why) do {					\
+	EXPECT_EQ(-(error), subject_create(subject));					\
+	EXPECT_EQ(PMCSHIM_REASON_##why, (subject)->create.refusal.reason);		\
+	subject_close(subject);								\
+} while (0)
+
+#define EXPECT_ACCEPTED(subject) do {							\
+	EXPECT_EQ(0, subject_create(subject));						\
+	subject_close(subject);								\
+} while (0)
+
+#endif
