@@ -58,7 +58,7 @@ done
 many=instructions:u,${thresholds}cycles:u
 count -e "$many" "$loop"
 check_match "twelve events are multiplexed, and marked" '^0 scaled 0\.[0-9]+$' \
-	"$status ${state[instructions:u]} ${coverage[instructions:u]}"
+	"$status ${state[r010000c0:u]} ${coverage[r010000c0:u]}"
 count --exact -e "$thresholds{instructions:u,branches:u}" "$small"
 check_match "--exact gives every event a whole run" '^(1\.0+ ){12}$' "${coverage[*]} "
 check_count "--exact is exact" 100000 branches:u
