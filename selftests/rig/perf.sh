@@ -55,8 +55,9 @@ skylake | sapphirerapids)
 		r09c7:u=$((5 * r))
 	;;
 alderlake)
+	# On a big core, 0x7e is every kind of branch, so also the final SYSCALL.
 	expect "a big core's encodings" "$(on core 0xc0)=$instructions" \
-		"$(on core 0x11c4)=$((4 * r))" "$(on core 0x7ec4)=$((10 * r))"
+		"$(on core 0x11c4)=$((4 * r))" "$(on core 0x7ec4)=$((10 * r + 1))"
 	cpu=1
 	expect "a small core's encodings" "$(on atom 0xc0)=$instructions" \
 		"$(on atom 0x11c4)=0" "$(on atom 0x7ec4)=$((4 * r))"
