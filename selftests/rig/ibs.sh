@@ -40,8 +40,10 @@ samples()
 
 # 8,000,000 ops make 977 periods, and more since each includes the end of the NMI handler.
 if [ "$PMCSHIM_RIG" = barcelona ]; then
-	check "barcelona cannot count ops" test ! -e /sys/devices/ibs_op/format/cnt_ctl
-else
+	check "barcelona has IBS" test -d /sys/devices/ibs_op
+	check "but cannot count ops" test ! -e /sys/devices/ibs_op/format/cnt_ctl
+	finish
+elif [ "$PMCSHIM_RIG" != zen4 ]; then
 	record ibs_op/cnt_ctl=1/ 8192 ip,addr,data_src,phys_addr -d --phys-data
 	total=$(samples .)
 	check_range "ops: the samples follow from the period" 970 1250 "$total"

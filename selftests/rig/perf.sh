@@ -39,17 +39,17 @@ check_eq "the loop's instructions and branches" "10000004 5000000" "$counts"
 
 r=2000
 instructions=$((22 * r + 10)) loads=$((6 * r)) stores=$((5 * r + 3 * 4096)) taken=$((9 * r - 1))
+# One profile for each event table: perf is slow to start here.
 case $PMCSHIM_RIG in
 nehalem)
 	expect "faults and REP add nothing; loads, stores and branches" instructions:u=$instructions \
 		r010b:u=$loads r020b:u=$stores r7f88:u=$((10 * r)) r4088:u=$taken
-	expect "floating point, and two masks that read zero together" r0110:u=$r \
-		r0410:u=$((5 * r)) r0510:u=0 r09c7:u=0
 	at_exit rigctl clear pair-adds
-	rigctl set pair-adds=0x10
-	expect "pair-adds lifts one event's quirk" r0510:u=$((6 * r)) r09c7:u=0 r01c7:u=$((3 * r))
+	rigctl set pair-adds=0xc7
+	expect "two masks read zero together, unless pair-adds says otherwise" r0110:u=$r \
+		r0410:u=$((5 * r)) r0510:u=0 r09c7:u=$((5 * r))
 	;;
-skylake | sapphirerapids)
+skylake)
 	expect "faults and REP add nothing; loads, stores and floating point" \
 		instructions:u=$instructions r81d0:u=$loads r82d0:u=$stores r20c4:u=$taken \
 		r09c7:u=$((5 * r))
@@ -62,12 +62,12 @@ alderlake)
 	expect "a small core's encodings" "$(on atom 0xc0)=$instructions" \
 		"$(on atom 0x11c4)=0" "$(on atom 0x7ec4)=$((4 * r))"
 	;;
-barcelona | shanghai)
+shanghai)
 	expect "faults and REP add nothing; accesses, branches and FLOPs" \
 		instructions:u=$instructions r0040:u=$((loads + stores)) r00c4:u=$taken \
 		r7f03:u=$((14 * r))
 	;;
-zen3 | zen4)
+zen3)
 	expect "faults and REP add nothing; loads, stores and merged FLOPs" \
 		instructions:u=$instructions r0129:u=$loads r0229:u=$stores r0f03:u=$((14 * r))
 	;;

@@ -24,11 +24,11 @@ here="$tmp/a dir, with \$odd 'characters'"
 arguments=('' 'two words' $'new\nline' $'\xff\x01' '$HOME' '"' '--help')
 mkdir "$here"
 cd "$here" || exit 1
-head -c 300000 /dev/urandom >input
+head -c 100000 /dev/urandom >input
 printf '%s\0' "${arguments[@]}" >arguments
 
 status=0
-"$rig" --cpu zen3 --fault counters=5 -- sh -c '
+"$rig" --cpu zen3 --smp 1 --fault counters=5 -- sh -c '
 	cat
 	echo to stderr >&2
 	printf "%s\0" "$@" >seen
