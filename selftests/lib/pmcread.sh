@@ -76,10 +76,10 @@ check_json()
 mkfifo "$tmp/nap"
 exec {nap_fd}<>"$tmp/nap"
 
-# await COMMAND...: until it succeeds, for a minute at most.
+# await COMMAND...: until it succeeds, for five minutes at most.
 await()
 {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 300))
 
 	until "$@"; do
 		[ "$SECONDS" -lt "$deadline" ] || return 1

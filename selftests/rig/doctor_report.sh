@@ -13,11 +13,9 @@ set_hostname()
 
 at_exit set_hostname "$HOSTNAME"
 set_hostname secret-host
-mkdir -p secret-user/events
 echo "pmcshim: secret-program did something" >/dev/kmsg
 
-USER=secret-user HOME=$tmp/secret-user PMCSHIM_EVENTS_PATH=$tmp/secret-user/events \
-	run pmcread doctor --report
+USER=secret-user HOME=$tmp/secret-user run pmcread doctor --report
 check_match "--report writes one file" '^0 pmcread: wrote pmcshim-report.txt' "$status $out$err"
 
 declare -A section
@@ -37,10 +35,9 @@ check_match "seven self-checks, all right" $'result\n(((low|high) level[^\n]* ok
 	"${section[Self-checks]}"
 check_match "the quirks" '[1-9][0-9]* agree with the tables, 0 differ' "${section[Quirks]}"
 check_match "the presets and their decoding" 'PAPI_TOT_INS.*RETIRED' "${section[Presets]}"
-report=$(<pmcshim-report.txt)
-check_match "the native events" 'Native events.*RETIRED' "$report"
-check "no section failed" test "${report/\[e[xn]/}" = "$report"
-check "no host or user name" test "${report/secret/}" = "$report"
+check "the native events" contains pmcshim-report.txt 'Native events.*RETIRED'
+check_eq "no section failed" "" "$(grep -E '^\[(exit status|ended by)' pmcshim-report.txt)"
+check_eq "no host or user name" "" "$(grep secret pmcshim-report.txt)"
 
 run pmcread doctor --report
 check_match "an earlier report is kept" '^125 .*exists' "$status $err"

@@ -42,6 +42,9 @@ check_eq "a refused run keeps the -o file" "125 precious" "$status $(<kept)"
 run pmcread -o fresh -e nonsense true
 check "a refused run creates no -o file" test ! -e fresh
 
+check_eq "stat does not load the libraries of record and report" "" \
+	"$(ldd "$build/pmcread" | grep -E 'libdw|libelf|jansson')"
+
 stat=(pmcread stat --backend perf -e task-clock)
 run "${stat[@]}" true
 if [ "$status" != 0 ]; then
@@ -88,7 +91,7 @@ import os, pty, signal, sys
 pid, terminal = pty.fork()
 if not pid:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.execvp(sys.argv[1], sys.argv[1:] + ["sh", "-c", "echo; exec sleep 60"])
+    os.execvp(sys.argv[1], sys.argv[1:] + ["sh", "-c", "echo; exec sleep 600"])
 os.read(terminal, 1)
 os.write(terminal, b"\x03")
 print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
@@ -96,14 +99,14 @@ END
 check_eq "Ctrl-C ends the command" 130 "$out"
 check_json "Ctrl-C still gives the counts" interrupted.json '.interrupted and .events[0].value > 0'
 
-"${stat[@]}" --json -o term.json -r 9 sh -c 'echo >>runs; [ $(wc -l <runs) -lt 3 ] || exec sleep 60' &
+"${stat[@]}" --json -o term.json -r 9 sh -c 'echo >>runs; [ $(wc -l <runs) -lt 3 ] || exec sleep 600' &
 await eval '[ "$(wc -l <runs)" = 3 ]' 2>/dev/null
 kill $!
 wait $!
 check_eq "SIGTERM is passed on" 143 $?
 check_json "an interrupted repeat is left out of the mean" term.json '.runs == 2 and .interrupted'
 
-sleep 60 &
+sleep 600 &
 sleeper=$!
 for option in -p -t; do
 	"${stat[@]}" --json -o "attached$option" -I 10 "$option" "$sleeper" &

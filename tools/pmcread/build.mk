@@ -9,6 +9,8 @@ PMCREAD_LIBS := $(LIB_LIBS) -ljansson -ldw -lelf -lm
 $(eval $(call stamp,$(B)/obj/tools/pmcread/sources,PMCREAD_SRCS))
 
 $(B)/obj/tools/pmcread/%.o $(B)/san/tools/pmcread/%.o: INCLUDES += -Itools/pmcread
+# With this sqrt() is an instruction, and libm need not be loaded.
+$(B)/obj/tools/pmcread/%.o: EXTRA_CFLAGS += -fno-math-errno
 
 $(B)/pmcread: private LDLIBS += $(PMCREAD_LIBS)
 $(B)/pmcread: $(call objects,$(PMCREAD_SRCS) $(PMCREAD_ASM)) $(B)/libpmcshim.a \

@@ -186,7 +186,7 @@ void doctor_report(struct output *out, bool pause_watchdog)
 		run_section(file, "Quirks", SUBCOMMAND("quirks"));
 	else
 		run_section(file, "Quirks", SUBCOMMAND("quirks", "--allow-refused"));
-	run_section(file, "Presets", SUBCOMMAND("list", "--presets", "--all"));
+	run_section(file, "Presets", SUBCOMMAND("list", "--presets"));
 	run_section(file, "Native events", SUBCOMMAND("list", "--native", "--all"));
 
 	if (fclose(file))
