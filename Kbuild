@@ -14,7 +14,8 @@ quiet_cmd_probe = PROBE   $@
 	for name in $$(sed -n 's/^.ifdef PROBE_//p' $<); do \
 		if $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
 			-include $(srctree)/include/linux/compiler_types.h -DMODULE \
-			-DKBUILD_MODNAME='"probe"' -DPROBE_$$name -fsyntax-only $< 2>/dev/null; \
+			-DKBUILD_MODNAME='"probe"' -DPROBE_$$name -w -fsyntax-only $< \
+			2>/dev/null; \
 		then echo "$(pound)define HAVE_$$name 1"; fi; \
 	done > $@; \
 	if grep -qsw task_work_add $(objtree)/Module.symvers; \
