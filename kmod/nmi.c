@@ -23,9 +23,7 @@
 #include "netlink.h"
 
 #define CLAIM_JIFFIES	(HZ / 10)
-
-/* An overflow's NMI comes within far fewer events. Past this, the counter was rewritten. */
-#define MAX_SKID	BIT(20)
+#define MAX_SKID	(1U << 20)
 
 static void open_claim_window(struct pmcshim_nmi *nmi)
 {
@@ -140,6 +138,15 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 	}
 }
 
+/*
+ * A counter that someone has cleared looks like one that has overflowed, but raises no NMI.
+ * So an overflow that a stop finds is believed only if it is recent.
+ */
+static bool plausible(const struct pmcshim_member *member, s64 left)
+{
+	return left <= member->period && -left <= min(member->period, MAX_SKID);
+}
+
 /* An overflow that the handler has not seen happens again as soon as the sampler resumes. */
 static bool stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler, bool armed)
 {
@@ -147,7 +154,7 @@ static bool stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sample
 	s64 left;
 
 	if (!pmcshim_hw_disable(&cpu->hw, sampler->slot, &left) ||
-	    (armed && (left < -(s64)MAX_SKID || left > member->period)))
+	    (armed && !plausible(member, left)))
 		disturbed(sampler);
 	if (left <= 0)
 		open_claim_window(&cpu->nmi);
