@@ -10,32 +10,16 @@
  * a worker does it.
  */
 #include <linux/file.h>
-#include <linux/hash.h>
 #include <linux/mman.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
 
-#include "compat.h"
+#include "known.h"
 #include "sideband.h"
 
-#define NR_THREADS	8
-#define NR_RANGES	24
 #define NR_LOOKUPS	4
 #define NR_ADDRESSES	(2 + PMCSHIM_MAX_FRAMES)
-#define EPOCH_BITS	8
-
-/* What has been told about a thread: its name, and the ranges of one address space. */
-struct known {
-	const struct task_struct *task;		/* compared, never followed */
-	pid_t pid;
-	unsigned int next;
-	u64 signature;				/* of that address space, when they were told */
-	struct {
-		u64 start;
-		u64 size;
-	} ranges[NR_RANGES];
-};
 
 struct lookup {
 	unsigned long busy;
@@ -53,7 +37,7 @@ struct lookup {
 };
 
 struct pmcshim_sideband {
-	struct known threads[NR_THREADS];
+	struct pmcshim_known threads[KNOWN_THREADS];
 	struct lookup lookups[NR_LOOKUPS];
 };
 
@@ -62,46 +46,21 @@ struct mmap_record {
 	char path[PATH_MAX];
 };
 
-static atomic_t epochs[1 << EPOCH_BITS];
+atomic_t pmcshim_epochs[NR_EPOCHS];
+
 static atomic_t nr_lookups;
 static bool looked_up;
 
 void pmcshim_mappings_changed(const struct mm_struct *mm)
 {
-	atomic_inc(&epochs[hash_ptr(mm, EPOCH_BITS)]);
+	atomic_inc(pmcshim_epoch_of(mm));
 }
 
-/*
- * Changes whenever the mappings may have. The sizes miss one library replacing another of
- * the same shape, which the epoch catches: it moves whenever the kernel picks an address.
- * Without mm_lock_seq, a MAP_FIXED mapping over another of the same shape goes unseen.
- */
-static __always_inline u64 signature_of(const struct mm_struct *mm)
-{
-	u64 signature = mm->context.ctx_id;
-
-	signature = signature * GOLDEN_RATIO_64 + READ_ONCE(mm->total_vm);
-	signature = signature * GOLDEN_RATIO_64 + READ_ONCE(mm->exec_vm);
-	signature = signature * GOLDEN_RATIO_64 + READ_ONCE(mm->map_count);
-	return signature * GOLDEN_RATIO_64 + pmcshim_mm_lock_seq(mm) +
-	       atomic_read(&epochs[hash_ptr(mm, EPOCH_BITS)]);
-}
-
-static struct known *known_of(const struct pmcshim_ring *ring, const struct task_struct *task)
-{
-	return &ring->sideband->threads[task->pid % NR_THREADS];
-}
-
-static bool is_for(const struct known *known, const struct task_struct *task)
-{
-	return known->task == task && known->pid == task->pid;
-}
-
-static void forget_ranges(struct known *known)
+static void forget_ranges(struct pmcshim_known *known)
 {
 	unsigned int i;
 
-	for (i = 0; i < NR_RANGES; i++)
+	for (i = 0; i < KNOWN_RANGES; i++)
 		WRITE_ONCE(known->ranges[i].size, 0);
 	known->next = 0;
 }
@@ -109,7 +68,7 @@ static void forget_ranges(struct known *known)
 /* With interrupts off. An NMI only reads these fields, and each store leaves them true. */
 static void remember(struct pmcshim_ring *ring, const struct lookup *lookup, u64 start, u64 end)
 {
-	struct known *known = known_of(ring, lookup->task);
+	struct pmcshim_known *known = known_of(ring, lookup->task);
 	const u64 signature = signature_of(lookup->mm);
 	unsigned int i;
 
@@ -117,7 +76,7 @@ static void remember(struct pmcshim_ring *ring, const struct lookup *lookup, u64
 		forget_ranges(known);
 		WRITE_ONCE(known->signature, signature);
 	}
-	i = known->next++ % NR_RANGES;
+	i = known->next++ % KNOWN_RANGES;
 	WRITE_ONCE(known->ranges[i].size, 0);
 	WRITE_ONCE(known->ranges[i].start, start);
 	WRITE_ONCE(known->ranges[i].size, end - start);
@@ -260,19 +219,6 @@ static void kick(struct irq_work *work)
 		queue_work(system_highpri_wq, &lookup->work);
 }
 
-static __always_inline bool is_new(const struct known *known, bool valid, u64 address)
-{
-	unsigned int i;
-
-	if (!address || address >= TASK_SIZE_MAX)
-		return false;
-	for (i = 0; valid && i < NR_RANGES; i++) {
-		if (address - known->ranges[i].start < known->ranges[i].size)
-			return false;
-	}
-	return true;
-}
-
 /* NULL if all are busy. That is a loss, unless one of them is on its way to @address already. */
 static struct lookup *take_lookup(struct pmcshim_ring *ring, u64 address)
 {
@@ -290,11 +236,10 @@ static struct lookup *take_lookup(struct pmcshim_ring *ring, u64 address)
 	return NULL;
 }
 
-static noinline void start_lookup(struct pmcshim_ring *ring,
-				  const struct pmcshim_record_sample *record, const u64 *frames,
-				  u64 data_address, bool from_user, bool valid)
+static void start_lookup(struct pmcshim_ring *ring, const struct pmcshim_record_sample *record,
+			 const u64 *frames, u64 data_address, bool from_user, bool valid)
 {
-	const struct known *known = known_of(ring, current);
+	const struct pmcshim_known *known = known_of(ring, current);
 	struct lookup *lookup = NULL;
 	unsigned int i;
 
@@ -334,7 +279,7 @@ static noinline void start_lookup(struct pmcshim_ring *ring,
 void pmcshim_sideband_sample(struct pmcshim_ring *ring, const struct pmcshim_record_sample *record,
 			     const u64 *frames, u64 data_address, bool from_user)
 {
-	struct known *known = known_of(ring, current);
+	struct pmcshim_known *known = known_of(ring, current);
 	const struct mm_struct *mm = current->mm;
 	bool valid;
 
@@ -346,9 +291,7 @@ void pmcshim_sideband_sample(struct pmcshim_ring *ring, const struct pmcshim_rec
 	if (!mm || (current->flags & PF_KTHREAD))
 		return;
 	valid = READ_ONCE(known->signature) == signature_of(mm);
-	if (record->nr_frames || is_new(known, valid, record->ip) ||
-	    is_new(known, valid, data_address))
-		start_lookup(ring, record, frames, data_address, from_user, valid);
+	start_lookup(ring, record, frames, data_address, from_user, valid);
 }
 
 size_t pmcshim_sideband_size(const struct pmcshim_set *set)
@@ -365,6 +308,7 @@ int pmcshim_sideband_alloc(struct pmcshim_ring *ring)
 	ring->sideband = kvzalloc(sizeof(*ring->sideband), GFP_KERNEL_ACCOUNT);
 	if (!ring->sideband)
 		return -ENOMEM;
+	ring->known = ring->sideband->threads;
 	for (i = 0; i < NR_LOOKUPS; i++) {
 		struct lookup *lookup = &ring->sideband->lookups[i];
 

@@ -20,9 +20,13 @@
 #include <asm/nmi.h>
 
 #include "cpu.h"
+#include "hw/overflow.h"
 #include "netlink.h"
 
 #define CLAIM_JIFFIES	(HZ / 10)
+
+/* Events after an overflow within which its NMI is expected: one period, kept between these. */
+#define MIN_SKID	(1U << 13)
 #define MAX_SKID	(1U << 20)
 
 static void open_claim_window(struct pmcshim_nmi *nmi)
@@ -144,7 +148,7 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
  */
 static bool plausible(const struct pmcshim_member *member, s64 left)
 {
-	return left <= member->period && -left <= min(member->period, MAX_SKID);
+	return left <= member->period && -left <= clamp(member->period, MIN_SKID, MAX_SKID);
 }
 
 /* An overflow that the handler has not seen happens again as soon as the sampler resumes. */
@@ -203,13 +207,15 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 }
 
 /* Neither kind of hardware can keep to a mode exactly: a counter skids, and IBS knows none. */
-static void take_sample(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
-			struct pt_regs *regs, u64 exact_ip, u64 data_address)
+static __always_inline void take_sample(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+					struct pt_regs *regs, unsigned int nr_regs, u64 exact_ip,
+					u64 data_address)
 {
 	struct pmcshim_record_sample *record = &nmi->sample.record;
-	const bool kernel = exact_ip ? exact_ip >= TASK_SIZE_MAX : !user_mode(regs);
+	const bool kernel = exact_ip ? (s64)exact_ip < 0 : !user_mode(regs);
+	const u32 mode = kernel ? PMCSHIM_EVENT_KERNEL : PMCSHIM_EVENT_USER;
 
-	if (!(sampler->set->events[0].flags & (kernel ? PMCSHIM_EVENT_KERNEL : PMCSHIM_EVENT_USER))) {
+	if (unlikely(!(sampler->set->events[0].flags & mode))) {
 		sampler->ring->filtered++;
 		return;
 	}
@@ -217,16 +223,16 @@ static void take_sample(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler
 			       (exact_ip ? PMCSHIM_RECORD_F_EXACT_IP : 0);
 	record->ip = exact_ip ?: regs->ip;
 	record->period = sampler->member->period;
-	record->nr_regs = sampler->slot ? 0 : sampler->set->ibs.unit->nr_regs;
-	pmcshim_sample_deliver(sampler->ring, &nmi->sample, regs, data_address);
+	pmcshim_sample_deliver(sampler->ring, &nmi->sample, nr_regs, regs, data_address);
 }
 
 /* Returns false, with the sampler disarmed, if the CPU needs a rest. */
-static bool begin_next_period(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
-			      struct pt_regs *regs)
+static __always_inline bool begin_next_period(struct pmcshim_nmi *nmi,
+					      struct pmcshim_sampler *sampler, struct pt_regs *regs)
 {
 	sampler->ring->taken++;
-	sampler->member->period = next_period(nmi, sampler->set);
+	if (sampler->set->sampling.jitter)
+		sampler->member->period = next_period(nmi, sampler->set);
 	if (likely(pmcshim_throttle_pass(&nmi->throttle, sampler->ring, regs,
 					 nmi->sample.record.header.time)))
 		return true;
@@ -244,7 +250,7 @@ static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *samp
 	if (!pmcshim_hw_overflowed(&cpu->hw, sampler->slot, &skid))
 		return false;
 	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
-	take_sample(nmi, sampler, regs, 0, 0);
+	take_sample(nmi, sampler, regs, 0, 0, 0);
 	if (!begin_next_period(nmi, sampler, regs))
 		return true;
 
@@ -258,8 +264,8 @@ static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *samp
 	return true;
 }
 
-static bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
-		       struct pt_regs *regs)
+static noinline bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+				struct pt_regs *regs)
 {
 	struct pmcshim_ibs_sample ibs = { .regs = nmi->sample.words };
 	const struct pmcshim_ibs_config *config = &sampler->set->ibs;
@@ -271,8 +277,11 @@ static bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
 		return false;
 
 	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
-	if (status == PMCSHIM_IBS_KEPT)
-		take_sample(nmi, sampler, regs, ibs.ip, ibs.data_address);
+	/* Twice, so that each copies a record of a constant size. */
+	if (status == PMCSHIM_IBS_KEPT && config->unit == &pmcshim_ibs_op)
+		take_sample(nmi, sampler, regs, PMCSHIM_IBS_OP_NR_REGS, ibs.ip, ibs.data_address);
+	else if (status == PMCSHIM_IBS_KEPT)
+		take_sample(nmi, sampler, regs, PMCSHIM_IBS_FETCH_NR_REGS, ibs.ip, 0);
 	else if (status == PMCSHIM_IBS_FILTERED)
 		sampler->ring->filtered++;
 	else

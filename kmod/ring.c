@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mm.h>
 #include <linux/nospec.h>
-#include <linux/pid_namespace.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -117,7 +116,7 @@ bool pmcshim_rings_ready(const struct pmcshim_set *set)
 		if (!ring)
 			continue;
 		WRITE_ONCE(ring->awaited, true);
-		smp_mb();	/* pairs with publish(): we see its head, or it sees our wish */
+		smp_mb();	/* pairs with pmcshim_ring_wake(): we see the head, or it our wish */
 		ready |= unread(ring, READ_ONCE(ring->published)) >= ring->wakeup;
 	}
 	return ready;
@@ -143,15 +142,13 @@ void pmcshim_rings_stats(const struct pmcshim_set *set, struct pmcshim_ioc_stats
 	}
 }
 
-void pmcshim_record_identify(struct pmcshim_record *record, const struct pmcshim_set *set,
-			     struct task_struct *task)
+/* An old tail can only overstate what is unread, so a writer needs no barrier until here. */
+void pmcshim_ring_wake(struct pmcshim_ring *ring)
 {
-	if (likely(set->pid_ns == &init_pid_ns)) {
-		record->pid = task->tgid;
-		record->tid = task->pid;
-	} else {
-		record->pid = task_tgid_nr_ns(task, set->pid_ns);
-		record->tid = task_pid_nr_ns(task, set->pid_ns);
+	smp_mb();	/* pairs with pmcshim_rings_ready() */
+	if (READ_ONCE(ring->awaited)) {
+		WRITE_ONCE(ring->awaited, false);
+		irq_work_queue(&ring->set->wake_work);
 	}
 }
 
@@ -180,11 +177,8 @@ static void publish(struct pmcshim_ring *ring)
 		WRITE_ONCE(ring->writers, 1);
 		barrier();
 	}
-	smp_mb();	/* pairs with pmcshim_rings_ready() */
-	if (unread(ring, head) >= ring->wakeup && READ_ONCE(ring->awaited)) {
-		WRITE_ONCE(ring->awaited, false);
-		irq_work_queue(&ring->set->wake_work);
-	}
+	if (unread(ring, head) >= ring->wakeup)
+		pmcshim_ring_wake(ring);
 }
 
 /* False if there is no room. A tail that makes no sense leaves none. */

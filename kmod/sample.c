@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
-#include <asm/ptrace.h>
 
 #include "sample.h"
-#include "sideband.h"
 
 /* Follows saved frame pointers for as long as they climb. Memory that is not mapped ends it. */
-static noinline unsigned int walk_user_stack(struct pt_regs *regs, u64 *frames)
+static unsigned int walk_user_stack(struct pt_regs *regs, u64 *frames)
 {
 	struct {
 		u64 next;
@@ -39,7 +37,7 @@ static noinline unsigned int walk_user_stack(struct pt_regs *regs, u64 *frames)
 	return n;
 }
 
-static noinline void tell_loss(struct pmcshim_ring *ring, const struct pmcshim_record *next)
+static void tell_loss(struct pmcshim_ring *ring, const struct pmcshim_record *next)
 {
 	struct pmcshim_record_lost record = {
 		.header = {
@@ -56,20 +54,17 @@ static noinline void tell_loss(struct pmcshim_ring *ring, const struct pmcshim_r
 		ring->lost_told = ring->lost;
 }
 
-/* The caller has set the record's flags, time, ip, period and registers. */
-void pmcshim_sample_deliver(struct pmcshim_ring *ring, struct pmcshim_sample *sample,
-			    struct pt_regs *regs, u64 data_address)
+/* For a sample that needs more than its own record in the ring. */
+void pmcshim_sample_deliver_full(struct pmcshim_ring *ring, struct pmcshim_sample *sample,
+				 struct pt_regs *regs, u64 data_address)
 {
 	struct pmcshim_record_sample *record = &sample->record;
 	struct pmcshim_set *set = ring->set;
 	u64 *frames = &sample->words[record->nr_regs];
 
-	record->nr_frames = 0;
 	if (set->sampling.flags & PMCSHIM_SAMPLE_CALLCHAIN)
 		record->nr_frames = walk_user_stack(regs, frames);
-	record->header.type = PMCSHIM_RECORD_SAMPLE;
-	record->header.size = sizeof(*record) + (record->nr_regs + record->nr_frames) * sizeof(u64);
-	pmcshim_record_identify(&record->header, set, current);
+	record->header.size += record->nr_frames * sizeof(u64);
 
 	if (unlikely(ring->lost != ring->lost_told))
 		tell_loss(ring, &record->header);

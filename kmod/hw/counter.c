@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starting, reading and stopping claimed counters. Most of this runs in a context switch. */
 #include <linux/errno.h>
-#include <asm/apic.h>
 
 #include "hw/hw.h"
-#include "hw/msr.h"
+#include "hw/overflow.h"
 
 /* AMD's event 0xfff. The odd counter's low 16 bits then extend the even one below it. */
 #define SELECT_MERGE		(0xfULL << 32 | 0xff | SELECT_ENABLE)
-#define MERGE_ALL_ONES		0xffff
 
 void pmcshim_slot_init(struct pmcshim_slot *slot, const struct pmcshim_need *need,
 		       struct pmcshim_place place, unsigned int modes, bool interrupt)
@@ -245,18 +243,6 @@ bool pmcshim_hw_wants_restart(const struct pmcshim_hw *hw, const struct pmcshim_
 	return false;
 }
 
-/* Make a sampling slot overflow after @left events. */
-bool pmcshim_hw_arm(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, u32 left)
-{
-	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
-	int err = 0;
-
-	if (slot->paired)
-		msr_put(counter[1].value_msr, MERGE_ALL_ONES, &err);
-	msr_put(counter->value_msr, -(u64)left & counter->mask, &err);
-	return !err;
-}
-
 bool pmcshim_hw_enable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
 {
 	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
@@ -282,13 +268,6 @@ static bool slot_intact(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
 	return !err && !changes;
 }
 
-static void acknowledge(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
-{
-	if (hw->ack_msr)
-		msr_restore(hw->ack_msr, BIT_ULL(slot->counter));
-}
-
-/* An armed counter is negative until it overflows. This needs no status register. */
 static s64 events_left(const struct pmcshim_counter *counter, int *err)
 {
 	return -sign_extend64(pmc_get(counter->rdpmc, err), fls64(counter->mask) - 1);
@@ -309,28 +288,8 @@ bool pmcshim_hw_disable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, 
 	}
 	*left = events_left(counter, &err);
 	if (*left <= 0)
-		acknowledge(hw, slot);
+		pmcshim_hw_acknowledge(hw, slot);
 	stop_special(hw, slot);
 	msr_restore(counter->value_msr, counter->rest);
 	return intact && !err;
-}
-
-/* In the NMI. @excess is the count since the overflow. */
-bool pmcshim_hw_overflowed(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, u64 *excess)
-{
-	int err = 0;
-	s64 left = events_left(&hw->counters[slot->counter], &err);
-
-	if (err || left > 0)
-		return false;
-	acknowledge(hw, slot);
-	*excess = -left;
-	return true;
-}
-
-void pmcshim_hw_unmask(const struct pmcshim_hw *hw)
-{
-	/* apic_write() is a static call that modules cannot link to. */
-	if (hw->claimed && hw->masks_lvt)
-		apic->write(APIC_LVTPC, APIC_DM_NMI);
 }

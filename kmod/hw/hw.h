@@ -131,11 +131,8 @@ bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank);
 bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank);
 bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank);
 bool pmcshim_hw_wants_restart(const struct pmcshim_hw *hw, const struct pmcshim_bank *bank);
-bool pmcshim_hw_arm(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, u32 left);
 bool pmcshim_hw_enable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot);
 bool pmcshim_hw_disable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, s64 *left);
-bool pmcshim_hw_overflowed(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, u64 *excess);
-void pmcshim_hw_unmask(const struct pmcshim_hw *hw);
 
 /* dump.c */
 #define PMCSHIM_MAX_REGS	(2 * PMCSHIM_MAX_COUNTERS + PMCSHIM_MAX_EXTRA_MSRS + 8)

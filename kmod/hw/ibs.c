@@ -176,7 +176,6 @@ static bool fetch_collect(const struct pmcshim_ibs_config *config, u64 ctl,
 const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 	.ctl_msr = IBS_MSR_OP_CTL,
 	.cap = PMCSHIM_IBS_OP,
-	.nr_regs = PMCSHIM_IBS_OP_NR_REGS,
 	.enable = OP_ENABLE,
 	.valid = OP_VALID,
 	.settings = MAX_COUNT | OP_MAX_COUNT_EXT | OP_L3_MISS_ONLY | OP_DISPATCHED | OP_ENABLE,
@@ -189,7 +188,6 @@ const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 const struct pmcshim_ibs_unit pmcshim_ibs_fetch = {
 	.ctl_msr = IBS_MSR_FETCH_CTL,
 	.cap = PMCSHIM_IBS_FETCH,
-	.nr_regs = PMCSHIM_IBS_FETCH_NR_REGS,
 	.enable = FETCH_ENABLE,
 	.valid = FETCH_VALID,
 	.settings = MAX_COUNT | FETCH_RANDOM | FETCH_L3_MISS_ONLY | FETCH_ENABLE,
@@ -256,8 +254,8 @@ enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
 	return PMCSHIM_REASON_NONE;
 }
 
-static bool write_ctl(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
-		      u64 ctl)
+static __always_inline bool write_ctl(const struct pmcshim_ibs_config *config,
+				      struct pmcshim_ibs_state *state, u64 ctl)
 {
 	const struct pmcshim_ibs_unit *unit = config->unit;
 	int err = 0;
@@ -293,7 +291,8 @@ bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_i
 	return write_ctl(config, state, config->unit->encode(config, period, done));
 }
 
-static bool read_ctl(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state)
+static __always_inline bool read_ctl(const struct pmcshim_ibs_config *config,
+				     struct pmcshim_ibs_state *state)
 {
 	int err = 0;
 
@@ -342,8 +341,9 @@ enum pmcshim_ibs_status pmcshim_ibs_collect(const struct pmcshim_ibs_config *con
 bool pmcshim_ibs_rearm(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
 		       u32 period)
 {
+	if (config->unit == &pmcshim_ibs_fetch)
+		return write_ctl(config, state, fetch_encode(config, period, 0));
 	/* The hardware has put a random number in the op count, to break lock-step with loops. */
-	u32 done = config->unit == &pmcshim_ibs_op ? FIELD_GET(OP_COUNT_RANDOM, state->seen) : 0;
-
-	return write_ctl(config, state, config->unit->encode(config, period, done));
+	return write_ctl(config, state,
+			 op_encode(config, period, FIELD_GET(OP_COUNT_RANDOM, state->seen)));
 }

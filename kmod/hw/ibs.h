@@ -35,7 +35,6 @@ struct pmcshim_ibs_sample {
 struct pmcshim_ibs_unit {
 	u32 ctl_msr;
 	u32 cap;
-	unsigned int nr_regs;
 	u64 enable;
 	u64 valid;
 	u64 settings;		/* the bits that the hardware never changes */
