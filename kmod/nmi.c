@@ -264,12 +264,12 @@ static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *samp
 	return true;
 }
 
-static noinline bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
-				struct pt_regs *regs)
+static bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+		       struct pt_regs *regs)
 {
-	struct pmcshim_ibs_sample ibs = { .regs = nmi->sample.words };
+	struct pmcshim_ibs_sample *ibs = &nmi->ibs;
 	const struct pmcshim_ibs_config *config = &sampler->set->ibs;
-	const enum pmcshim_ibs_status status = pmcshim_ibs_collect(config, &sampler->ibs, &ibs);
+	const enum pmcshim_ibs_status status = pmcshim_ibs_collect(config, &sampler->ibs, ibs);
 
 	if (status == PMCSHIM_IBS_TAKEN_OVER && !READ_ONCE(sampler->starting))
 		yield_ibs(sampler);
@@ -279,9 +279,9 @@ static noinline bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler 
 	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
 	/* Twice, so that each copies a record of a constant size. */
 	if (status == PMCSHIM_IBS_KEPT && config->unit == &pmcshim_ibs_op)
-		take_sample(nmi, sampler, regs, PMCSHIM_IBS_OP_NR_REGS, ibs.ip, ibs.data_address);
+		take_sample(nmi, sampler, regs, PMCSHIM_IBS_OP_NR_REGS, ibs->ip, ibs->data_address);
 	else if (status == PMCSHIM_IBS_KEPT)
-		take_sample(nmi, sampler, regs, PMCSHIM_IBS_FETCH_NR_REGS, ibs.ip, 0);
+		take_sample(nmi, sampler, regs, PMCSHIM_IBS_FETCH_NR_REGS, ibs->ip, 0);
 	else if (status == PMCSHIM_IBS_FILTERED)
 		sampler->ring->filtered++;
 	else
@@ -356,6 +356,7 @@ int pmcshim_nmi_init(void)
 	for_each_possible_cpu(id) {
 		struct pmcshim_nmi *nmi = &pmcshim_cpu(id)->nmi;
 
+		nmi->ibs.regs = nmi->sample.words;
 		nmi->random = get_random_u32() | 1;
 		nmi->claim_until = get_jiffies_64();
 		pmcshim_throttle_init(&nmi->throttle);

@@ -28,6 +28,7 @@ struct pmcshim_nmi {
 	u32 random;
 	struct pmcshim_sampler samplers[PMCSHIM_MAX_SAMPLERS];
 	struct pmcshim_throttle throttle;
+	struct pmcshim_ibs_sample ibs;
 	struct pmcshim_sample sample;
 };
 

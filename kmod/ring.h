@@ -69,6 +69,8 @@ static __always_inline bool pmcshim_ring_write_nmi(struct pmcshim_ring *ring,
 	if (unlikely(ring->writers || unread < size || unread > ring->size ||
 		     offset + size > ring->size))
 		return pmcshim_ring_write(ring, record);
+	/* Or gcc works out each word's address afresh. */
+	OPTIMIZER_HIDE_VAR(to);
 #pragma GCC unroll 16
 	for (i = 0; i < size / sizeof(u64); i++)
 		WRITE_ONCE(to[i], from[i]);

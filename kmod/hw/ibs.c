@@ -63,7 +63,7 @@
 
 static bool forbidden(const struct pmcshim_ibs_config *config, u64 address)
 {
-	return !config->kernel && address >= TASK_SIZE_MAX;
+	return !config->kernel && (s64)address < 0;
 }
 
 static u64 op_encode(const struct pmcshim_ibs_config *config, u32 period, u32 done)
@@ -97,8 +97,9 @@ static bool op_wanted(const struct pmcshim_ibs_config *config, u64 data3)
 		FIELD_GET(DATA3_LATENCY, data3) >= config->min_latency);
 }
 
-static bool op_collect(const struct pmcshim_ibs_config *config, u64 ctl,
-		       struct pmcshim_ibs_sample *sample, int *err)
+/* This and fetch_collect() return false if the sample is filtered out. */
+static __always_inline bool op_collect(const struct pmcshim_ibs_config *config, u64 ctl,
+				       struct pmcshim_ibs_sample *sample, int *err)
 {
 	u64 data, data3 = msr_get(IBS_MSR_OP_DATA3, err);
 	u64 rip = 0, linear = 0, physical = 0, target = 0;
@@ -133,7 +134,7 @@ static bool op_collect(const struct pmcshim_ibs_config *config, u64 ctl,
 	sample->ip = rip;
 	sample->data_address = linear;
 	/* A user instruction can touch the kernel too: SYSCALL's target, a descriptor table. */
-	return !forbidden(config, rip) && !forbidden(config, linear) && !forbidden(config, target);
+	return !forbidden(config, rip | linear | target);
 }
 
 static u64 fetch_encode(const struct pmcshim_ibs_config *config, u32 period, u32 done)
@@ -146,8 +147,8 @@ static u32 fetch_done(const struct pmcshim_ibs_config *config, u64 ctl)
 	return FIELD_GET(FETCH_COUNT, ctl) << 4;
 }
 
-static bool fetch_collect(const struct pmcshim_ibs_config *config, u64 ctl,
-			  struct pmcshim_ibs_sample *sample, int *err)
+static __always_inline bool fetch_collect(const struct pmcshim_ibs_config *config, u64 ctl,
+					  struct pmcshim_ibs_sample *sample, int *err)
 {
 	u64 *regs = sample->regs;
 	u64 linear;
@@ -182,7 +183,6 @@ const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 	.counts = MAX_COUNT | OP_MAX_COUNT_EXT | OP_COUNT,
 	.encode = op_encode,
 	.done = op_done,
-	.collect = op_collect,
 };
 
 const struct pmcshim_ibs_unit pmcshim_ibs_fetch = {
@@ -194,7 +194,6 @@ const struct pmcshim_ibs_unit pmcshim_ibs_fetch = {
 	.counts = MAX_COUNT | FETCH_COUNT,
 	.encode = fetch_encode,
 	.done = fetch_done,
-	.collect = fetch_collect,
 };
 
 /* Has the kernel given IBS an interrupt vector? */
@@ -332,7 +331,10 @@ enum pmcshim_ibs_status pmcshim_ibs_collect(const struct pmcshim_ibs_config *con
 		return PMCSHIM_IBS_TAKEN_OVER;
 	if (!(state->seen & config->unit->valid))
 		return PMCSHIM_IBS_NOTHING;
-	kept = config->unit->collect(config, state->seen, sample, &err);
+	if (config->unit == &pmcshim_ibs_op)
+		kept = op_collect(config, state->seen, sample, &err);
+	else
+		kept = fetch_collect(config, state->seen, sample, &err);
 	if (err)
 		return PMCSHIM_IBS_FAULTED;
 	return kept ? PMCSHIM_IBS_KEPT : PMCSHIM_IBS_FILTERED;

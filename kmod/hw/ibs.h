@@ -41,9 +41,6 @@ struct pmcshim_ibs_unit {
 	u64 counts;		/* the period and the running count */
 	u64 (*encode)(const struct pmcshim_ibs_config *config, u32 period, u32 done);
 	u32 (*done)(const struct pmcshim_ibs_config *config, u64 ctl);
-	/* Returns false if the sample is filtered out. */
-	bool (*collect)(const struct pmcshim_ibs_config *config, u64 ctl,
-			struct pmcshim_ibs_sample *sample, int *err);
 };
 
 extern const struct pmcshim_ibs_unit pmcshim_ibs_op, pmcshim_ibs_fetch;
