@@ -52,9 +52,7 @@ static int __init pmcshim_init(void)
 	err = pmcshim_grants_init();
 	if (err)
 		goto exit_tasks;
-	err = pmcshim_nmi_init();
-	if (err)
-		goto exit_grants;
+	pmcshim_nmi_init();
 	err = pmcshim_power_init();
 	if (err)
 		goto exit_nmi;
@@ -73,7 +71,6 @@ exit_power:
 	pmcshim_power_exit();
 exit_nmi:
 	pmcshim_nmi_exit();
-exit_grants:
 	pmcshim_grants_exit();
 exit_tasks:
 	pmcshim_tasks_exit();

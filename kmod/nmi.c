@@ -24,6 +24,7 @@
 #include "netlink.h"
 
 #define CLAIM_JIFFIES	(HZ / 10)
+#define LINGER_JIFFIES	HZ
 
 /* Events after an overflow within which its NMI is expected: one period, kept between these. */
 #define MIN_SKID	(1U << 13)
@@ -344,12 +345,42 @@ bool pmcshim_nmi_ibs_busy(const struct pmcshim_set *set)
 	return query.busy;
 }
 
-/*
- * The handler stays for the module's life. With no sampler it returns at once, and so no NMI
- * can be later than its handler. It comes first because perf's, when Intel PT has woken it,
- * acknowledges every overflow.
- */
-int pmcshim_nmi_init(void)
+/* Under pmcshim_sets_lock. */
+static unsigned int nr_users;
+static bool registered;
+
+static void retire_handler(struct work_struct *work)
+{
+	mutex_lock(&pmcshim_sets_lock);
+	if (registered && !nr_users) {
+		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+		registered = false;
+	}
+	mutex_unlock(&pmcshim_sets_lock);
+}
+static DECLARE_DELAYED_WORK(retirement, retire_handler);
+
+/* Ours comes first because perf's handler, once Intel PT has woken it, acknowledges all. */
+int pmcshim_nmi_get(void)
+{
+	int err = registered ? 0 : register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST,
+							KBUILD_MODNAME);
+
+	if (err)
+		return err;
+	registered = true;
+	nr_users++;
+	return 0;
+}
+
+/* A handler slows every NMI, perf's included, so it goes: but only after any late one. */
+void pmcshim_nmi_put(void)
+{
+	if (!--nr_users)
+		mod_delayed_work(system_highpri_wq, &retirement, LINGER_JIFFIES);
+}
+
+void pmcshim_nmi_init(void)
 {
 	unsigned int id;
 
@@ -361,14 +392,13 @@ int pmcshim_nmi_init(void)
 		nmi->claim_until = get_jiffies_64();
 		pmcshim_throttle_init(&nmi->throttle);
 	}
-	return register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
 }
 
 void pmcshim_nmi_exit(void)
 {
 	unsigned int id;
 
-	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	flush_delayed_work(&retirement);
 	for_each_possible_cpu(id)
 		pmcshim_throttle_exit(&pmcshim_cpu(id)->nmi.throttle);
 }

@@ -38,7 +38,11 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu);
 
 bool pmcshim_nmi_ibs_busy(const struct pmcshim_set *set);
 
-int pmcshim_nmi_init(void);
+/* For each sampling set, under pmcshim_sets_lock. */
+int pmcshim_nmi_get(void);
+void pmcshim_nmi_put(void);
+
+void pmcshim_nmi_init(void);
 void pmcshim_nmi_exit(void);
 
 #endif

@@ -30,6 +30,7 @@ enum {
 	HOLDS_LEASE = BIT(3),
 	HOLDS_GUARD = BIT(4),
 	HOLDS_TARGET = BIT(5),
+	HOLDS_NMI = BIT(6),
 };
 
 DEFINE_MUTEX(pmcshim_sets_lock);
@@ -238,6 +239,12 @@ static int take_machine(struct pmcshim_set *set, struct pmcshim_refusal *refusal
 		return err;
 	set->holds |= HOLDS_TASK_PROBES;
 
+	if (pmcshim_set_samples(set)) {
+		err = pmcshim_nmi_get();
+		if (err)
+			return err;
+		set->holds |= HOLDS_NMI;
+	}
 	if (set->sampling.flags & PMCSHIM_SAMPLE_TASKS) {
 		err = pmcshim_probes_get(&pmcshim_sideband_probes);
 		if (err)
@@ -357,6 +364,8 @@ static void stop(struct pmcshim_set *set)
 		pmcshim_lease_put();
 	if (set->holds & HOLDS_SIDEBAND_PROBES)
 		pmcshim_probes_put(&pmcshim_sideband_probes);
+	if (set->holds & HOLDS_NMI)
+		pmcshim_nmi_put();
 	if (set->holds & HOLDS_TASK_PROBES)
 		pmcshim_probes_put(&pmcshim_task_probes);
 	if (set->id)
