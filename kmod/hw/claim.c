@@ -101,8 +101,8 @@ static unsigned int probe_width(const struct pmcshim_counter *counter, unsigned 
 		int err = 0;
 		u64 ones;
 
-		msr_put(counter->value_msr, GENMASK_ULL(width - 1, 0), &err);
-		if (err)
+		/* A stray fault must not pass for a narrower counter: it would never overflow. */
+		if (!msr_restore(counter->value_msr, GENMASK_ULL(width - 1, 0)))
 			continue;
 		ones = pmc_get(counter->rdpmc, &err) & GENMASK_ULL(width - 1, 0);
 		width = fls64(ones);

@@ -99,8 +99,11 @@ static __always_inline bool start(struct pmcshim_hw *hw, struct pmcshim_bank *ba
 		const struct pmcshim_counter *counter = counter_of(hw, slot);
 
 		slot->last = counter->rest;
-		if (unlikely(pmc_get(counter->rdpmc, &err) != counter->rest))
+		if (unlikely(pmc_get(counter->rdpmc, &err) != counter->rest)) {
 			msr_put(counter->value_msr, counter->rest, &err);
+			if (pmc_get(counter->rdpmc, &err) != counter->rest)
+				err = -EIO;
+		}
 		if (!counter->select_msr)
 			continue;
 		if (unusual && slot->special)

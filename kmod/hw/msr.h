@@ -37,14 +37,17 @@ static __always_inline u64 pmc_get(u32 index, int *err)
 	return high << 32 | low;
 }
 
-/* For undoing: nothing better is left to do about a fault than to try once more. */
-static inline void msr_restore(u32 msr, u64 value)
+/* Tries twice. For undoing, where nothing better is left to do about a fault. */
+static inline bool msr_restore(u32 msr, u64 value)
 {
 	int err = 0;
 
 	msr_put(msr, value, &err);
-	if (err)
-		msr_put(msr, value, &err);
+	if (likely(!err))
+		return true;
+	err = 0;
+	msr_put(msr, value, &err);
+	return !err;
 }
 
 #endif
