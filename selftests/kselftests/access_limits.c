@@ -22,7 +22,8 @@ FIXTURE_SETUP(limit)
 	NEED_ROOT_AND_THE_PMU();
 	self->max_sets = read_setting(MAX_SETS);
 	self->ring_kb = read_setting(RING_KB);
-	ASSERT_TRUE(write_setting(MAX_SETS, SETS) && write_setting(RING_KB, RING_PAGES * 4 * 3 / 2));
+	ASSERT_TRUE(write_setting(MAX_SETS, SETS));
+	ASSERT_TRUE(write_setting(RING_KB, RING_PAGES * 4 * 3 / 2));
 	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 0, RLIM_INFINITY }));
 }
 

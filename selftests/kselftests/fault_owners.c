@@ -9,8 +9,9 @@
 
 static int perf_open(uint64_t config)
 {
-	struct perf_event_attr attr = { .size = sizeof(attr), .config = config, .exclude_kernel = 1 };
+	struct perf_event_attr attr = { .size = sizeof(attr), .config = config };
 
+	attr.exclude_kernel = 1;
 	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 }
 
@@ -112,7 +113,8 @@ static const char *const intrusions[] = {
 
 static bool is_possible(const char *intrusion)
 {
-	return !strstr(intrusion, "global") || (first_core()->features & PMCSHIM_FEATURE_GLOBAL_CTRL);
+	return !strstr(intrusion, "global") ||
+	       (first_core()->features & PMCSHIM_FEATURE_GLOBAL_CTRL);
 }
 
 TEST_F(fault, a_foreign_write_in_mid_run_is_flagged)
@@ -204,7 +206,8 @@ TEST_F(fault, the_watchdog_is_on_at_the_start)
 		const int err = subject_open(&self->subject, kind, 0);
 
 		EXPECT_EQ(kind == KIND_IBS ? 0 : -EBUSY, err);
-		EXPECT_EQ(err ? PMCSHIM_REASON_PERF_OWNS_PMU : 0, self->subject.create.refusal.reason);
+		EXPECT_EQ(err ? PMCSHIM_REASON_PERF_OWNS_PMU : 0,
+			  self->subject.create.refusal.reason);
 		subject_close(&self->subject);
 	}
 	EXPECT_TRUE(watchdog_is_armed());

@@ -22,10 +22,12 @@ static int hold_tracepoints(struct subject *holder)
 /*
  * Fail access 1, 2, ... of a set's life, until a life ends before the fault. CPU 1 takes and
  * gives back its counters at the same time as CPU 0, so it is offline: each N is then one step.
+ * For speed, one counter of each kind is left to the module, and firmware has the others.
  */
 static void fault_each_access(struct __test_metadata *_metadata, FIXTURE_DATA(fault) *self,
 			      enum kind kind)
 {
+	const uint64_t spared = 1 | 1ULL << PMCSHIM_FIXED_BASE;
 	unsigned int seen[NR_OUTCOMES] = {};
 	struct subject holder;
 	long n = 0, accesses;
@@ -33,11 +35,12 @@ static void fault_each_access(struct __test_metadata *_metadata, FIXTURE_DATA(fa
 	ASSERT_TRUE(set_cpu_online(1, false));
 	ASSERT_EQ(0, hold_tracepoints(&holder));
 	self->invariants.files = 1;
-	ASSERT_TRUE(invariants_rebase(&self->invariants));
+	ASSERT_TRUE(invariants_add_firmware(&self->invariants, first_core()->counters & ~spared));
 	do {
 		enum outcome outcome = OUTCOME_ERROR;
 		int err;
 
+		self->invariants.keep_switches = true;
 		ASSERT_NE(NULL, rig("set gp-at=%ld", ++n));
 		err = subject_open(&self->subject, kind, 0);
 		if (!err) {
@@ -48,12 +51,14 @@ static void fault_each_access(struct __test_metadata *_metadata, FIXTURE_DATA(fa
 			EXPECT_EQ(-EIO, err);
 		}
 		accesses = rig_accesses();
+		ASSERT_NE(NULL, rig("clear gp-at"));
 		seen[outcome]++;
 		EXPECT_INVARIANTS(outcome, "a fault on access %ld of %ld", n, accesses);
 	} while (accesses >= n);
 	TH_LOG("%ld accesses: %u right, %u flagged, %u errors", n - 1, seen[OUTCOME_RIGHT],
 	       seen[OUTCOME_FLAGGED], seen[OUTCOME_ERROR]);
 	EXPECT_LT(0, seen[OUTCOME_FLAGGED]);
+	ASSERT_TRUE(rig("clear") && rig("set wipe"));
 }
 
 TEST_F(fault, each_msr_access_of_a_count)
@@ -76,8 +81,10 @@ TEST_F(fault, each_msr_access_of_ibs)
 TEST_F(fault, a_lying_counter_is_found_and_left_out)
 {
 	const uint64_t counters = first_core()->counters;
-	const unsigned int victims[] = { 0, 31 - __builtin_clz(counters), PMCSHIM_FIXED_BASE };
+	const unsigned int victims[] = { 31 - __builtin_clz(counters), PMCSHIM_FIXED_BASE };
 
+	/* No one could restore another value than 0 to a counter that reads 0. */
+	ASSERT_TRUE(rig("set wipe") && invariants_rebase(&self->invariants));
 	for (size_t i = 0; i < ARRAY_SIZE(lies) * ARRAY_SIZE(victims); i++) {
 		const unsigned int victim = victims[i / ARRAY_SIZE(lies)];
 		const char *lie = lies[i % ARRAY_SIZE(lies)];

@@ -128,30 +128,35 @@ static bool may_change(const struct invariants *invariants, const char *line)
 	return is_foreign(invariants, msr) && !find_row(msr, &index)->selector;
 }
 
-static bool registers_are_restored(const struct invariants *invariants)
+static bool keep_registers(struct invariants *invariants, const char *registers)
 {
-	const char *was = invariants->registers, *now = rig("regs");
-	bool same = now;
+	const size_t room = sizeof(invariants->registers);
 
-	for (; now && *was && *now; was = next_line(was), now = next_line(now)) {
+	return registers && (size_t)snprintf(invariants->registers, room, "%s", registers) < room &&
+	       rig("forget");
+}
+
+/* What it finds is the state to come back to next time. */
+static bool registers_are_restored(struct invariants *invariants)
+{
+	const char *registers = rig("regs"), *was = invariants->registers, *now = registers;
+	bool same = true;
+
+	if (!registers)
+		return false;
+	for (; *was && *now; was = next_line(was), now = next_line(now)) {
 		if (strncmp(was, now, next_line(was) - was) != 0 && !may_change(invariants, was)) {
 			broken("a register was ", was);
 			same = broken("    and is now ", now);
 		}
 	}
-	return same && !*was && !*now;
+	same &= !*was && !*now;
+	return keep_registers(invariants, registers) && same;
 }
 
 bool invariants_rebase(struct invariants *invariants)
 {
-	const size_t room = sizeof(invariants->registers);
-	const char *registers;
-
-	if (!on_rig())
-		return true;
-	registers = rig("regs");
-	return registers && (size_t)snprintf(invariants->registers, room, "%s", registers) < room &&
-	       rig("forget");
+	return !on_rig() || keep_registers(invariants, rig("regs"));
 }
 
 bool invariants_add_firmware(struct invariants *invariants, uint64_t counters)
@@ -183,25 +188,26 @@ bool invariants_begin(struct invariants *invariants)
 
 bool invariants_hold(struct invariants *invariants, enum outcome outcome)
 {
+	const uint64_t counters = subjects_machine()->cores[0].counters;
+	const bool clears = on_rig() && !invariants->keep_switches;
 	struct pmcshim_ioc_info info;
 	bool hold = outcome != OUTCOME_WRONG;
 
 	if (!module_users_become(invariants->files) || module_info(&info) ||
 	    (info.flags & PMCSHIM_INFO_LEASED))
 		hold = broken("the module is still in use", "");
-	if (on_rig()) {
-		hold &= writes_were_allowed(invariants);
-		/* A lying counter hides its value, so lies go first. Firmware's going is a write. */
-		if (!invariants->foreign && !invariants->keep_switches)
-			hold &= !!rig("clear");
-		hold &= registers_are_restored(invariants);
-		if (invariants->foreign)
-			hold &= !!rig("clear");
-		invariants->foreign = 0;
-		invariants->keep_switches = false;
-	}
-	if (!subjects_init() || subject_life(KIND_THREAD) != OUTCOME_RIGHT)
+	hold &= !on_rig() || writes_were_allowed(invariants);
+	/* A lie would hide a register's value, but clearing firmware changes it. */
+	if (clears && !invariants->foreign)
+		hold &= !!rig("clear");
+	/* That set puts back what it finds, so it cannot mend the registers. */
+	if (subject_life(KIND_THREAD) != OUTCOME_RIGHT && invariants->foreign != counters)
 		hold = broken("the next set does not work", "");
-	hold &= log_is_clean(invariants->log, NULL, NULL);
-	return invariants_rebase(invariants) && hold;
+	hold &= !on_rig() || registers_are_restored(invariants);
+	if (clears && invariants->foreign) {
+		invariants->foreign = 0;
+		hold &= rig("clear") && invariants_rebase(invariants);
+	}
+	invariants->keep_switches = false;
+	return log_is_clean(invariants->log, NULL, NULL) && hold;
 }

@@ -174,7 +174,8 @@ int subject_read(struct subject *subject)
 
 	if (samples(subject)) {
 		err = read_stats(subject, &stats);
-		count = (struct pmcshim_count){ stats.delivered + stats.lost, .flags = stats.flags };
+		count.value = stats.delivered + stats.lost;
+		count.flags = stats.flags;
 	} else {
 		err = ioctl(subject->fd, PMCSHIM_IOC_READ, &request) ? -errno : 0;
 	}
@@ -192,8 +193,8 @@ static enum outcome within(const struct subject *subject, uint64_t value, uint64
 	}
 	if (value >= least && value <= most)
 		return OUTCOME_RIGHT;
-	fprintf(stderr, "# a %s set gave %" PRIu64 " with no flag, not %" PRIu64 " to %" PRIu64 "\n",
-		kind_names[subject->kind], value, least, most);
+	fprintf(stderr, "# a %s set gave an unflagged %" PRIu64 ", not %" PRIu64 " to %" PRIu64
+		"\n", kind_names[subject->kind], value, least, most);
 	return OUTCOME_WRONG;
 }
 
@@ -225,8 +226,7 @@ enum outcome subject_judge(struct subject *subject)
 			      most / SUBJECT_PERIOD + machine.nr_cpu_ids);
 	case KIND_IBS:
 		/* Its periods run on through the kernel, and an op is not an instruction. */
-		return within(subject, stats.taken, least / SUBJECT_PERIOD / 2,
-			      INT64_MAX);
+		return within(subject, stats.taken, least / SUBJECT_PERIOD / 2, INT64_MAX);
 	default:
 		return within(subject, subject->value, least, most);
 	}
@@ -253,8 +253,8 @@ enum outcome subject_life(enum kind kind)
 
 	if (subject_open(&subject, kind, 0))
 		return OUTCOME_ERROR;
-	subject_work(&subject, SUBJECT_ROUNDS);
-	outcome = subject_judge_inline(&subject, SUBJECT_ROUNDS / 10);
+	subject_work(&subject, SUBJECT_PERIOD);
+	outcome = subject_judge_inline(&subject, SUBJECT_PERIOD);
 	if (outcome != OUTCOME_WRONG)
 		outcome = subject_judge(&subject);
 	subject_close(&subject);

@@ -265,7 +265,8 @@ static int fuzz_poll(void)
 static void touch(char *map, size_t size)
 {
 	const uint64_t junk[2] = { odd_number(), odd_number() };
-	const size_t at = PICK(offsetof(struct pmcshim_ring_page, tail), 0, random_below(size - 16));
+	const size_t at = PICK(offsetof(struct pmcshim_ring_page, tail), 0,
+			       random_below(size - 16));
 
 	if (pwrite(scratch, junk, sizeof(junk), 0) > 0 && pread(scratch, map + at, 16, 0) < 0)
 		(void)!pwrite(scratch, map + at, 16, 0);
@@ -279,13 +280,15 @@ static int fuzz_mmap(void)
 	const size_t new_size = PAGE * (one_in(6) ? 1 + random_below(9) :
 					ring ? 1 + (1U << random_below(3)) : 1);
 	uint64_t offset = ring ? PMCSHIM_RING_OFFSET(random_below(3)) : 0;
+	int protection = ring ? PROT_READ | PROT_WRITE : PROT_READ;
 	char *moved;
 
 	if (one_in(8))
 		offset += odd_number() * PAGE;
-	moved = mmap(NULL, new_size, one_in(6) ? (int)random_below(8) : PROT_READ | ring * PROT_WRITE,
-		     one_in(8) ? MAP_PRIVATE : MAP_SHARED, files[random_below(FILES)],
-		     (off_t)offset);
+	if (one_in(6))
+		protection = (int)random_below(8);
+	moved = mmap(NULL, new_size, protection, one_in(8) ? MAP_PRIVATE : MAP_SHARED,
+		     files[random_below(FILES)], (off_t)offset);
 	if (moved == MAP_FAILED)
 		return -errno;
 	/* The last mapping stays, to outlive its descriptor. */
@@ -389,7 +392,8 @@ static int fuzz_netlink(void)
 		add_attribute(message, random_below(PMCSHIM_A_MAX + 3), random_below(24));
 	/* The outer header stays whole, so that nothing reaches another family. */
 	if (one_in(5))
-		damage(NLMSG_DATA(message), PICK(GENL_HDRLEN + 8, message->nlmsg_len - NLMSG_HDRLEN));
+		damage(NLMSG_DATA(message),
+		       PICK(GENL_HDRLEN + 8, message->nlmsg_len - NLMSG_HDRLEN));
 	err = transact(message, abandon ? 0 : -1);
 	if (abandon) {
 		close(netlink);
@@ -535,7 +539,7 @@ TEST_F_TIMEOUT(fuzz, calls, STRESS_SECONDS)
 	const unsigned long batches = stress_size(1000000 / (THREADS * BATCH));
 
 	for (unsigned long batch = 0; batch < batches; batch++) {
-		/* Mostly an honest set counts beside the fuzzer. Otherwise the lease comes and goes. */
+		/* Without the honest set beside the fuzzer, the lease comes and goes. */
 		const bool watched = batch % 5 != 2;
 		enum outcome outcome = OUTCOME_RIGHT;
 		struct subject bystander;

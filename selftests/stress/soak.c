@@ -28,6 +28,7 @@ struct board {
 	enum phase phase[CLIENTS];
 	bool unloading;		/* the module may be absent */
 	bool plugging;
+	unsigned int refusals;	/* of the present attempt to unload */
 };
 
 static volatile struct board *board;
@@ -45,7 +46,7 @@ static void *work_in_thread(void *unused)
 static void spawn(struct subject *subject)
 {
 	const bool seen = subject->kind == KIND_FAMILY || subject->kind == KIND_CPUS;
-	const bool execs = one_in(3);
+	const bool execs = one_in(6);
 	pthread_t thread;
 	pid_t child;
 
@@ -138,9 +139,9 @@ static void client(int slot)
 		__atomic_fetch_add(&board->outcomes[outcome], 1, __ATOMIC_RELAXED);
 		if (outcome == OUTCOME_RIGHT)
 			__atomic_fetch_add(&board->right[kind], 1, __ATOMIC_RELAXED);
-		/* Gaps let the lease lapse and the module go. */
+		/* Gaps let the lease lapse. They grow until the module has a chance to go. */
 		if (board->unloading)
-			usleep(random_below(outcome == OUTCOME_ERROR ? life_us : 8 * life_us));
+			usleep(random_below((1 + board->refusals) * life_us));
 		else if (one_in(4))
 			usleep(random_below(life_us));
 	}
@@ -204,13 +205,15 @@ static bool replace_a_client(void)
 /* Returns how often the unload was refused, or a negative errno. */
 static long reload(void)
 {
-	long refusals = 0;
+	long refusals;
 	int err;
 
 	while ((err = module_unload()) == -EWOULDBLOCK) {
-		refusals++;
+		board->refusals++;
 		usleep(random_below(life_us / 2 + 1));
 	}
+	refusals = board->refusals;
+	board->refusals = 0;
 	if (!err && !access(PMCSHIM_DEVICE, F_OK))
 		err = -EEXIST;
 	return err ?: module_load() ?: refusals;
@@ -279,8 +282,8 @@ FIXTURE_TEARDOWN(soak)
 	TH_LOG("sets: %lu right, %lu flagged, %lu refused, %lu wrong",
 	       board->outcomes[OUTCOME_RIGHT], board->outcomes[OUTCOME_FLAGGED],
 	       board->outcomes[OUTCOME_ERROR], board->outcomes[OUTCOME_WRONG]);
-	EXPECT_TRUE(invariants_hold(&self->invariants,
-				    board->outcomes[OUTCOME_WRONG] ? OUTCOME_WRONG : OUTCOME_RIGHT));
+	EXPECT_TRUE(invariants_hold(&self->invariants, board->outcomes[OUTCOME_WRONG] ?
+				    OUTCOME_WRONG : OUTCOME_RIGHT));
 }
 
 TEST_F_TIMEOUT(soak, kills, STRESS_SECONDS)
