@@ -71,18 +71,16 @@ static void expect_rules(struct __test_metadata *_metadata, struct subject *subj
 
 TEST_F(lockdown, integrity_keeps_even_root_to_the_rules)
 {
-	if (on_rig())
-		ASSERT_TRUE(raise_to("integrity"));
-	else if (!level_is("integrity"))
+	ASSERT_TRUE(!on_rig() || raise_to("integrity"));
+	if (!level_is("integrity"))
 		SKIP(return, "the kernel is not at that level");
 	expect_rules(_metadata, &self->subject, false);
 }
 
 TEST_F(lockdown, confidentiality_also_hides_kernel_and_physical_addresses)
 {
-	if (on_rig())
-		ASSERT_TRUE(raise_to("confidentiality"));
-	else if (!level_is("confidentiality"))
+	ASSERT_TRUE(!on_rig() || raise_to("confidentiality"));
+	if (!level_is("confidentiality"))
 		SKIP(return, "the kernel is not at that level");
 	expect_rules(_metadata, &self->subject, true);
 }
