@@ -126,11 +126,6 @@ void pmcshim_machine_from_info(struct pmcshim_machine *machine, const struct pmc
 		machine->no_pmu = "the module found no PMU; `pmcread doctor` says why";
 }
 
-int pmcshim_machine_refuse(const struct pmcshim_machine *machine, struct pmcshim_error *err)
-{
-	return pmcshim_fail(err, -ENODEV, "%s", machine->no_pmu ?: "this machine has no PMU");
-}
-
 /* Names beside the models' own. The rig's profiles are among them. */
 static const struct {
 	const char *name;

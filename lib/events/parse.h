@@ -253,7 +253,5 @@ const char *pmcshim_machine_title(char buffer[TITLE_SIZE], const struct pmcshim_
 const char *pmcshim_machine_pmu(const struct pmcshim_machine *machine, unsigned int type);
 /* The @index'th name that pmcshim_machine_named() takes, in @buffer; false past the last. */
 bool pmcshim_machine_name_at(char buffer[TITLE_SIZE], unsigned int index);
-/* Fail with -ENODEV, and say why this machine has no PMU. */
-int pmcshim_machine_refuse(const struct pmcshim_machine *machine, struct pmcshim_error *err);
 
 #endif

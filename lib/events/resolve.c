@@ -34,6 +34,22 @@ static int take_modifiers(struct pmcshim_spelling *spelling, unsigned int first,
 	return ret;
 }
 
+/* A slip in the name of a software event is the user's to mend, PMU or not. */
+static int refuse_without_pmu(const struct pmcshim_spelling *spelling,
+			      const struct pmcshim_machine *machine, struct pmcshim_error *err)
+{
+	struct pmcshim_hints hints = { .typed = spelling->name ?: "" };
+
+	if (!pmcshim_portable_find(hints.typed))
+		pmcshim_portable_hints(&hints);
+	if (hints.n && hints.distance[0] <= 2 &&
+	    pmcshim_portable_find(hints.name[0])->type == PMCSHIM_EVENT_SOFTWARE)
+		return pmcshim_reject(spelling, err, -ENOENT, "there is no such event%s",
+				      pmcshim_hints_text(&hints, ""));
+	return pmcshim_reject(spelling, err, -ENODEV, "%s",
+			      machine->no_pmu ?: "this machine has no PMU");
+}
+
 /* The core types that the spelling's PMU stands for, or an error. */
 static int select_types(const struct pmcshim_spelling *spelling,
 			const struct pmcshim_machine *machine, struct pmcshim_error *err)
@@ -42,7 +58,7 @@ static int select_types(const struct pmcshim_spelling *spelling,
 	int types = 0;
 
 	if (!machine->nr_types)
-		return pmcshim_machine_refuse(machine, err);
+		return refuse_without_pmu(spelling, machine, err);
 	if (!pmu || pmcshim_among(pmu, "cpu perf"))
 		return (int)all_types(machine);
 	if (pmcshim_is_other_pmu(pmu))

@@ -16,3 +16,17 @@ $(B)/fuzz/report: $(FUZZ_REPORT_SRCS) $(B)/libpmcshim.a selftests/fuzz/report.h 
 fuzz-report: $(B)/fuzz/report
 	$(Q)mkdir -p $<-corpus && cp selftests/data/*.data $<-corpus
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<- $<-corpus
+
+FUZZ_EVENTS_SRCS := selftests/fuzz/events.c lib/core/error.c \
+	$(filter lib/events/% kmod/rules/%,$(LIB_SRCS))
+
+$(B)/fuzz/events: $(FUZZ_EVENTS_SRCS) selftests/fuzz/events.h $(wildcard lib/events/*.h)
+	$(call step,CC)
+	$(Q)clang $(ALL_CPPFLAGS) -Iselftests/lib -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
+		$(filter-out %.h,$^) -ldl
+
+.PHONY: fuzz-events
+fuzz-events: $(B)/fuzz/events
+	$(Q)mkdir -p $<-corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<- \
+		-dict=selftests/fuzz/events.dict $<-corpus
