@@ -109,6 +109,7 @@ help:
 	@echo 'check-debug     the same and the stress tests, on a KASAN and lockdep kernel'
 	@echo 'check-newest    the kselftests on the newest kernel that Debian ships'
 	@echo 'check-rt        the kselftests on PREEMPT_RT'
+	@echo 'check-multiplex twelve events on four counters, within 5%; needs an idle host'
 	@echo 'check-install   install the packages, and a clone, in a guest'
 	@echo 'check-papi      the test programs of PAPI, on PAPI and on our layer'
 	@echo 'check-vendor    the rules against the event lists of Intel, in PERFMON='

@@ -98,6 +98,12 @@ check-rt:
 	@tools/setup build check
 	@WERROR=1 selftests/run --kernel 6.12-rt
 
+# Scaled counts rest on the guest's clock, which a busy host upsets, so "check" leaves this out.
+.PHONY: check-multiplex
+check-multiplex: programs $(B)/selftests/workloads/steady
+	@tools/rig/run --cpu nehalem --smp 1 -- \
+		env PMCSHIM_PROFILE=nehalem selftests/kselftests/events_stat.sh accuracy
+
 kselftest:
 	@selftests/run --host
 

@@ -59,7 +59,9 @@ static bool find_exact(const struct decoder *decoder, const struct pmcshim_encod
 
 		if (mask && merit(native, mask) > best) {
 			best = merit(native, mask);
-			*choice = (struct pmcshim_choice){ native, mask != &native->bare, { mask } };
+			choice->native = native;
+			choice->masks[0] = mask;
+			choice->n = mask != &native->bare;
 		}
 	}
 	return best;
@@ -69,24 +71,21 @@ static bool find_exact(const struct decoder *decoder, const struct pmcshim_encod
 static bool find_bits(const struct decoder *decoder, const struct pmcshim_encoding *encoding,
 		      struct pmcshim_choice *choice)
 {
-	struct pmcshim_encoding one = { 0, encoding->extra };
+	__u64 bits = encoding->config & SEL_UMASKS, rest = encoding->config & ~SEL_UMASKS;
+	struct pmcshim_encoding one = { rest | (bits & -bits), encoding->extra };
 
-	choice->n = 0;
-	for (__u64 bits = encoding->config & SEL_UMASKS; bits; bits &= bits - 1) {
+	if (!bits || !find_exact(decoder, &one, choice) || choice->n != 1)
+		return false;
+	while ((bits &= bits - 1)) {
 		const struct pmcshim_mask *mask;
 
-		one.config = (encoding->config & ~SEL_UMASKS) | (bits & -bits);
-		if (!choice->n) {
-			if (!find_exact(decoder, &one, choice) || !choice->n)
-				return false;
-			continue;
-		}
+		one.config = rest | (bits & -bits);
 		mask = best_mask(decoder, choice->native, &one);
 		if (!mask || mask == &choice->native->bare)
 			return false;
 		choice->masks[choice->n++] = mask;
 	}
-	return choice->n;
+	return true;
 }
 
 static void print_choice(char *buffer, size_t size, const struct pmcshim_choice *choice)

@@ -59,9 +59,10 @@ static const struct {
 
 static void load(void)
 {
-	/* Forcing one PMU spares the search of sysfs and tracefs; the others still encode. */
-	static char force[] = "LIBPFM_FORCE_PMU=-", inactive[] = "LIBPFM_ENCODE_INACTIVE=1";
-	static char *environment[] = { force, inactive, NULL };
+	/* Forcing a PMU that does not exist spares the search of sysfs; all still encode. */
+	static const char *const environment[] = {
+		"LIBPFM_FORCE_PMU=-", "LIBPFM_ENCODE_INACTIVE=1", NULL
+	};
 	void *library = dlmopen(LM_ID_NEWLM, LIBRARY, RTLD_NOW | RTLD_LOCAL);
 	typeof(pfm_initialize) *initialize;
 	char ***its_environment;
@@ -82,7 +83,7 @@ static void load(void)
 	if (!its_environment || its_environment == &environ || !initialize || !pfm.use_locale ||
 	    !pfm.pmu_info || !pfm.event_info || !pfm.event_next || !pfm.attr_info || !pfm.encode)
 		return;
-	*its_environment = environment;
+	*its_environment = (char **)environment;
 	pfm.ready = initialize() == PFM_SUCCESS;
 }
 

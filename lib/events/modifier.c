@@ -67,7 +67,10 @@ static const struct {
 	{ 'B', "perf's b counts through BPF, which pmcshim does not use; leave it out" },
 };
 
-#define first_key(field)	(int)strcspn(fields[field].keys, " "), fields[field].keys
+static int first_key_length(int field)
+{
+	return (int)strcspn(fields[field].keys, " ");
+}
 
 int pmcshim_modifier_set(struct pmcshim_spelling *spelling, enum pmcshim_field field, __u64 value,
 			 struct pmcshim_error *err)
@@ -78,7 +81,8 @@ int pmcshim_modifier_set(struct pmcshim_spelling *spelling, enum pmcshim_field f
 		if (field == FIELD_COUNTER)
 			return pmcshim_reject(spelling, err, -EINVAL, "it names two counters; keep one");
 		return pmcshim_reject(spelling, err, -EINVAL, "%.*s is given as both %#llx and %#llx; keep one",
-				      first_key(field), modifiers->value[field], value);
+				      first_key_length(field), fields[field].keys,
+				      modifiers->value[field], value);
 	}
 	modifiers->given |= 1U << field;
 	modifiers->value[field] = value;
@@ -333,7 +337,7 @@ int pmcshim_modifiers_apply(const struct pmcshim_spelling *spelling, const struc
 		if (fields[field].flags & ON_INTEL && is_amd_pmu(pmu)) {
 			if (value)
 				ret = pmcshim_reject(spelling, err, -EINVAL, "only Intel CPUs have %.*s; leave it out",
-						     first_key(field));
+						     first_key_length(field), fields[field].keys);
 		} else if (bits) {
 			encoding->config &= ~bits;
 			encoding->config |= value << __builtin_ctzll(bits);
@@ -361,9 +365,10 @@ void pmcshim_modifiers_print(char *buffer, size_t size, const struct pmcshim_mod
 		if (field == FIELD_COUNTER)
 			pmcshim_append(buffer, size, ":%s", counters_text(1ULL << value));
 		else if (FIELDS_MODE >> field & 1 && value)
-			pmcshim_append(buffer, size, ":%.*s", first_key(field));
+			pmcshim_append(buffer, size, ":%.*s", first_key_length(field),
+				       fields[field].keys);
 		else
 			pmcshim_append(buffer, size, value > 9 ? ":%.*s=%#llx" : ":%.*s=%llu",
-				       first_key(field), value);
+				       first_key_length(field), fields[field].keys, value);
 	}
 }

@@ -35,9 +35,16 @@
 
 #define GENERAL_COUNTERS_MASK	((1ULL << PMCSHIM_FIXED_BASE) - 1)
 
+static inline unsigned int next_type(unsigned int types, unsigned int type)
+{
+	while (type < PMCSHIM_MAX_CORE_TYPES && !(types >> type & 1))
+		type++;
+	return type;
+}
+
 #define for_each_type(type, types) \
-	for (unsigned int type = 0; type < PMCSHIM_MAX_CORE_TYPES; type++) \
-		if ((types) >> type & 1)
+	for (unsigned int type = next_type(types, 0); type < PMCSHIM_MAX_CORE_TYPES; \
+	     type = next_type(types, type + 1))
 
 static inline int pmcshim_no_memory(struct pmcshim_error *err)
 {
@@ -240,7 +247,7 @@ int pmcshim_place(struct pmcshim_placed *events, unsigned int n,
 /* Such as "pmc0-pmc3, fixed1". */
 #define COUNTERS_SIZE	160
 const char *pmcshim_counters_text(char buffer[COUNTERS_SIZE], __u64 counters);
-#define counters_text(counters)	pmcshim_counters_text((char[COUNTERS_SIZE]){ 0 }, counters)
+#define counters_text(counters)	pmcshim_counters_text((char[COUNTERS_SIZE]) { 0 }, counters)
 
 /* ---- machine.c ---- */
 
@@ -248,7 +255,7 @@ const char *pmcshim_counters_text(char buffer[COUNTERS_SIZE], __u64 counters);
 #define TITLE_SIZE	160
 const char *pmcshim_machine_title(char buffer[TITLE_SIZE], const struct pmcshim_machine *machine,
 				  int type);
-#define title_of(machine, type)	pmcshim_machine_title((char[TITLE_SIZE]){ 0 }, machine, type)
+#define title_of(machine, type)	pmcshim_machine_title((char[TITLE_SIZE]) { 0 }, machine, type)
 /* The core type's PMU as perf names it: "cpu", "cpu_core", "cpu_atom" or "cpu_lowpower". */
 const char *pmcshim_machine_pmu(const struct pmcshim_machine *machine, unsigned int type);
 /* The @index'th name that pmcshim_machine_named() takes, in @buffer; false past the last. */

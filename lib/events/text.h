@@ -16,7 +16,7 @@
 
 /* @text for a message: printable ASCII with \xNN for the rest, cut short with "...". */
 const char *pmcshim_quote(char buffer[QUOTE_SIZE], const char *text);
-#define quote(text)	pmcshim_quote((char[QUOTE_SIZE]){ 0 }, text)
+#define quote(text)	pmcshim_quote((char[QUOTE_SIZE]) { 0 }, text)
 
 static inline char to_upper(char c)
 {

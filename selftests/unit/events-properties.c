@@ -110,7 +110,7 @@ TEST(a_mistyped_modifier_is_refused)
 TEST(decoration_does_not_matter)
 {
 	static const char *const cpus[] = { "nhm", "skx", "alderlake", "zen3" };
-	static const char *const spaces[] = { "", " ", "\t", "  \n" };
+	static const char *const spaces[] = { "", " ", "\t", "\n  " };
 	unsigned short seed[3] = { 4, 5, 6 };
 	char expected[SHOWN_SIZE], shown[SHOWN_SIZE];
 
