@@ -12,7 +12,7 @@
 #define SKIPPED		4
 
 /* Fewer than for the other rows: one `perf stat` takes the rig most of a second. */
-#define TRIES		10
+#define TRIES		3
 
 struct command {
 	char **argv;

@@ -243,7 +243,7 @@ static void read_in_handler(int signal)
 
 TEST_F(readers, a_signal_handler_interrupts_reads)
 {
-	struct itimerval timer = { { 0, 2000 }, { 0, 2000 } }, off = {};
+	struct itimerval once = { .it_value.tv_usec = 2000 };
 	uint64_t values[2], last = 0;
 	int wrong = 0;
 
@@ -252,13 +252,14 @@ TEST_F(readers, a_signal_handler_interrupts_reads)
 	ASSERT_EQ(0, pmcshim_read(self->set, values, 2));
 	last = values[0];
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = read_in_handler }, NULL);
-	setitimer(ITIMER_REAL, &timer, NULL);
-	while (__atomic_load_n(&handled.reads, __ATOMIC_RELAXED) < 100) {
-		wrong += pmcshim_read(self->set, values, 2) || values[0] <= last ||
-			 values[0] > last + 5 * SLACK;
-		last = values[0];
+	for (int signals = 0; signals < 50; signals++) {
+		ASSERT_EQ(0, setitimer(ITIMER_REAL, &once, NULL));
+		while (__atomic_load_n(&handled.reads, __ATOMIC_RELAXED) == signals) {
+			wrong += pmcshim_read(self->set, values, 2) || values[0] <= last ||
+				 values[0] > last + SLACK;
+			last = values[0];
+		}
 	}
-	setitimer(ITIMER_REAL, &off, NULL);
 	EXPECT_EQ(0, wrong);
 	EXPECT_EQ(0, handled.wrong);
 }

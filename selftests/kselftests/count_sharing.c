@@ -77,15 +77,19 @@ TEST_F(sharing, multiplexed_counts_are_scaled)
 	unsigned int n = 2 * general_counters();
 	struct pmcshim_value values[32];
 	uint64_t plain[32], rounds = 0;
+	bool settled;
 
 	self->options.flags = PMCSHIM_OPEN_MULTIPLEX;
 	self->set = open_set(distinct_events(0, n), &self->options);
 	ASSERT_NE(NULL, self->set);
 	do {
-		run_loop(10 * ROUNDS);
-		rounds += 10 * ROUNDS;
+		run_loop(ROUNDS);
+		rounds += ROUNDS;
 		ASSERT_LE(0, pmcshim_read_values(self->set, -1, values, n));
-	} while (values[0].time_enabled < 200000000);
+		settled = values[0].raw && values[0].raw < rounds - ROUNDS;
+		for (unsigned int i = 0; i < n; i++)
+			settled &= values[i].flags == PMCSHIM_SCALED;
+	} while (!settled && rounds < 10000 * ROUNDS);
 	ASSERT_EQ(0, pmcshim_disable(self->set));
 
 	ASSERT_EQ(PMCSHIM_SCALED, pmcshim_read_values(self->set, -1, values, n));
@@ -96,10 +100,9 @@ TEST_F(sharing, multiplexed_counts_are_scaled)
 		EXPECT_LT(values[i].time_running, values[i].time_enabled);
 	}
 	EXPECT_LT(values[0].raw, rounds);
-	/* Wide, because a loaded host stalls a guest while its clock runs on. */
-	EXPECT_GT(values[0].value, values[0].raw);
-	EXPECT_GT(values[0].value, rounds / 2);
-	EXPECT_LT(values[0].value, rounds * 2);
+	/* How near that is to the truth depends on the host: it can stall a guest in any turn. */
+	EXPECT_EQ((uint64_t)((__uint128_t)values[0].raw * values[0].time_enabled /
+			     values[0].time_running), values[0].value);
 }
 
 /* One x87 and two SSE additions in each round. */

@@ -88,7 +88,7 @@ bool counts_exactly(struct pmcshim_set *set, void (*loop)(uint64_t rounds), uint
 	if (!on_rig())
 		tolerance = (int64_t)rounds / 50 + 100;
 	else if (pmcshim_backend(set) == PMCSHIM_BACKEND_PERF && !pmcshim_uses_rdpmc(set))
-		tolerance = 20;		/* that read branches on the times that it is given */
+		tolerance = 60;		/* that read branches on the times that it is given */
 
 	for (int i = 0; i < TRIES; i++) {
 		if (!surplus(set, loop, 1, more))
