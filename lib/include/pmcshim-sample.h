@@ -114,7 +114,7 @@ struct pmcshim_entry {
 	uint32_t reserved;
 	union {
 		struct {
-			uint64_t ip;	/* 0 if the hardware did not know it */
+			uint64_t ip;
 			uint64_t period;
 			const struct pmcshim_ibs *ibs;	/* NULL unless this is IBS */
 			/* User addresses, innermost first, without @ip. */

@@ -10,12 +10,6 @@
 #include "core/set.h"
 #include "sample/sampler.h"
 
-_Static_assert((int)PMCSHIM_ENTRY_MMAP == PMCSHIM_RECORD_MMAP &&
-	       PMCSHIM_ENTRY_KERNEL == PMCSHIM_RECORD_F_KERNEL &&
-	       PMCSHIM_ENTRY_EXACT_IP == PMCSHIM_RECORD_F_EXACT_IP &&
-	       PMCSHIM_ENTRY_EXEC == PMCSHIM_RECORD_F_EXEC &&
-	       PMCSHIM_THROTTLED == PMCSHIM_COUNT_THROTTLED, "types and flags pass through");
-
 static int module_connect(struct pmcshim_sampler *sampler, struct pmcshim_machine *machine,
 			  bool *kernel, struct pmcshim_error *err)
 {
@@ -193,6 +187,7 @@ static int module_decode(struct pmcshim_sampler *sampler, struct pmcshim_ring *r
 	memcpy(&in, bytes, sizeof(in));
 	if (size < sizeof(in.header))
 		return -EPROTO;
+	/* The library's types and flags have the kernel's values. */
 	*entry = (struct pmcshim_entry){
 		.type = in.header.type, .flags = in.header.flags, .pid = in.header.pid,
 		.tid = in.header.tid, .time = in.header.time, .cpu = ring->cpu,

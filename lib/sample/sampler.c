@@ -162,8 +162,10 @@ static int open_with(const struct pmcshim_sampler_ops *ops, struct pmcshim_sampl
 	do {
 		struct pmcshim_sampler *sampler = calloc(1, sizeof(*sampler));
 
-		if (!sampler)
-			return pmcshim_fail(err, -ENOMEM, "out of memory");
+		if (!sampler) {
+			pmcshim_fail(err, -ENOMEM, "out of memory");
+			return -ENOMEM;
+		}
 		sampler->ops = ops;
 		sampler->options = *options;
 		sampler->creator = getpid();

@@ -18,10 +18,12 @@ enum { CTL, RIP, DATA, DATA2, DATA3, LINEAR, PHYSICAL, TARGET };
 #define MISS		BIT(7)
 #define L2_MISS		BIT(20)
 
-#define SHANGHAI	0x10, 0x04, 0x01f
-#define ZEN2		0x17, 0x31, 0x3ff
-#define MILAN		0x19, 0x01, 0x3ff
-#define ZEN4		0x19, 0x11, 0xbff
+struct cpu {
+	uint32_t family, model, caps;
+};
+
+static const struct cpu shanghai = { 0x10, 0x04, 0x01f }, zen2 = { 0x17, 0x31, 0x3ff };
+static const struct cpu zen3 = { 0x19, 0x01, 0x3ff }, zen4 = { 0x19, 0x11, 0xbff };
 
 #define FIELD(ibs, name) field(&(ibs), PMCSHIM_FIELD_##name)
 
@@ -32,23 +34,22 @@ static uint64_t field(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_field whic
 	return pmcshim_ibs_get(ibs, which, &value) == -ENODATA ? ABSENT : value;
 }
 
-static struct pmcshim_ibs op(uint32_t family, uint32_t model, uint32_t caps, uint64_t data2,
-			     uint64_t data3)
+static struct pmcshim_ibs op(struct cpu cpu, uint64_t data2, uint64_t data3)
 {
 	struct pmcshim_ibs ibs;
 
-	pmcshim_ibs_init(&ibs, PMCSHIM_IBS_UNIT_OP, family, model, caps);
+	pmcshim_ibs_init(&ibs, PMCSHIM_IBS_UNIT_OP, cpu.family, cpu.model, cpu.caps);
 	ibs.regs[RIP] = ibs.regs[LINEAR] = ibs.regs[PHYSICAL] = ibs.regs[TARGET] = JUNK;
 	ibs.regs[DATA2] = data2;
 	ibs.regs[DATA3] = data3;
 	return ibs;
 }
 
-static struct pmcshim_ibs fetch(uint32_t family, uint32_t model, uint32_t caps, uint64_t ctl)
+static struct pmcshim_ibs fetch(struct cpu cpu, uint64_t ctl)
 {
 	struct pmcshim_ibs ibs;
 
-	pmcshim_ibs_init(&ibs, PMCSHIM_IBS_UNIT_FETCH, family, model, caps);
+	pmcshim_ibs_init(&ibs, PMCSHIM_IBS_UNIT_FETCH, cpu.family, cpu.model, cpu.caps);
 	ibs.regs[0] = ctl;
 	ibs.regs[1] = ibs.regs[2] = JUNK;
 	ibs.regs[3] = 77;
@@ -57,7 +58,7 @@ static struct pmcshim_ibs fetch(uint32_t family, uint32_t model, uint32_t caps, 
 
 TEST(a_load_that_missed)
 {
-	struct pmcshim_ibs ibs = op(ZEN4, 3 | BIT(4), LOAD | MISS | L2_MISS | BIT(2) | BIT(6) |
+	struct pmcshim_ibs ibs = op(zen4, 3 | BIT(4), LOAD | MISS | L2_MISS | BIT(2) | BIT(6) |
 				    BIT(17) | BIT(18) | 4ULL << 22 | 9ULL << 26 | 321ULL << 32 |
 				    45ULL << 48);
 
@@ -82,11 +83,11 @@ TEST(a_load_that_missed)
 TEST(junk_behind_a_clear_valid_bit_is_absent)
 {
 	const uint64_t latency = 999ULL << 32;
-	struct pmcshim_ibs hit = op(ZEN4, 3, LOAD | latency);
-	struct pmcshim_ibs store = op(ZEN4, 3, STORE | MISS | L2_MISS | latency);
-	struct pmcshim_ibs uncached = op(ZEN4, 3, LOAD | MISS | BIT(14) | latency);
-	struct pmcshim_ibs prefetch = op(ZEN4, 3, LOAD | MISS | BIT(21) | latency);
-	struct pmcshim_ibs no_memory = op(ZEN4, ~0ULL, ~(LOAD | STORE));
+	struct pmcshim_ibs hit = op(zen4, 3, LOAD | latency);
+	struct pmcshim_ibs store = op(zen4, 3, STORE | MISS | L2_MISS | latency);
+	struct pmcshim_ibs uncached = op(zen4, 3, LOAD | MISS | BIT(14) | latency);
+	struct pmcshim_ibs prefetch = op(zen4, 3, LOAD | MISS | BIT(21) | latency);
+	struct pmcshim_ibs no_memory = op(zen4, ~0ULL, ~(LOAD | STORE));
 
 	EXPECT_EQ(ABSENT, FIELD(hit, DATA_ADDRESS));
 	EXPECT_EQ(ABSENT, FIELD(hit, PHYSICAL_ADDRESS));
@@ -118,7 +119,7 @@ TEST(junk_behind_a_clear_valid_bit_is_absent)
 
 TEST(family_10h_has_no_second_level_bit)
 {
-	struct pmcshim_ibs dram = op(SHANGHAI, 3, LOAD | MISS), other = op(SHANGHAI, 0, LOAD | MISS);
+	struct pmcshim_ibs dram = op(shanghai, 3, LOAD | MISS), other = op(shanghai, 0, LOAD | MISS);
 
 	dram.regs[DATA] = BIT(37) | BIT(38);
 	EXPECT_EQ(PMCSHIM_FROM_DRAM, FIELD(dram, SOURCE));
@@ -131,31 +132,30 @@ TEST(family_10h_has_no_second_level_bit)
 
 TEST(source_codes_differ_by_generation)
 {
-	static const struct {
-		uint32_t family, model, caps;
+	const struct {
+		struct cpu cpu;
 		uint64_t data2, source;
 		enum source stored;
 	} cases[] = {
-		{ SHANGHAI, 1, PMCSHIM_FROM_L3, SOURCE_L3 },
-		{ SHANGHAI, 2, PMCSHIM_FROM_NEAR_CACHE, SOURCE_NEAR_CACHE },
-		{ SHANGHAI, 2 | BIT(4), PMCSHIM_FROM_FAR_CACHE, SOURCE_FAR_CACHE },
-		{ ZEN2, 1, ABSENT, SOURCE_OTHER_MISS },
-		{ ZEN2, 2, PMCSHIM_FROM_L3, SOURCE_L3 },
-		{ ZEN2, 3 | BIT(6), PMCSHIM_FROM_DRAM, SOURCE_DRAM },
-		{ ZEN2, 4, PMCSHIM_FROM_FAR_CACHE, SOURCE_FAR_CACHE },
-		{ ZEN4, 1, PMCSHIM_FROM_L3, SOURCE_L3 },
-		{ ZEN4, 2, PMCSHIM_FROM_NEAR_CACHE, SOURCE_NEAR_CACHE },
-		{ ZEN4, 4, ABSENT, SOURCE_OTHER_MISS },
-		{ ZEN4, 5, PMCSHIM_FROM_FAR_CACHE, SOURCE_FAR_CACHE },
-		{ ZEN4, 6, PMCSHIM_FROM_PERSISTENT, SOURCE_PERSISTENT },
-		{ ZEN4, 7, PMCSHIM_FROM_IO, SOURCE_IO },
-		{ ZEN4, BIT(6), PMCSHIM_FROM_EXTENSION, SOURCE_EXTENSION },
-		{ ZEN4, 4 | BIT(6), PMCSHIM_FROM_PEER, SOURCE_OTHER_MISS },
+		{ shanghai, 1, PMCSHIM_FROM_L3, SOURCE_L3 },
+		{ shanghai, 2, PMCSHIM_FROM_NEAR_CACHE, SOURCE_NEAR_CACHE },
+		{ shanghai, 2 | BIT(4), PMCSHIM_FROM_FAR_CACHE, SOURCE_FAR_CACHE },
+		{ zen2, 1, ABSENT, SOURCE_OTHER_MISS },
+		{ zen2, 2, PMCSHIM_FROM_L3, SOURCE_L3 },
+		{ zen2, 3 | BIT(6), PMCSHIM_FROM_DRAM, SOURCE_DRAM },
+		{ zen2, 4, PMCSHIM_FROM_FAR_CACHE, SOURCE_FAR_CACHE },
+		{ zen4, 1, PMCSHIM_FROM_L3, SOURCE_L3 },
+		{ zen4, 2, PMCSHIM_FROM_NEAR_CACHE, SOURCE_NEAR_CACHE },
+		{ zen4, 4, ABSENT, SOURCE_OTHER_MISS },
+		{ zen4, 5, PMCSHIM_FROM_FAR_CACHE, SOURCE_FAR_CACHE },
+		{ zen4, 6, PMCSHIM_FROM_PERSISTENT, SOURCE_PERSISTENT },
+		{ zen4, 7, PMCSHIM_FROM_IO, SOURCE_IO },
+		{ zen4, BIT(6), PMCSHIM_FROM_EXTENSION, SOURCE_EXTENSION },
+		{ zen4, 4 | BIT(6), PMCSHIM_FROM_PEER, SOURCE_OTHER_MISS },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct pmcshim_ibs ibs = op(cases[i].family, cases[i].model, cases[i].caps,
-					    cases[i].data2, LOAD | MISS | L2_MISS);
+		struct pmcshim_ibs ibs = op(cases[i].cpu, cases[i].data2, LOAD | MISS | L2_MISS);
 
 		EXPECT_EQ(cases[i].source, FIELD(ibs, SOURCE))
 			TH_LOG("case %zu", i);
@@ -177,12 +177,10 @@ TEST(errata_end_at_their_models)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++) {
-		uint32_t family = cpus[i].family, model = cpus[i].model;
-		struct pmcshim_ibs peer = op(family, model, 0x3ff, 2, LOAD | MISS | L2_MISS);
-		struct pmcshim_ibs merged = op(family, model, 0x3ff, 3,
-					       LOAD | MISS | L2_MISS | BIT(16));
-		struct pmcshim_ibs code = fetch(family, model, 0x3ff,
-						BIT(50) | BIT(51) | BIT(52) | 1ULL << 53);
+		struct cpu cpu = { cpus[i].family, cpus[i].model, 0x3ff };
+		struct pmcshim_ibs peer = op(cpu, 2, LOAD | MISS | L2_MISS);
+		struct pmcshim_ibs merged = op(cpu, 3, LOAD | MISS | L2_MISS | BIT(16));
+		struct pmcshim_ibs code = fetch(cpu, BIT(50) | BIT(51) | BIT(52) | 1ULL << 53);
 		bool milan = cpus[i].milan;
 
 		EXPECT_EQ(cpus[i].no_hit_state ? ABSENT : 1, FIELD(peer, HIT_MODIFIED));
@@ -193,15 +191,15 @@ TEST(errata_end_at_their_models)
 		/* 1238 and 1347 */
 		EXPECT_EQ(milan ? ABSENT : 1, FIELD(code, L1_MISS));
 		EXPECT_EQ(milan ? 16 << 10 : 2 << 20, FIELD(code, PAGE_SIZE))
-			TH_LOG("family %#x model %#x", family, model);
+			TH_LOG("family %#x model %#x", cpu.family, cpu.model);
 	}
 }
 
 TEST(fetches)
 {
-	struct pmcshim_ibs whole = fetch(ZEN4, 60ULL << 32 | BIT(50) | BIT(51) | BIT(52) | BIT(55) |
+	struct pmcshim_ibs whole = fetch(zen4, 60ULL << 32 | BIT(50) | BIT(51) | BIT(52) | BIT(55) |
 					 BIT(58));
-	struct pmcshim_ibs aborted = fetch(MILAN, BIT(55) | BIT(58) | 3ULL << 53);
+	struct pmcshim_ibs aborted = fetch(zen3, BIT(55) | BIT(58) | 3ULL << 53);
 
 	EXPECT_EQ(60, FIELD(whole, LATENCY));
 	EXPECT_EQ(77, FIELD(whole, TLB_REFILL_LATENCY));
@@ -218,7 +216,7 @@ TEST(fetches)
 
 TEST(every_field_has_a_name_and_bad_arguments_are_refused)
 {
-	struct pmcshim_ibs ibs = op(ZEN4, 0, 0);
+	struct pmcshim_ibs ibs = op(zen4, 0, 0);
 	uint64_t value;
 
 	for (int i = 0; i <= PMCSHIM_FIELD_L3_MISS; i++)
@@ -227,7 +225,7 @@ TEST(every_field_has_a_name_and_bad_arguments_are_refused)
 	EXPECT_EQ(NULL, pmcshim_ibs_field_name(PMCSHIM_FIELD_L3_MISS + 1));
 	EXPECT_EQ(-EINVAL, pmcshim_ibs_get(&ibs, PMCSHIM_FIELD_L3_MISS + 1, &value));
 	EXPECT_EQ(-EINVAL, pmcshim_ibs_get(NULL, PMCSHIM_FIELD_IP, &value));
-	EXPECT_EQ(-EINVAL, pmcshim_ibs_init(&ibs, 0, ZEN4));
+	EXPECT_EQ(-EINVAL, pmcshim_ibs_init(&ibs, 0, 0x19, 0x11, 0xbff));
 }
 
 TEST_HARNESS_MAIN

@@ -41,9 +41,8 @@ FIXTURE_TEARDOWN(file)
 	close(self->fd);
 }
 
-typedef FIXTURE_DATA(file) file_t;
-
-static void add_sample(file_t *self, uint32_t pid, uint64_t time, uint64_t ip, uint64_t data3)
+static void add_sample(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, uint64_t ip,
+		       uint64_t data3)
 {
 	static const uint64_t frames[] = { 0x1008, 0x2008 };
 	struct pmcshim_ibs ibs;
@@ -59,7 +58,7 @@ static void add_sample(file_t *self, uint32_t pid, uint64_t time, uint64_t ip, u
 	}, NULL);
 }
 
-static void add_map(file_t *self, uint32_t pid, uint64_t time, const char *path)
+static void add_map(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, const char *path)
 {
 	writer_add(&self->writer, &(struct pmcshim_entry){
 		.type = PMCSHIM_ENTRY_MMAP, .pid = pid, .tid = pid, .time = time,
@@ -67,7 +66,7 @@ static void add_map(file_t *self, uint32_t pid, uint64_t time, const char *path)
 	}, NULL);
 }
 
-static void add_fork(file_t *self, uint32_t pid, uint64_t time, uint32_t parent)
+static void add_fork(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, uint32_t parent)
 {
 	writer_add(&self->writer, &(struct pmcshim_entry){
 		.type = PMCSHIM_ENTRY_FORK, .pid = pid, .tid = pid, .time = time,
@@ -75,7 +74,7 @@ static void add_fork(file_t *self, uint32_t pid, uint64_t time, uint32_t parent)
 	}, NULL);
 }
 
-static void add_exec(file_t *self, uint32_t pid, uint64_t time, const char *name)
+static void add_exec(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, const char *name)
 {
 	writer_add(&self->writer, &(struct pmcshim_entry){
 		.type = PMCSHIM_ENTRY_COMM, .flags = PMCSHIM_ENTRY_EXEC, .pid = pid, .tid = pid,
@@ -83,12 +82,12 @@ static void add_exec(file_t *self, uint32_t pid, uint64_t time, const char *name
 	}, NULL);
 }
 
-static void end_file(file_t *self)
+static void end_file(FIXTURE_DATA(file) *self)
 {
 	writer_close(&self->writer, &self->stats, ENDING_COMPLETE, (char *[]){ "test", NULL });
 }
 
-static int read_back(file_t *self, const char *sort)
+static int read_back(FIXTURE_DATA(file) *self, const char *sort)
 {
 	profile_free(&self->profile);
 	self->request.sort = sort;
@@ -96,7 +95,7 @@ static int read_back(file_t *self, const char *sort)
 }
 
 /* With the keys "object,command". */
-static uint64_t samples_in(const file_t *self, const char *path, const char *command)
+static uint64_t samples_in(const FIXTURE_DATA(file) *self, const char *path, const char *command)
 {
 	for (struct row **row = self->profile.rows.sorted; *row; row++) {
 		const union value *key = dict_key(*row, NULL);
@@ -171,6 +170,23 @@ TEST_F(file, task_records_count_by_their_time_not_their_place)
 	EXPECT_EQ(16, samples_in(self, "[third]", "child"));
 }
 
+TEST_F(file, repeated_mappings_take_no_memory)
+{
+	const uint64_t step = 100000000;
+
+	add_exec(self, 1, 1, "parent");
+	for (uint64_t i = 1; i <= 30000; i++) {
+		add_sample(self, 1, i * step + 1, 0x1800, 0);
+		add_map(self, 1, i * step, (i - 1) / 10000 == 1 ? "[second]" : "[first]");
+	}
+	end_file(self);
+
+	ASSERT_EQ(0, read_back(self, "object,command"));
+	EXPECT_EQ(20000, samples_in(self, "[first]", "parent"));
+	EXPECT_EQ(10000, samples_in(self, "[second]", "parent"));
+	EXPECT_LT(self->profile.tasks.room, 1000);
+}
+
 TEST_F(file, a_failed_write_keeps_the_whole_records)
 {
 	struct rlimit limit = { 5000, RLIM_INFINITY }, old;
@@ -205,7 +221,7 @@ TEST_F(file, a_later_format_is_refused_by_name)
 	EXPECT_NE(NULL, strstr(self->err.message, "version 2"));
 }
 
-static size_t small_recording(file_t *self, unsigned char *bytes, size_t room)
+static size_t small_recording(FIXTURE_DATA(file) *self, unsigned char *bytes, size_t room)
 {
 	add_exec(self, 1, 1, "parent");
 	add_map(self, 1, 2, "/usr/bin/example");

@@ -14,7 +14,7 @@
 #define MAX_IDS			(1U << 20)
 #define MAX_FEATURE_SIZE	(64U << 20)
 
-static int damaged(struct pmcshim_error *err, const char *what)
+static int bad_file(struct pmcshim_error *err, const char *what)
 {
 	return pmcshim_fail(err, -EBADMSG, "the file is damaged: %s; record it again", what);
 }
@@ -49,7 +49,7 @@ static int read_summary(struct recording *recording, struct pmcshim_error *err)
 	if (!summary.version || summary.size < sizeof(summary) ||
 	    !memchr(summary.note, 0, sizeof(summary.note)) ||
 	    !memchr(summary.boot_id, 0, sizeof(summary.boot_id)))
-		return damaged(err, "its summary is not valid");
+		return bad_file(err, "its summary is not valid");
 	recording->summary = summary;
 	recording->cut_short = summary.ending != ENDING_COMPLETE;
 	return 0;
@@ -61,12 +61,12 @@ static int read_ids(struct recording *recording, const struct file_section *ids,
 	uint64_t i, id;
 
 	if (ids->size / 8 > MAX_IDS - recording->ids.count)
-		return damaged(err, "an event has too many ids");
+		return bad_file(err, "an event has too many ids");
 	for (i = 0; i < ids->size / 8; i++) {
 		struct recorded_event *event;
 
 		if (!read_at(recording, &id, ids->offset + 8 * i, 8))
-			return damaged(err, "an event's ids lie outside it");
+			return bad_file(err, "an event's ids lie outside it");
 		event = dict_get(&recording->ids, &id, sizeof(id), sizeof(*event));
 		*event = (struct recorded_event){ .index = index, .attr = *attr };
 	}
@@ -82,10 +82,10 @@ static int read_events(struct recording *recording, const struct file_header *he
 	int ret;
 
 	if (size < PERF_ATTR_SIZE_VER0 || size > 4096)
-		return damaged(err, "its events have an impossible size");
+		return bad_file(err, "its events have an impossible size");
 	n = header->attrs.size / header->attr_size;
 	if (!n || n > MAX_EVENTS)
-		return damaged(err, "it has an impossible number of events");
+		return bad_file(err, "it has an impossible number of events");
 
 	for (i = 0; i < n; i++) {
 		uint64_t offset = header->attrs.offset + i * header->attr_size;
@@ -95,7 +95,7 @@ static int read_events(struct recording *recording, const struct file_header *he
 
 		if (!read_at(recording, &attr, offset, size < sizeof(attr) ? size : sizeof(attr)) ||
 		    !read_at(recording, &ids, offset + size, sizeof(ids)))
-			return damaged(err, "it ends inside its header");
+			return bad_file(err, "it ends inside its header");
 		dummy = attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY;
 		if (!chosen && (!dummy || i == n - 1)) {
 			recording->attr = attr;
@@ -172,14 +172,14 @@ static int read_feature(struct recording *recording, const struct file_header *h
 	    !inside(recording, section.offset, section.size))
 		return 0;
 	if (section.size > MAX_FEATURE_SIZE)
-		return damaged(err, "a section after the records is too large");
+		return bad_file(err, "a section after the records is too large");
 	bytes = xcalloc(section.size + 1, 1);
 	if (read_at(recording, bytes, section.offset, section.size)) {
 		cursor = (struct cursor){ .at = bytes, .left = section.size };
 		parse(recording, &cursor);
 	}
 	free(bytes);
-	return cursor.overrun ? damaged(err, "a section after the records is not valid") : 0;
+	return cursor.overrun ? bad_file(err, "a section after the records is not valid") : 0;
 }
 
 static int read_header(struct recording *recording, struct file_header *header,
@@ -193,7 +193,7 @@ static int read_header(struct recording *recording, struct file_header *header,
 		return pmcshim_fail(err, -ENOTSUP,
 				    "perf wrote it to a pipe; record to a file, or use perf report");
 	if (header->size != sizeof(*header) || !read_at(recording, header, 0, sizeof(*header)))
-		return damaged(err, "its header is not whole");
+		return bad_file(err, "its header is not whole");
 	if (has_feature(header, FEATURE_COMPRESSED) || has_feature(header, FEATURE_DIRECTORY))
 		return pmcshim_fail(err, -ENOTSUP,
 				    "perf wrote it with -z or --threads; record without, or use perf report");
@@ -202,7 +202,7 @@ static int read_header(struct recording *recording, struct file_header *header,
 
 int recording_open(struct recording *recording, int fd, struct pmcshim_error *err)
 {
-	struct file_header header;
+	struct file_header header = {};
 	struct stat status;
 	int ret;
 
@@ -220,7 +220,7 @@ int recording_open(struct recording *recording, int fd, struct pmcshim_error *er
 	if (ret)
 		return ret;
 	if (header.data.offset < sizeof(header) || header.data.offset > recording->file_size)
-		return damaged(err, "it ends before its records start");
+		return bad_file(err, "it ends before its records start");
 
 	recording->data_start = header.data.offset;
 	recording->data_end = header.data.offset + header.data.size;

@@ -13,6 +13,7 @@
 #include "record/files.h"
 #include "text.h"
 #include "uapi/pmcshim.h"
+#include "watchdog.h"
 
 #define FLUSH_INTERVAL_MS	100
 #define PROGRESS_INTERVAL_NS	250000000
@@ -37,6 +38,7 @@ static const char help[] =
 	"  -i, --no-inherit      do not follow child processes\n"
 	"  -m, --mmap-pages N    pages in each CPU's ring, a power of two (default 128)\n"
 	"      --backend NAME    auto, module or perf\n"
+	"      --pause-watchdog  switch the NMI watchdog off meanwhile (root)\n"
 	"  -q, --quiet           print only warnings and errors\n"
 	"\n"
 	"With IBS:\n"
@@ -52,7 +54,7 @@ struct session {
 	struct pmcshim_sampler_options options;
 	const char *event;
 	const char *path;
-	bool force, quiet, no_inherit, attached;
+	bool force, quiet, no_inherit, attached, pause_watchdog;
 
 	struct pmcshim_sampler *sampler;
 	struct pmcshim_sampler_stats stats;
@@ -68,6 +70,7 @@ struct session {
 enum {
 	OPTION_JITTER = 256,
 	OPTION_BACKEND,
+	OPTION_PAUSE_WATCHDOG,
 	OPTION_MIN_LATENCY,
 	OPTION_CONTENT = 1 << 16,	/* with PMCSHIM_SAMPLER_* */
 };
@@ -87,6 +90,7 @@ static const struct option long_options[] = {
 	{ "no-inherit", no_argument, NULL, 'i' },
 	{ "mmap-pages", required_argument, NULL, 'm' },
 	{ "backend", required_argument, NULL, OPTION_BACKEND },
+	{ "pause-watchdog", no_argument, NULL, OPTION_PAUSE_WATCHDOG },
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "loads", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_LOADS },
 	{ "stores", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_STORES },
@@ -159,6 +163,9 @@ static void take_option(struct session *session, int option)
 		break;
 	case OPTION_BACKEND:
 		options->backend = option_backend(optarg);
+		break;
+	case OPTION_PAUSE_WATCHDOG:
+		session->pause_watchdog = true;
 		break;
 	case 'q':
 		session->quiet = true;
@@ -332,12 +339,15 @@ int cmd_record(int argc, char **argv)
 	session.progress = !session.quiet && isatty(STDERR_FILENO) &&
 			   !(terminal && !strcmp(terminal, "dumb"));
 
+	if (session.pause_watchdog)
+		watchdog_pause();
 	launch_prepare(&session.launch, argv + optind);
 	open_sampler(&session);
 	open_file(&session);
 	ret = session.attached ? pmcshim_sampler_enable(session.sampler) : 0;
 	if (ret || !launch_start(&session.launch)) {
 		destination_close(&session.destination);
+		pmcshim_sampler_close(session.sampler);
 		if (ret)
 			die("cannot start sampling: %s", strerror(-ret));
 		exit(session.launch.status);

@@ -8,7 +8,6 @@
 #define CODE_FIELDS	(BIT(COMMAND) - 1)
 #define ABSENT		UINT64_MAX
 
-#define VARIABLE_FIELDS	FIELD_VARIABLE, FIELD_DATA_OBJECT, FIELD_REGION
 #define KEY(name, alias, ...) \
 	{ name, alias, sizeof((enum field[]){ __VA_ARGS__ }) / sizeof(enum field), { __VA_ARGS__ } }
 
@@ -23,10 +22,12 @@ static const struct key {
 	KEY("instruction", "ip", FIELD_INSTRUCTION, FIELD_SYMBOL, FIELD_OFFSET, FIELD_FILE,
 	    FIELD_LINE, FIELD_OBJECT),
 	KEY("object", "dso", FIELD_OBJECT),
-	KEY("variable", "symbol_daddr", VARIABLE_FIELDS),
-	KEY("page", NULL, FIELD_PAGE, FIELD_PID, VARIABLE_FIELDS),
-	KEY("cacheline", "dcacheline", FIELD_CACHELINE, FIELD_PID, VARIABLE_FIELDS),
-	KEY("address", "daddr", FIELD_ADDRESS, FIELD_PID, VARIABLE_FIELDS),
+	KEY("variable", "symbol_daddr", FIELD_VARIABLE, FIELD_DATA_OBJECT, FIELD_REGION),
+	KEY("page", NULL, FIELD_PAGE, FIELD_PID, FIELD_VARIABLE, FIELD_DATA_OBJECT, FIELD_REGION),
+	KEY("cacheline", "dcacheline", FIELD_CACHELINE, FIELD_PID, FIELD_VARIABLE,
+	    FIELD_DATA_OBJECT, FIELD_REGION),
+	KEY("address", "daddr", FIELD_ADDRESS, FIELD_PID, FIELD_VARIABLE, FIELD_DATA_OBJECT,
+	    FIELD_REGION),
 	KEY("source", "mem", FIELD_SOURCE),
 	KEY("command", "comm", FIELD_COMMAND),
 	KEY("pid", NULL, FIELD_PID, FIELD_COMMAND),

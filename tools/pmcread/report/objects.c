@@ -197,19 +197,14 @@ bool object_bss(struct object *object, uint64_t start, uint64_t offset, unsigned
 
 struct symbol *object_symbol(struct object *object, uint64_t address)
 {
-	size_t low = 0, high;
+	struct symbol *symbol;
 
 	load(object);
-	high = object->nr_symbols;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (object->symbols[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < object->symbols[low - 1].end ? &object->symbols[low - 1] : NULL;
+	symbol = object->symbols;
+	/* A binary search without branches to mispredict: this runs for every sample. */
+	for (size_t n = object->nr_symbols; n > 1; n -= n / 2)
+		symbol += symbol[n / 2].start <= address ? n / 2 : 0;
+	return symbol && symbol->start <= address && address < symbol->end ? symbol : NULL;
 }
 
 static int compare_units(const void *a, const void *b)

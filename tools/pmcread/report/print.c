@@ -135,25 +135,23 @@ struct histogram {
 	int first, last;
 };
 
-static struct histogram histogram_of(const struct rows *total)
+static struct histogram histogram_of(const struct misses *misses)
 {
 	struct histogram histogram = { .first = NR_BUCKETS, .last = -1 };
-	void **counts = dict_values(&total->bins);
 
-	for (size_t i = 0; counts[i]; i++) {
-		const struct bin *bin = dict_key(counts[i], NULL);
+	for (uint32_t i = 0; i < misses->count; i++) {
+		const struct bin *bin = &misses->bins[i];
 		int bucket;
 
 		if (!bin->latency)
 			continue;
 		bucket = 31 - __builtin_clz(bin->latency);
-		histogram.buckets[bucket] += *(uint64_t *)counts[i];
+		histogram.buckets[bucket] += bin->count;
 		if (histogram.buckets[bucket] > histogram.highest)
 			histogram.highest = histogram.buckets[bucket];
 		histogram.first = bucket < histogram.first ? bucket : histogram.first;
 		histogram.last = bucket > histogram.last ? bucket : histogram.last;
 	}
-	free(counts);
 	return histogram;
 }
 
@@ -165,7 +163,7 @@ static void print_histogram(const struct profile *profile, struct json *json)
 		{ "misses", "misses", COLUMN_RIGHT },
 		{ NULL, "", 0 },
 	};
-	struct histogram histogram = histogram_of(&profile->total);
+	struct histogram histogram = histogram_of(&profile->total.sorted[0]->bins);
 	struct table *table = table_new(columns, ARRAY_SIZE(columns));
 
 	for (int bucket = histogram.first; bucket <= histogram.last; bucket++) {

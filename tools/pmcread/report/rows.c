@@ -3,10 +3,8 @@
 
 #include "report/rows.h"
 
-static void add_load(struct rows *rows, struct row *row, const struct access *access,
-		     uint32_t latency)
+static void add_load(struct row *row, const struct access *access, uint32_t latency)
 {
-	struct bin bin = { row, latency, access->source };
 	bool miss = source_is_miss(access->source);
 
 	row->loads++;
@@ -19,7 +17,7 @@ static void add_load(struct rows *rows, struct row *row, const struct access *ac
 	row->misses++;
 	row->timed += !!latency;
 	row->latency += latency;
-	++*(uint64_t *)dict_get(&rows->bins, &bin, sizeof(bin), sizeof(uint64_t));
+	misses_add(&row->bins, latency, access->source);
 }
 
 void rows_add(struct rows *rows, const union value values[NR_FIELDS], const struct record *record,
@@ -42,36 +40,22 @@ void rows_add(struct rows *rows, const union value values[NR_FIELDS], const stru
 	rows->events += record->sample.period;
 	row->stores += access->store;
 	if (access->load)
-		add_load(rows, row, access, record->sample.weight);
+		add_load(row, access, record->sample.weight);
 }
 
-static const struct bin *bin_of(const void *count)
+/* Percentiles are by nearest rank. */
+static void summarize(struct row *row)
 {
-	return dict_key(count, NULL);
-}
-
-static int compare_bins(const void *a, const void *b)
-{
-	const struct bin *x = bin_of(*(void *const *)a), *y = bin_of(*(void *const *)b);
-
-	if (x->row != y->row)
-		return (uintptr_t)x->row < (uintptr_t)y->row ? -1 : 1;
-	return (x->latency > y->latency) - (x->latency < y->latency);
-}
-
-/* Percentiles are exact, by nearest rank. Returns the first count of the next row. */
-static void **summarize_row(void **count)
-{
-	struct row *row = bin_of(*count)->row;
 	uint64_t sources[NR_SOURCES] = {}, seen = 0;
 
-	for (; *count && bin_of(*count)->row == row; count++) {
-		const struct bin *bin = bin_of(*count);
+	misses_sort(&row->bins);
+	for (uint32_t i = 0; i < row->bins.count; i++) {
+		const struct bin *bin = &row->bins.bins[i];
 
-		sources[bin->source] += *(uint64_t *)*count;
+		sources[bin->source] += bin->count;
 		if (!bin->latency)
 			continue;
-		seen += *(uint64_t *)*count;
+		seen += bin->count;
 		if (!row->p50 && 2 * seen >= row->timed)
 			row->p50 = bin->latency;
 		if (!row->p99 && 100 * seen >= 99 * row->timed)
@@ -80,7 +64,6 @@ static void **summarize_row(void **count)
 	for (enum source source = 0; source < NR_SOURCES; source++)
 		if (sources[source] > sources[row->source])
 			row->source = source;
-	return count;
 }
 
 struct ordering {
@@ -105,22 +88,21 @@ static int compare_rows(const void *a, const void *b, void *context)
 void rows_finish(struct rows *rows, enum order order)
 {
 	struct ordering by = { &rows->keys, order };
-	void **counts = dict_values(&rows->bins);
-
-	qsort(counts, rows->bins.count, sizeof(*counts), compare_bins);
-	for (void **count = counts; *count;)
-		count = summarize_row(count);
-	free(counts);
 
 	if (order == ORDER_DEFAULT)
 		by.order = keys_need_address(rows->keys.mask) ? ORDER_LATENCY : ORDER_SAMPLES;
 	rows->sorted = (struct row **)dict_values(&rows->all);
+	for (struct row **row = rows->sorted; *row; row++)
+		summarize(*row);
 	qsort_r(rows->sorted, rows->all.count, sizeof(void *), compare_rows, &by);
 }
 
 void rows_free(struct rows *rows)
 {
-	free(rows->sorted);
+	struct row **all = rows->sorted ?: (struct row **)dict_values(&rows->all);
+
+	for (struct row **row = all; *row; row++)
+		free((*row)->bins.bins);
+	free(all);
 	dict_free(&rows->all);
-	dict_free(&rows->bins);
 }

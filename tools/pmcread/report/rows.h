@@ -4,6 +4,7 @@
 #define PMCREAD_REPORT_ROWS_H
 
 #include "report/keys.h"
+#include "report/misses.h"
 #include "report/request.h"
 
 /* Everything after @stores is about loads only. */
@@ -17,16 +18,10 @@ struct row {
 	uint64_t tlb_lookups, tlb_misses, page_walks;
 	uint64_t timed;		/* misses with a latency */
 	uint64_t latency;	/* their sum */
+	struct misses bins;
 	/* After rows_finish(). */
 	uint32_t p50, p99;
 	enum source source;	/* of most misses */
-};
-
-/* How many of a row's misses had one latency and source: the key of that count. */
-struct bin {
-	struct row *row;
-	uint32_t latency;	/* 0 if unknown */
-	uint32_t source;
 };
 
 struct rows {
@@ -35,7 +30,6 @@ struct rows {
 	uint64_t left_out;	/* samples without the data that the keys need */
 	struct row **sorted;	/* after rows_finish() */
 	struct dict all;	/* of struct row */
-	struct dict bins;	/* from struct bin to uint64_t */
 };
 
 void rows_add(struct rows *rows, const union value values[NR_FIELDS], const struct record *record,

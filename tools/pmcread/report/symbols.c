@@ -107,29 +107,26 @@ void symbols_load_kernel(struct object *object)
 	settle(object);
 }
 
-typedef char *demangle_fn(const char *name, char *buffer, size_t *size, int *status);
-
-/* Wherever C++ programs run, their runtime is there to ask. */
-static demangle_fn *demangler(void)
+/* Wherever C++ programs run, their runtime is there to ask. Returns NULL if it cannot say. */
+static char *demangle(const char *name)
 {
-	static demangle_fn *function;
+	static char *(*function)(const char *name, char *buffer, size_t *size, int *status);
 	static bool tried;
+	int status;
 
 	if (!tried) {
 		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
 
-		function = library ? (demangle_fn *)dlsym(library, "__cxa_demangle") : NULL;
+		function = library ? dlsym(library, "__cxa_demangle") : NULL;
 		tried = true;
 	}
-	return function;
+	return function ? function(name, NULL, NULL, &status) : NULL;
 }
 
 const char *symbol_name(struct symbol *symbol)
 {
-	int status;
-
-	if (!symbol->demangled && !strncmp(symbol->name, "_Z", 2) && demangler())
-		symbol->demangled = demangler()(symbol->name, NULL, NULL, &status);
+	if (!symbol->demangled && !strncmp(symbol->name, "_Z", 2))
+		symbol->demangled = demangle(symbol->name);
 	if (!symbol->demangled)
 		symbol->demangled = (char *)symbol->name;
 	return symbol->demangled;

@@ -7,6 +7,8 @@
 #include "report/tasks.h"
 
 #define MAX_ANCESTORS	1024	/* forks without an exec that a look-up follows */
+#define RECENT_MAPPINGS	64
+#define MAX_LATENESS	2000000000	/* of a task record, in nanoseconds */
 
 struct mapping {
 	struct span span;
@@ -105,25 +107,101 @@ static struct object *object_of(struct tasks *tasks, const struct recording *rec
 	return objects_get(tasks->objects, OBJECT_FILE, path, identity);
 }
 
+static int compare_changes(const void *a, const void *b)
+{
+	const struct change *x = a, *y = b;
+
+	if (x->time != y->time)
+		return x->time < y->time ? -1 : 1;
+	return (x->sequence > y->sequence) - (x->sequence < y->sequence);
+}
+
+/* The latest mappings of a process that nothing has overlapped since. */
+struct recent {
+	const struct mapping *mappings[RECENT_MAPPINGS];
+	unsigned int next;
+};
+
+/* Whether @change tells nothing new. If it does, it must stay where it is. */
+static bool is_repeat(struct dict *processes, const struct change *change)
+{
+	const struct mapping *new = &change->mapping;
+	struct recent *recent;
+
+	if (change->type != PERF_RECORD_MMAP2) {
+		recent = dict_find(processes, &change->pid, sizeof(change->pid));
+		if (recent && (change->type == PERF_RECORD_FORK ? change->pid == change->tid :
+								  change->comm.exec))
+			*recent = (struct recent){};
+		return false;
+	}
+	recent = dict_get(processes, &change->pid, sizeof(change->pid), sizeof(*recent));
+	for (unsigned int i = 0; i < RECENT_MAPPINGS; i++) {
+		const struct mapping *old = recent->mappings[i];
+
+		if (!old || old->span.end <= new->span.start || new->span.end <= old->span.start)
+			continue;
+		if (old->span.start == new->span.start && old->span.end == new->span.end &&
+		    old->offset == new->offset && old->object == new->object)
+			return true;
+		recent->mappings[i] = NULL;
+	}
+	recent->mappings[recent->next++ % RECENT_MAPPINGS] = new;
+	return false;
+}
+
+/*
+ * The module tells of a mapping again after each mmap() of the process, which can be as often as
+ * it samples. The newest records stay: one that is late may yet come between two of them.
+ */
+static void drop_repeats(struct tasks *tasks)
+{
+	struct change *changes = tasks->changes;
+	struct dict processes = {};
+	size_t kept = 0;
+	uint64_t now;
+
+	qsort(changes, tasks->nr_changes, sizeof(*changes), compare_changes);
+	now = changes[tasks->nr_changes - 1].time;
+	for (size_t i = 0; i < tasks->nr_changes; i++) {
+		changes[kept] = changes[i];
+		if (now - changes[kept].time < MAX_LATENESS || !is_repeat(&processes, &changes[kept]))
+			kept++;
+	}
+	tasks->nr_changes = kept;
+	dict_free(&processes);
+}
+
+static void append(struct tasks *tasks, const struct change *change)
+{
+	if (tasks->nr_changes == tasks->room) {
+		if (tasks->nr_changes)
+			drop_repeats(tasks);
+		tasks->room = 2 * tasks->nr_changes + 256;
+		tasks->changes = xreallocarray(tasks->changes, tasks->room, sizeof(*change));
+	}
+	tasks->changes[tasks->nr_changes++] = *change;
+}
+
 void tasks_add(struct tasks *tasks, const struct recording *recording, const struct record *record)
 {
 	struct change change = {
-		.time = record->time, .sequence = tasks->nr_changes, .type = record->type,
+		.time = record->time, .sequence = tasks->sequence++, .type = record->type,
 		.pid = record->pid, .tid = record->tid,
 	};
 
+	if (record->type == PERF_RECORD_MMAP2 &&
+	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
+		if (!strcmp(record->map.path, KERNEL_MAP_NAME))
+			tasks->objects->kernel_text = record->map.offset;
+		return;
+	}
 	if (record->type == PERF_RECORD_COMM) {
 		change.comm.name = dict_intern(&tasks->objects->strings, record->comm);
 		change.comm.exec = record->misc & PERF_RECORD_MISC_COMM_EXEC;
 	} else if (record->type == PERF_RECORD_FORK) {
 		change.parent.pid = record->parent.pid;
 		change.parent.tid = record->parent.tid;
-	} else if (record->type != PERF_RECORD_MMAP2) {
-		return;
-	} else if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
-		if (!strcmp(record->map.path, KERNEL_MAP_NAME))
-			tasks->objects->kernel_text = record->map.offset;
-		return;
 	} else {
 		change.mapping = (struct mapping){
 			.span = { record->map.start, record->map.start + record->map.length,
@@ -133,17 +211,7 @@ void tasks_add(struct tasks *tasks, const struct recording *recording, const str
 			.prot = record->map.prot,
 		};
 	}
-	tasks->changes = make_room(tasks->changes, tasks->nr_changes, sizeof(change));
-	tasks->changes[tasks->nr_changes++] = change;
-}
-
-static int compare_changes(const void *a, const void *b)
-{
-	const struct change *x = a, *y = b;
-
-	if (x->time != y->time)
-		return x->time < y->time ? -1 : 1;
-	return (x->sequence > y->sequence) - (x->sequence < y->sequence);
+	append(tasks, &change);
 }
 
 static struct image *new_image(struct tasks *tasks, const struct change *change,

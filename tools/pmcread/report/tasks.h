@@ -14,7 +14,8 @@ struct tasks {
 
 	/* Private. */
 	struct change *changes;
-	size_t nr_changes;
+	size_t nr_changes, room;
+	uint32_t sequence;
 	struct dict processes, threads;
 	struct object *kernel;
 };
@@ -28,6 +29,7 @@ struct place {
 	bool in_file;
 };
 
+/* @record is a COMM, a FORK or an MMAP2. */
 void tasks_add(struct tasks *tasks, const struct recording *recording, const struct record *record);
 /* Call once, after the last record. */
 void tasks_replay(struct tasks *tasks);
