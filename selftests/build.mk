@@ -110,6 +110,6 @@ kselftest:
 bench:
 	@tools/setup build check
 	@$(MAKE) -s -j$(JOBS) benches
-	@selftests/bench/run
+	@selftests/bench/run; status=$$?; selftests/bench/report && exit $$status
 
 -include $(wildcard selftests/*/build.mk)

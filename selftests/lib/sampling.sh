@@ -12,6 +12,15 @@ ask()
 	pmcread report --json -i "$1" "${@:3}" 2>/dev/null | jq -r "$2"
 }
 
+# rows FILE FIELDS [OPTION...]: these fields of each row. In the rig, jq is slow to start.
+rows()
+{
+	pmcread report --csv -i "$1" "${@:3}" 2>/dev/null | awk -F, -v fields="$2" '
+		{ sub(/\r$/, "") }
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; n = split(fields, wanted, " "); next }
+		{ for (i = 1; i <= n; i++) printf "%s%s", $at[wanted[i]], i < n ? " " : "\n" }'
+}
+
 # samples_of SYMBOL: a jq filter for that symbol's samples.
 samples_of()
 {
@@ -28,7 +37,7 @@ perf_top()
 # our_top FILE: the same from pmcread.
 our_top()
 {
-	ask "$1" '"\(.rows[0].symbol) \(.rows[0].samples) \(.samples)"'
+	rows "$1" "samples symbol" | awk '{ if (!all) top = $2 " " $1; all += $1 } END { print top, all }'
 }
 
 # eventually COMMAND...: wait up to a minute for it to succeed.
@@ -40,6 +49,12 @@ eventually()
 		[ "$SECONDS" -lt "$end" ] || return 1
 		sleep 0.05
 	done
+}
+
+# has_samples FILE
+has_samples()
+{
+	[ "$(ask "$1" '.samples > 0' -s pid)" = true ]
 }
 
 # larger_than BYTES FILE

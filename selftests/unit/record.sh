@@ -72,7 +72,7 @@ at_exit kill "$spinner"
 eventually grep -q even_loads "/proc/$spinner/comm"
 "${record[@]}" -q -o killed.data -p "$spinner" &
 recorder=$!
-eventually larger_than 8000 killed.data
+eventually has_samples killed.data
 { kill -9 "$recorder" && wait "$recorder"; } 2>/dev/null
 check_eq "after kill -9 the file says so" "cut-short task-clock:u even_loads" \
 	"$(ask killed.data '"\(.status) \(.event) \(.rows[0].command)"' -s command)"
@@ -80,12 +80,15 @@ check_eq "and perf reads the same samples" "$(ask killed.data .samples)" \
 	"$(perf script -i killed.data -F event,ip | grep -c task-clock:u)"
 "${record[@]}" -q -o stopped.data -p "$spinner" &
 recorder=$!
-eventually larger_than 2000 stopped.data
+eventually has_samples stopped.data
 kill -TERM "$recorder" && wait "$recorder"
 check_eq "SIGTERM ends a recording properly" "0 true" "$? $(ask stopped.data '.samples == .delivered')"
+# 100 kB of samples take half a second, by when progress is due.
+export -f eventually larger_than
 check_match "a terminal shows progress" 'recording: [0-9,]+ samples' \
 	"$(TERM=xterm python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' \
-		"${record[@]}" -o shown.data -p "$spinner" sleep 1 </dev/null)"
+		"${record[@]}" -o shown.data -p "$spinner" \
+		bash -c 'eventually larger_than 100000 shown.data' </dev/null)"
 kill -STOP "$spinner"
 at_exit kill -CONT "$spinner"
 
@@ -122,6 +125,12 @@ for input in a.old missing /dev/null; do
 	run pmcread report -i "$input"
 	check_match "$input is no recording" "^125 pmcread: .*$input" "$status $err"
 done
+
+# Recorded on the emulated Shanghai. The expected figures are those of `perf script`.
+check_eq "format version 1 still opens" "ok dispatched-ops 65536 109 21 chase" \
+	"$(ask "$top/selftests/data/version-1.data" \
+		'"\(.status) \(.mode) \(.period) \(.samples) \(.memory.misses) \(.rows[0].command)"' \
+		-s command --symfs /dev/null)"
 
 name=$'a;"\e[2J,\xff b'
 cp "$loads" "$name"
