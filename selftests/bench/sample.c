@@ -131,6 +131,8 @@ static void compare(int order, const char *operation, bool ibs, struct bench_cos
 	struct bench_row row = { order, operation, .peer = "perf", .msr_budget = -1 };
 
 	row.cost = ours(ibs ? "ibs_op//u" : "instructions:u", base);
+	/* The module's NMI handler stays for a second, and would add to perf's cost. */
+	sleep(2);
 	row.peer_cost = perf(ibs, base);
 	row.budget = row.peer_cost.work / 2;
 	bench_print(&row);

@@ -20,10 +20,11 @@ spread()
 		END { print int(count[8] * 800 / all), int(count[1] * 800 / all + 0.999), name[1], name[2] }'
 }
 
-# 8,000 loads: an even share is 1,000, and 15% is five standard deviations.
-run pmcread record -c 1024 --loads -e ibs_op//u -o ops.data "$workloads/even_loads" 1050000
+# About 7,000 loads, so 15% of an even share is over four and a half standard deviations. A shorter
+# period would be used up by the return from the NMI, whose ops count too.
+run pmcread record -c 4096 --loads -e ibs_op//u -o ops.data "$workloads/even_loads" 3200000
 [[ -n ${PMCSHIM_RIG-} || $err == *'IBS by dispatched ops'* ]] || skip_all "needs IBS by ops"
-check_match "the default mode is named" 'IBS by dispatched ops, period 1,024' "$err"
+check_match "the default mode is named" 'IBS by dispatched ops, period 4,096' "$err"
 read -r least most _ < <(spread ops.data)
 note "by dispatched ops, the loads get $least% to $most% of an even share"
 check_range "by ops, no load is short of its share by 15%" 85 100 "$least"
