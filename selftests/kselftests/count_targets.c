@@ -144,7 +144,8 @@ TEST_F(targets, cpus)
 		ASSERT_EQ(0, pmcshim_read_values(self->set, cpu, after[cpu], 2));
 		/* Only the rig is known to be running nothing else. */
 		EXPECT_TRUE(count_is(after[cpu][0].value - before[cpu][0].value,
-				     (cpu ? 60 : 20) * ROUNDS, on_rig() ? 10 * ROUNDS : INT64_MAX));
+				     (cpu ? 60 : 20) * ROUNDS,
+				     on_rig() ? 10 * ROUNDS : INT64_MAX));
 	}
 	ASSERT_EQ(0, pmcshim_read_values(self->set, -1, total, 2));
 	EXPECT_EQ(after[0][0].value + after[1][0].value, total[0].value);
