@@ -11,6 +11,8 @@ LIB_FILE := libpmcshim.so.$(VERSION)
 $(eval $(call stamp,$(B)/obj/lib/sources,LIB_SRCS))
 
 $(B)/obj/lib/%.o $(B)/obj/kmod/%.o: EXTRA_CFLAGS += -fPIC -fno-semantic-interposition
+# Moving two counts into a vector register takes more instructions than it saves.
+$(B)/obj/lib/highlevel/region.o: EXTRA_CFLAGS += -fno-tree-vectorize
 
 $(B)/libpmcshim.a: $(LIB_OBJS) $(B)/obj/lib/sources
 	$(archive)

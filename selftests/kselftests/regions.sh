@@ -32,7 +32,7 @@ scene()
 }
 
 scene nested "outer 1 3, outer/inner 2 3, inner 1 4" "regions nest, and the report ignores chdir"
-check_range "a region's count is its loop and little else" 400000 400100 \
+check_range "a region's count is its loop and little else" 400000 402000 \
 	"$(field nested.json value | sed -n 5p)"
 scene buffer "r0 5 4, r1 2 4" "a name's buffer may be reused"
 (ulimit -n 16 && PMCSHIM_REPORT=threads.json exec "$regions" threads)

@@ -25,10 +25,11 @@ $(PE)/sdsc-mpx $(PE)/sdsc2 $(PE)/sdsc4-mpx: private PE_FLAGS += -DMPX
 $(PE)/mendes-alt: private PE_FLAGS += -DMULTIPLEX
 $(PE)/omp% $(PE)/%_omp: private PE_FLAGS += -fopenmp
 
+# On standard input, a source does not find the do_loops.h beside it before ours.
 define papi_example_rules
 $(PE)/%.o: $(1)/%.c $(PE)/shrink.txt
 	$$(call step,CC)
-	$(Q)$(CC) $$(PE_FLAGS) -c -o $$@ $$<
+	$(Q)$(CC) $$(PE_FLAGS) -c -o $$@ -x c - <$$<
 
 $(PE)/%: $(1)/%.c $(PE)/libsupport.a
 	$$(call step,CC)
