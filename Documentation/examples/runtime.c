@@ -33,10 +33,11 @@ static void check(int result, const char *what)
 	exit(1);
 }
 
-static void usage(const char *argument)
+static void refuse(const char *argument)
 {
 	fprintf(stderr, "bad argument '%s'\n", argument);
-	fprintf(stderr, "usage: runtime [+PRESET | #NATIVE_CODE]... [COLLECTIONS], up to %d events\n",
+	fprintf(stderr,
+		"usage: runtime [+PRESET | #NATIVE_CODE]... [COLLECTIONS], up to %d events\n",
 		MAX_EVENTS);
 	exit(2);
 }
@@ -47,7 +48,7 @@ static long number(const char *argument, const char *digits, int base)
 	long value = strtol(digits, &end, base);
 
 	if (end == digits || *end || value < 0 || value > (long)UINT_MAX)
-		usage(argument);
+		refuse(argument);
 	return value;
 }
 
@@ -56,7 +57,7 @@ static void add_event(const char *argument)
 	int code;
 
 	if (nr_events == MAX_EVENTS)
-		usage(argument);
+		refuse(argument);
 	if (*argument == '+')
 		check(PAPI_event_name_to_code(argument + 1, &code), argument);
 	else

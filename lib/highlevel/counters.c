@@ -16,7 +16,8 @@ static int start(struct pmcshim_counter *counter, const char *events, unsigned i
 	int ret = 0;
 
 	if (!tally->events || strcmp(tally->events, events) != 0 || tally->options.flags != flags)
-		ret = pmcshim_tally_define(tally, events, &(struct pmcshim_options){ .flags = flags },
+		ret = pmcshim_tally_define(tally, events,
+					   &(struct pmcshim_options){ .flags = flags },
 					   err);
 	if (!ret && !pmcshim_tally_try_start(tally, tally->n))
 		ret = pmcshim_tally_start(tally, err);
@@ -82,7 +83,7 @@ static NOINLINE int read_slowly(struct pmcshim_tally *tally, uint64_t *values)
 	return explain(pmcshim_tally_read(tally, values));
 }
 
-HOT int read_n(struct pmcshim_tally *tally, uint64_t *values, size_t n)
+static __always_inline int read_n(struct pmcshim_tally *tally, uint64_t *values, size_t n)
 {
 	return pmcshim_tally_try_read(tally, values, n) ? 0 : read_slowly(tally, values);
 }
@@ -93,7 +94,7 @@ int pmcshim_counters_read(uint64_t *values, size_t n)
 
 	if (unlikely(!can_read(thread, values, n)))
 		return refuse_read(values, n);
-	PMCSHIM_RETURN_UNROLLED(read_n, thread->counters.tally.n, &thread->counters.tally, values);
+	return PMCSHIM_UNROLLED(read_n, thread->counters.tally.n, &thread->counters.tally, values);
 }
 
 int pmcshim_counters_accum(uint64_t *values, size_t n)

@@ -139,10 +139,12 @@ static int check_pattern(const char *pattern, struct pmcshim_error *err)
 	for (const char *p = strchr(pattern, '%'); p; p = strchr(p + 2, '%'))
 		if (!p[1] || !strchr("%hpr", p[1]))
 			return pmcshim_fail(err, -EINVAL,
-					    "PMCSHIM_REPORT has '%.2s': use %%r, %%p, %%h or %%%%", p);
+					    "PMCSHIM_REPORT has '%.2s': use %%r, %%p, %%h or %%%%",
+					    p);
 	if (!*basename(pattern) || (!stat(pattern, &status) && S_ISDIR(status.st_mode)))
 		return pmcshim_fail(err, -EISDIR,
-				    "PMCSHIM_REPORT is the directory '%s': name a file in it", pattern);
+				    "PMCSHIM_REPORT is the directory '%s': name a file in it",
+				    pattern);
 	return 0;
 }
 
@@ -271,7 +273,8 @@ int pmcshim_destination_write(struct pmcshim_destination *to, const struct pmcsh
 		char *own = expand(to, true);
 
 		if (!own)
-			return pmcshim_fail(err, -ENOMEM, "out of memory: the region report is lost");
+			return pmcshim_fail(err, -ENOMEM,
+					    "out of memory: the region report is lost");
 		free(to->path);
 		to->path = own;
 	}

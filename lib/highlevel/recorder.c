@@ -12,7 +12,7 @@
 #include "highlevel/report.h"
 #include "highlevel/thread.h"
 
-THREAD_LOCAL struct pmcshim_recorder *pmcshim_recorder;
+__thread FAST_TLS struct pmcshim_recorder *pmcshim_recorder;
 int (*pmcshim_region_configure)(struct pmcshim_region_settings *settings,
 				struct pmcshim_error *err);
 
@@ -220,7 +220,8 @@ int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_erro
 	}
 	if (!tally->events)
 		ret = pmcshim_tally_define(tally, settings.events,
-					   &(struct pmcshim_options){ .flags = settings.flags }, err);
+					   &(struct pmcshim_options){ .flags = settings.flags },
+					   err);
 	if (!ret)
 		ret = pmcshim_tally_start(tally, err);
 	if (!ret) {
@@ -233,7 +234,8 @@ int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_erro
 		return 0;
 	pmcshim_recorder_close(recorder);
 	cause = *err;
-	pmcshim_fail(err, ret, "cannot count regions with %s: %s", settings.variable, cause.message);
+	pmcshim_fail(err, ret, "cannot count regions with %s: %s", settings.variable,
+		     cause.message);
 	err->event = cause.event;
 	err->reason = cause.reason;
 	return ret;

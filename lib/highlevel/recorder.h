@@ -20,10 +20,11 @@ struct pmcshim_recorder {
 	struct pmcshim_error refusal;
 	bool broken;			/* the counters did not open: @refusal says why */
 	bool disturbed;			/* replace the set, once no region is open */
+
 	LIST_ENTRY(pmcshim_recorder) link;
 };
 
-extern THREAD_LOCAL struct pmcshim_recorder *pmcshim_recorder;
+extern __thread FAST_TLS struct pmcshim_recorder *pmcshim_recorder;
 
 /* This thread's recorder, or NULL if memory has run out. */
 struct pmcshim_recorder *pmcshim_recorder_get(void);

@@ -10,7 +10,7 @@
 #include "highlevel/region.h"
 #include "highlevel/thread.h"
 
-#define barrier()	__asm__ __volatile__("" : : : "memory")
+#define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 static int in_read_only_segment(struct dl_phdr_info *object, size_t size, void *data)
 {
@@ -18,7 +18,7 @@ static int in_read_only_segment(struct dl_phdr_info *object, size_t size, void *
 
 	(void)size;
 	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
 
 		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
 		    address - segment->p_vaddr < segment->p_memsz)
@@ -38,7 +38,8 @@ static bool is_literal(const char *name)
 	return dl_iterate_phdr(in_read_only_segment, &address) > 0;
 }
 
-HOT struct pmcshim_region **recent(struct pmcshim_recorder *recorder, const char *name)
+static __always_inline struct pmcshim_region **recent(struct pmcshim_recorder *recorder,
+						      const char *name)
 {
 	uintptr_t hash = (uintptr_t)name + ((uintptr_t)recorder->current >> 4);
 
@@ -76,10 +77,11 @@ static NOINLINE int enter_slowly(struct pmcshim_recorder *recorder, struct pmcsh
 	return 0;
 }
 
-HOT int enter_n(struct pmcshim_recorder *recorder, struct pmcshim_region *region,
-			   size_t n)
+static __always_inline int enter_n(struct pmcshim_recorder *recorder,
+				   struct pmcshim_region *region, size_t n)
 {
-	if (likely(pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, region->words + n, n)))
+	if (likely(pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, region->words + n,
+				      n)))
 		return 0;
 	return enter_slowly(recorder, region);
 }
@@ -88,7 +90,7 @@ static NOINLINE int enter(struct pmcshim_recorder *recorder, struct pmcshim_regi
 {
 	__atomic_store_n(&recorder->current, region, __ATOMIC_RELAXED);
 	region->began = __builtin_ia32_rdtsc();
-	PMCSHIM_RETURN_UNROLLED(enter_n, recorder->tally.n, recorder, region);
+	return PMCSHIM_UNROLLED(enter_n, recorder->tally.n, recorder, region);
 }
 
 static int find_region(struct pmcshim_recorder *recorder, const char *name,
@@ -97,14 +99,16 @@ static int find_region(struct pmcshim_recorder *recorder, const char *name,
 	if (!name || !*name)
 		return pmcshim_fail(err, -EINVAL, "a region needs a name");
 	if (strnlen(name, PMCSHIM_REGION_MAX_NAME + 1) > PMCSHIM_REGION_MAX_NAME)
-		return pmcshim_fail(err, -E2BIG, "the region name '%.40s...' has over %d bytes", name,
+		return pmcshim_fail(err, -E2BIG, "the region name '%.40s...' has over %d bytes",
+				    name,
 				    PMCSHIM_REGION_MAX_NAME);
 	*found = pmcshim_tree_find(&recorder->tree, recorder->current, name);
 	if (*found)
 		return 0;
 	if (recorder->current->depth == PMCSHIM_REGION_MAX_DEPTH)
 		return pmcshim_fail(err, -E2BIG,
-				    "region '%s' is not counted: regions nest at most %d deep", name,
+				    "region '%s' is not counted: regions nest at most %d deep",
+				    name,
 				    PMCSHIM_REGION_MAX_DEPTH);
 	if (recorder->tree.count == PMCSHIM_REGION_MAX_COUNT)
 		return pmcshim_fail(err, -E2BIG,
@@ -169,8 +173,8 @@ int pmcshim_region_begin(const char *name)
 }
 
 /* Pairs with the sequence check of add_totals(). On x86, stores are seen in order. */
-HOT void add_call(struct pmcshim_region *to, const struct pmcshim_region *from,
-			     const uint64_t *now, size_t width)
+static __always_inline void add_call(struct pmcshim_region *to, const struct pmcshim_region *from,
+				     const uint64_t *now, size_t width)
 {
 	to->sequence++;
 	barrier();
@@ -197,8 +201,8 @@ static NOINLINE int record(struct pmcshim_recorder *recorder, struct pmcshim_reg
 	return flags;
 }
 
-HOT int leave_n(struct pmcshim_recorder *recorder, struct pmcshim_region *region,
-			   size_t n)
+static __always_inline int leave_n(struct pmcshim_recorder *recorder,
+				   struct pmcshim_region *region, size_t n)
 {
 	uint64_t now[4];
 
@@ -211,7 +215,7 @@ HOT int leave_n(struct pmcshim_recorder *recorder, struct pmcshim_region *region
 static NOINLINE int leave(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
 {
 	__atomic_store_n(&recorder->current, region->parent, __ATOMIC_RELAXED);
-	PMCSHIM_RETURN_UNROLLED(leave_n, recorder->tally.n, recorder, region);
+	return PMCSHIM_UNROLLED(leave_n, recorder->tally.n, recorder, region);
 }
 
 static int expect_innermost(const char *name, const char *verb)
@@ -304,7 +308,8 @@ int pmcshim_region_release(void)
 	if (!recorder)
 		return 0;
 	if (recorder->current != recorder->tree.root)
-		return pmcshim_fail(pmcshim_thread_error(), -EBUSY, "a region is open: end it first");
+		return pmcshim_fail(pmcshim_thread_error(), -EBUSY,
+				    "a region is open: end it first");
 	had_counters = recorder->tally.set;
 	pmcshim_recorder_close(recorder);
 	return had_counters;

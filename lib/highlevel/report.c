@@ -122,7 +122,8 @@ static void json_region(FILE *file, const struct pmcshim_report *report,
 
 	fputs("\n    {\"path\": ", file);
 	json_strings(file, path, find_path(region, path));
-	fprintf(file, ", \"calls\": %" PRIu64 ", \"unfinished\": %" PRIu64 ", \"threads\": %" PRIu64,
+	fprintf(file,
+		", \"calls\": %" PRIu64 ", \"unfinished\": %" PRIu64 ", \"threads\": %" PRIu64,
 		region->sequence / 2, region->unfinished, region->threads);
 	fputs(", \"time_ns\": ", file);
 	put_cell(file, time_cell(report, region), "null");

@@ -13,7 +13,7 @@ static pthread_mutex_t tallies_lock = PTHREAD_MUTEX_INITIALIZER;
 /* Thread IDs and stack addresses come round again; this does not. */
 static uint64_t this_thread(void)
 {
-	static THREAD_LOCAL uint64_t serial;
+	static __thread FAST_TLS uint64_t serial;
 	static uint64_t last;
 
 	if (!serial)
@@ -95,7 +95,8 @@ bool pmcshim_tally_evict(bool all_threads)
 
 	lock_tallies();
 	LIST_FOREACH(tally, &tallies, link) {
-		if (!all_threads && __atomic_load_n(&tally->owner, __ATOMIC_RELAXED) != this_thread())
+		if (!all_threads &&
+		    __atomic_load_n(&tally->owner, __ATOMIC_RELAXED) != this_thread())
 			continue;
 		/* Only an evictor holds the lock, so a start that loses this race waits for it. */
 		if (__atomic_compare_exchange_n(&tally->state, &(int){ PMCSHIM_TALLY_IDLE },

@@ -17,11 +17,10 @@
 
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
-#define HOT		static inline __attribute__((always_inline))
 #define COLD		__attribute__((noinline, cold))
 #define NOINLINE	__attribute__((noinline))
-/* Such variables must stay few and small: a dlopen() has little room for them. */
-#define THREAD_LOCAL	__thread __attribute__((tls_model("initial-exec")))
+/* For thread-local variables. They must stay few and small: a dlopen() has little room. */
+#define FAST_TLS	__attribute__((tls_model("initial-exec")))
 
 /*
  * A snapshot has a word for each event. A multiplexed one goes on with each event's time enabled,
@@ -45,6 +44,7 @@ struct pmcshim_tally {
 	uint64_t owner;		/* the thread that opened @set */
 	char *events;
 	struct pmcshim_options options;
+
 	LIST_ENTRY(pmcshim_tally) link;
 	uint64_t base[PMCSHIM_MAX_WORDS];
 };
@@ -73,7 +73,8 @@ int pmcshim_words_value(const uint64_t *words, size_t n, size_t width, size_t in
 
 /* The forms for hot paths. If one returns false, call the function above. */
 
-HOT bool pmcshim_tally_try_read(struct pmcshim_tally *tally, uint64_t *values, size_t n)
+static __always_inline bool pmcshim_tally_try_read(struct pmcshim_tally *tally, uint64_t *values,
+						   size_t n)
 {
 	if (unlikely(!pmcshim_inline_try(tally->set, pmcshim_thread_key, values, n)))
 		return false;
@@ -83,7 +84,7 @@ HOT bool pmcshim_tally_try_read(struct pmcshim_tally *tally, uint64_t *values, s
 	return true;
 }
 
-HOT bool pmcshim_tally_claim(struct pmcshim_tally *tally)
+static __always_inline bool pmcshim_tally_claim(struct pmcshim_tally *tally)
 {
 	int idle = PMCSHIM_TALLY_IDLE;
 
@@ -92,13 +93,13 @@ HOT bool pmcshim_tally_claim(struct pmcshim_tally *tally)
 }
 
 /* An open gate also shows that the set is this thread's, and has no flags. */
-HOT bool pmcshim_tally_try_start(struct pmcshim_tally *tally, size_t n)
+static __always_inline bool pmcshim_tally_try_start(struct pmcshim_tally *tally, size_t n)
 {
 	return likely(pmcshim_tally_claim(tally)) &&
 	       pmcshim_inline_try(tally->set, pmcshim_thread_key, tally->base, n);
 }
 
-HOT void pmcshim_tally_stop(struct pmcshim_tally *tally)
+static __always_inline void pmcshim_tally_stop(struct pmcshim_tally *tally)
 {
 	if (unlikely(tally->transient))
 		pmcshim_tally_close(tally);
@@ -107,18 +108,10 @@ HOT void pmcshim_tally_stop(struct pmcshim_tally *tally)
 		__atomic_store_n(&tally->state, PMCSHIM_TALLY_IDLE, __ATOMIC_RELEASE);
 }
 
-/* Return @function(..., n), with a constant @n for the common sizes, so that its loops unroll. */
-#define PMCSHIM_RETURN_UNROLLED(function, n, ...)		\
-	do {							\
-		size_t size_ = (n);				\
-								\
-		if (size_ == 2)					\
-			return function(__VA_ARGS__, 2);	\
-		if (size_ == 1)					\
-			return function(__VA_ARGS__, 1);	\
-		if (size_ == 4)					\
-			return function(__VA_ARGS__, 4);	\
-		return function(__VA_ARGS__, size_);		\
-	} while (0)
+/* @function(..., n), with a constant @n for the common sizes, so that its loops unroll. */
+#define PMCSHIM_UNROLLED(function, n, ...)		\
+	((n) == 2 ? function(__VA_ARGS__, 2) :		\
+	 (n) == 1 ? function(__VA_ARGS__, 1) :		\
+	 (n) == 4 ? function(__VA_ARGS__, 4) : function(__VA_ARGS__, n))
 
 #endif

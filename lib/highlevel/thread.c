@@ -9,7 +9,7 @@
 #include "highlevel/region.h"
 #include "highlevel/thread.h"
 
-THREAD_LOCAL struct pmcshim_thread *pmcshim_self;
+__thread FAST_TLS struct pmcshim_thread *pmcshim_self;
 static pthread_key_t exit_key;
 static bool have_exit_key;
 

@@ -27,7 +27,7 @@ struct pmcshim_thread {
 	struct pmcshim_error error;
 };
 
-extern THREAD_LOCAL struct pmcshim_thread *pmcshim_self;
+extern __thread FAST_TLS struct pmcshim_thread *pmcshim_self;
 
 /* NULL if memory has run out. */
 struct pmcshim_thread *pmcshim_thread_get(void);

@@ -95,7 +95,8 @@ static void add_totals(struct pmcshim_region *to, const struct pmcshim_region *f
 		ticks = __atomic_load_n(&from->ticks, __ATOMIC_ACQUIRE);
 		for (size_t i = 0; i < width; i++)
 			words[i] = __atomic_load_n(&from->words[i], __ATOMIC_ACQUIRE);
-		if (!(sequence & 1) && sequence == __atomic_load_n(&from->sequence, __ATOMIC_RELAXED))
+		if (!(sequence & 1) &&
+		    sequence == __atomic_load_n(&from->sequence, __ATOMIC_RELAXED))
 			break;
 		if (tries == READ_TRIES) {
 			to->flags |= PMCSHIM_INTERRUPTED;

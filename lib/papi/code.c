@@ -90,7 +90,8 @@ static const struct pmcshim_native *native_of(int code)
 	const struct pmcshim_native *natives;
 	int event = ((code & ~PAPI_NATIVE_MASK) >> MASK_BITS) - 1;
 
-	if (event < 0 || code & HASHED || event >= load_natives(&natives) ||
+	if (!IS_NATIVE(code) || event < 0 || code & HASHED ||
+	    event >= load_natives(&natives) ||
 	    (unsigned int)(code & MASK_FIELD) > natives[event].nr_masks)
 		return NULL;
 	return &natives[event];
@@ -140,14 +141,11 @@ int papi_code_decode(int code, struct papi_event *event)
 
 bool papi_code_next(int *code, bool mask)
 {
-	int index = *code & PAPI_UE_AND_MASK, next;
+	int index = *code & PAPI_UE_AND_MASK;
+	int next = (int)((unsigned int)(mask ? *code : *code | MASK_FIELD) + 1);
 
-	if (mask)
-		next = *code + 1;
-	else if (index + 1 < NR_PORTABLE)
+	if (!mask && index + 1 < NR_PORTABLE)
 		return ++*code;
-	else
-		next = (*code | MASK_FIELD) + 1;
 	if ((mask && !(next & MASK_FIELD)) || !native_of(next))
 		return false;
 	*code = next;
@@ -237,7 +235,8 @@ int papi_code_find(const char *name, int *code, struct pmcshim_error *err)
 		name += strlen(COMPONENT);
 	known = find_known(name);
 	if (!known) {
-		if (pmcshim_canonical(canonical, sizeof(canonical), pmcshim_machine_host(), name, err))
+		if (pmcshim_canonical(canonical, sizeof(canonical), pmcshim_machine_host(), name,
+				      err))
 			return err->code == -EINVAL && !err->reason ? PAPI_ENOEVNT :
 								      papi_code_for(err);
 		known = find_known(canonical);

@@ -70,7 +70,7 @@ static NOINLINE int read_slowly(int handle, long long *values)
 	return get_for_values(handle, values, &set) ?: fetch(set, as_words(values));
 }
 
-HOT int read_n(struct papi_set *set, long long *values, size_t n)
+static __always_inline int read_n(struct papi_set *set, long long *values, size_t n)
 {
 	if (likely(pmcshim_tally_try_read(&set->tally, as_words(values), n)))
 		return PAPI_OK;
@@ -83,7 +83,7 @@ int PAPI_read(int handle, long long *values)
 
 	if (unlikely(!set || !(set->state & PAPI_RUNNING) || !values))
 		return read_slowly(handle, values);
-	PMCSHIM_RETURN_UNROLLED(read_n, set->tally.n, set, values);
+	return PMCSHIM_UNROLLED(read_n, set->tally.n, set, values);
 }
 
 int PAPI_read_ts(int handle, long long *values, long long *cycles)
@@ -108,7 +108,8 @@ static NOINLINE int start_slowly(int handle)
 	if (set->state & (PAPI_ATTACHED | PAPI_CPU_ATTACHED))
 		thread = NULL;
 	if (thread && thread->running)
-		return papi_errorf(PAPI_EISRUN, "this thread is running event set %d: stop it first",
+		return papi_errorf(PAPI_EISRUN,
+				   "this thread is running event set %d: stop it first",
 				   thread->running->handle);
 	if (!set->nr_members)
 		return papi_errorf(PAPI_EINVAL, "the set has no events");
@@ -128,7 +129,7 @@ static NOINLINE int start_slowly(int handle)
 	return ret;
 }
 
-HOT int start_n(struct papi_set *set, struct papi_thread *thread, size_t n)
+static __always_inline int start_n(struct papi_set *set, struct papi_thread *thread, size_t n)
 {
 	if (unlikely(!pmcshim_tally_try_start(&set->tally, n)))
 		return start_slowly(set->handle);
@@ -145,7 +146,7 @@ int PAPI_start(int handle)
 
 	if (unlikely(!set || set->state != PAPI_STOPPED || !thread || thread->running))
 		return start_slowly(handle);
-	PMCSHIM_RETURN_UNROLLED(start_n, set->tally.n, set, thread);
+	return PMCSHIM_UNROLLED(start_n, set->tally.n, set, thread);
 }
 
 void papi_set_halt(struct papi_set *set)
@@ -194,7 +195,7 @@ static NOINLINE int stop_slowly(int handle, long long *values)
 }
 
 /* An open gate shows that the caller is the set's runner. */
-HOT int stop_n(struct papi_set *set, long long *values, size_t n)
+static __always_inline int stop_n(struct papi_set *set, long long *values, size_t n)
 {
 	if (unlikely(!pmcshim_tally_try_read(&set->tally, set->last, n)))
 		return stop_slowly(set->handle, values);
@@ -214,7 +215,7 @@ int PAPI_stop(int handle, long long *values)
 
 	if (unlikely(!set || set->state != PAPI_RUNNING || !set->runner))
 		return stop_slowly(handle, values);
-	PMCSHIM_RETURN_UNROLLED(stop_n, set->tally.n, set, values);
+	return PMCSHIM_UNROLLED(stop_n, set->tally.n, set, values);
 }
 
 /* Overflows by timer stay as far ahead as they were. */
@@ -280,7 +281,8 @@ int PAPI_write(int handle, long long *values)
 	if (ret)
 		return ret;
 	if (set->state & (PAPI_MULTIPLEXING | PAPI_OVERFLOWING))
-		return papi_errorf(PAPI_ENOSUPP, "a multiplexed or overflowing set cannot be written");
+		return papi_errorf(PAPI_ENOSUPP,
+				   "a multiplexed or overflowing set cannot be written");
 	for (int i = 0; i < set->nr_members; i++)
 		if (values[i] < 0)
 			return papi_errorf(PAPI_EINVAL, "a count cannot be negative");

@@ -45,7 +45,7 @@ char *PAPI_strerror(int code)
 }
 
 /* For a thread that has no state yet: making one is not safe in a signal handler. */
-static THREAD_LOCAL int last_code;
+static __thread FAST_TLS int last_code;
 
 static bool is_verbose(void)
 {

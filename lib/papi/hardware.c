@@ -13,6 +13,7 @@
 #include "papi/library.h"
 
 #define CPU0		"/sys/devices/system/cpu/cpu0/"
+#define CPUFREQ		CPU0 "cpufreq/cpuinfo_"
 #define CPUID_HYPERVISOR	(1U << 31)
 
 static PAPI_hw_info_t hardware;
@@ -143,8 +144,8 @@ static void describe(void)
 	hardware.revision = (float)hardware.cpuid_stepping;
 
 	khz = hardware.cpu_max_mhz * 1000L;
-	hardware.cpu_max_mhz = (int)(pmcshim_sysfs_number(CPU0 "cpufreq/cpuinfo_max_freq", khz) / 1000);
-	hardware.cpu_min_mhz = (int)(pmcshim_sysfs_number(CPU0 "cpufreq/cpuinfo_min_freq", khz) / 1000);
+	hardware.cpu_max_mhz = (int)(pmcshim_sysfs_number(CPUFREQ "max_freq", khz) / 1000);
+	hardware.cpu_min_mhz = (int)(pmcshim_sysfs_number(CPUFREQ "min_freq", khz) / 1000);
 	hardware.clock_mhz = hardware.cpu_max_mhz;
 	hardware.mhz = (float)hardware.cpu_max_mhz;
 }

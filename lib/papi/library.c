@@ -24,7 +24,7 @@ PAPI_component_info_t papi_component = {
 	.kernel_multiplex = 1,
 	.fast_real_timer = 1,
 	.attach = 1,
-	/* No trace is needed, but PAPI says so on Linux, and programs wait for their child by it. */
+	/* Not needed, but PAPI says so on Linux, and programs wait for their child by it. */
 	.attach_must_ptrace = 1,
 	.cntr_umasks = 1,
 	.cpu = 1,
@@ -191,7 +191,7 @@ int PAPI_disable_component(int component)
 	if (component)
 		return papi_error(PAPI_ENOCMP);
 	switched_off = true;
-	disable(PAPI_ECMP_DISABLED, "the program called PAPI_disable_component");
+	disable(PAPI_ECMP_DISABLED, "the program has disabled it");
 	return PAPI_OK;
 }
 

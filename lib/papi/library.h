@@ -28,10 +28,11 @@ struct papi_thread {
 	void *storage[PAPI_NUM_TLS];
 	struct papi_classic classic;
 	struct pmcshim_error error;	/* its code is PAPI's */
+
 	LIST_ENTRY(papi_thread) link;
 };
 
-extern THREAD_LOCAL struct papi_thread *papi_self;
+extern __thread FAST_TLS struct papi_thread *papi_self;
 extern int papi_init_level;
 extern PAPI_component_info_t papi_component;
 extern PAPI_itimer_option_t papi_itimer;

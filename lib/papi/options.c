@@ -27,7 +27,8 @@ static int check_domain(int domain, int unknown, int unsupported)
 	if (domain < PAPI_DOM_MIN || domain > PAPI_DOM_MAX)
 		return papi_errorf(unknown, "%#x is no domain", domain);
 	if (!(domain & PAPI_DOMAINS))
-		return papi_errorf(unsupported, "the domain needs PAPI_DOM_USER or PAPI_DOM_KERNEL");
+		return papi_errorf(unsupported,
+				   "the domain needs PAPI_DOM_USER or PAPI_DOM_KERNEL");
 	return PAPI_OK;
 }
 
@@ -176,7 +177,9 @@ static int set_multiplex(const PAPI_multiplex_option_t *option)
 
 int PAPI_set_multiplex(int handle)
 {
-	return set_multiplex(&(PAPI_multiplex_option_t){ .eventset = handle, .ns = papi_itimer.ns });
+	PAPI_multiplex_option_t option = { .eventset = handle, .ns = papi_itimer.ns };
+
+	return set_multiplex(&option);
 }
 
 int PAPI_get_multiplex(int handle)

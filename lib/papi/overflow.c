@@ -14,10 +14,18 @@
 
 #include "papi/set.h"
 
+/* The first member from @member on that has an overflow, or NULL. */
+static struct papi_member *next_armed(struct papi_set *set, struct papi_member *member)
+{
+	for (; member < set->members + set->nr_members; member++)
+		if (member->threshold)
+			return member;
+	return NULL;
+}
+
 #define for_each_armed(member, set) \
-	for (struct papi_member *member = (set)->members; \
-	     member < (set)->members + (set)->nr_members; member++) \
-		if (!member->threshold) {} else
+	for (struct papi_member *member = next_armed(set, (set)->members); member; \
+	     member = next_armed(set, member + 1))
 
 static void deliver_samples(struct papi_set *set, struct papi_member *member, void *context)
 {
@@ -30,7 +38,8 @@ static void deliver_samples(struct papi_set *set, struct papi_member *member, vo
 		if (member->profile)
 			papi_profile_hit(member, entry->sample.ip, 0);
 		else
-			set->handler(set->handle, (void *)(uintptr_t)entry->sample.ip, bit, context);
+			set->handler(set->handle, (void *)(uintptr_t)entry->sample.ip, bit,
+				     context);
 	}
 }
 
@@ -83,7 +92,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
 /* It stays for good: a signal that is still queued would otherwise end the process. */
 static void install_handler(void)
 {
-	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+	struct sigaction action = {
+		.sa_sigaction = on_signal,
+		.sa_flags = SA_SIGINFO | SA_RESTART,
+	};
 
 	sigaction(PAPI_SIGNAL, &action, NULL);
 }

@@ -19,7 +19,7 @@ static void describe_object(PAPI_address_map_t *map, const struct dl_phdr_info *
 	memset(map, 0, sizeof(*map));
 	snprintf(map->name, sizeof(map->name), "%s", name);
 	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
 		char *start = (char *)(object->dlpi_addr + segment->p_vaddr);
 
 		if (segment->p_type != PT_LOAD)

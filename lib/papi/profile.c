@@ -11,7 +11,7 @@
 
 static unsigned int random16(void)
 {
-	static THREAD_LOCAL uint32_t state;
+	static __thread FAST_TLS uint32_t state;
 
 	state = state * 69069 + 1;
 	return state >> 16;
@@ -46,7 +46,8 @@ static void *find_bucket(const struct papi_profile *profile, uintptr_t address)
 	for (int i = 0; i < profile->nr_ranges; i++) {
 		const PAPI_sprofil_t *range = &profile->ranges[i];
 		uintptr_t start = (uintptr_t)range->pr_off;
-		uint64_t index = (unsigned __int128)(address - start) * range->pr_scale >> SCALE_SHIFT;
+		__uint128_t offset = address - start;
+		uint64_t index = offset * range->pr_scale >> SCALE_SHIFT;
 
 		if (!start && range->pr_scale == 2 && range->pr_size >= size)
 			rest = range->pr_base;
@@ -82,7 +83,8 @@ static int check_profile(const PAPI_sprofil_t *ranges, int number, int flags)
 	for (int i = 0; i < number; i++) {
 		unsigned int scale = ranges[i].pr_scale;
 
-		if (!ranges[i].pr_base || (scale != 1 << SCALE_SHIFT && (scale < 2 || scale > 65536)))
+		if (!ranges[i].pr_base ||
+		    (scale != 1 << SCALE_SHIFT && (scale < 2 || scale > 65536)))
 			return papi_errorf(PAPI_EINVAL,
 					   "a range needs a buffer, and a scale of 2 to 65536, or 131072");
 	}
@@ -129,7 +131,7 @@ int PAPI_profil(void *buckets, unsigned int size, vptr_t offset, unsigned int sc
 {
 	struct papi_profile profile = {
 		.ranges = &profile.only,
-		.only = { .pr_base = buckets, .pr_size = size, .pr_off = offset, .pr_scale = scale },
+		.only = { buckets, size, offset, scale },
 		.nr_ranges = 1,
 		.flags = flags,
 	};

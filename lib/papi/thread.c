@@ -8,7 +8,7 @@
 #include "papi/library.h"
 #include "papi/set.h"
 
-THREAD_LOCAL struct papi_thread *papi_self;
+__thread FAST_TLS struct papi_thread *papi_self;
 
 static LIST_HEAD(, papi_thread) threads;
 static unsigned long (*identify)(void);

@@ -63,7 +63,8 @@ int main(int argc, char **argv)
 	struct bench_row rows[] = {
 		[READ] = { 40, "PAPI_read, 1 event", .peer = "PAPI", .budget = 50,
 			   .msr_budget = -1 },
-		[RESTART] = { 50, "PAPI_stop + PAPI_start, 4 events", .peer = "PAPI", .budget = 200 },
+		[RESTART] = { 50, "PAPI_stop + PAPI_start, 4 events", .peer = "PAPI",
+			      .budget = 200 },
 		[REGION] = { 61, "PAPI_hl_region_begin + end, 2 events", .peer = "PAPI",
 			     .budget = 150, .msr_budget = -1 },
 	}, own;
@@ -78,7 +79,8 @@ int main(int argc, char **argv)
 
 	for (int i = 0; i < NR_OPERATIONS; i++) {
 		if (argc != 1 + 2 * NR_OPERATIONS) {
-			printf("%" PRId64 " %" PRId64 " ", rows[i].cost.work, rows[i].cost.msr_writes);
+			printf("%" PRId64 " %" PRId64 " ", rows[i].cost.work,
+			       rows[i].cost.msr_writes);
 			continue;
 		}
 		rows[i].peer_cost.work = strtoll(argv[1 + 2 * i], NULL, 10);

@@ -109,7 +109,8 @@ TEST(rates)
 	ASSERT_EQ(0, pmcshim_flops(&flops, "branches:u"));
 	ASSERT_EQ(0, pmcshim_ipc(&ipc));
 	EXPECT_TRUE(count_is(flops.count, 10 * ROUNDS, SLACK));
-	EXPECT_TRUE(count_is((uint64_t)(flops.rate * (double)flops.cpu_ns / 1e9 + 0.5), flops.count, 0));
+	EXPECT_TRUE(count_is((uint64_t)(flops.rate * (double)flops.cpu_ns / 1e9 + 0.5),
+			     flops.count, 0));
 	EXPECT_GT(ipc.count, 20 * ROUNDS);
 	EXPECT_TRUE(ipc.rate > 0.1 && ipc.rate < 8);
 }

@@ -17,7 +17,9 @@ struct rate {
 	long long count;
 };
 
-#define RESULTS(r)	&(r).real_time, &(r).cpu_time, &(r).count, &(r).rate
+#define CALL(function, r)	function(&(r).real_time, &(r).cpu_time, &(r).count, &(r).rate)
+#define FLOPS_RATE(code, r) \
+	PAPI_flops_rate(code, &(r).real_time, &(r).cpu_time, &(r).count, &(r).rate)
 
 static int loop_events[] = { PAPI_TOT_INS, PAPI_BR_INS };
 
@@ -70,18 +72,18 @@ TEST(error_codes)
 	EXPECT_EQ(PAPI_EINVAL, PAPI_start_counters(loop_events, 2));
 	EXPECT_EQ(PAPI_EINVAL, PAPI_read_counters(values, 1));
 	EXPECT_EQ(PAPI_EINVAL, PAPI_accum_counters(NULL, 2));
-	EXPECT_EQ(PAPI_EINVAL, PAPI_ipc(RESULTS(r)));
+	EXPECT_EQ(PAPI_EINVAL, CALL(PAPI_ipc, r));
 	EXPECT_EQ(PAPI_EINVAL, PAPI_stop_counters(values, 1));
 	EXPECT_EQ(PAPI_EINVAL, PAPI_stop_counters(NULL, 0));
 	EXPECT_EQ(PAPI_OK, PAPI_stop_counters(values, 2));
 
 	EXPECT_EQ(PAPI_EINVAL, PAPI_ipc(NULL, &r.cpu_time, &r.count, &r.rate));
-	ASSERT_EQ(PAPI_OK, PAPI_ipc(RESULTS(r)));
-	EXPECT_EQ(PAPI_EINVAL, PAPI_flops(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_ipc, r));
+	EXPECT_EQ(PAPI_EINVAL, CALL(PAPI_flops, r));
 	EXPECT_EQ(PAPI_EINVAL, PAPI_read_counters(values, 2));
 	EXPECT_EQ(PAPI_OK, PAPI_stop_counters(NULL, 0));
 	EXPECT_EQ(PAPI_ENOEVNT, PAPI_rate_stop());
-	EXPECT_EQ(PAPI_ENOEVNT, PAPI_flops_rate(PAPI_TOT_INS, RESULTS(r)));
+	EXPECT_EQ(PAPI_ENOEVNT, FLOPS_RATE(PAPI_TOT_INS, r));
 }
 
 static __attribute__((noinline)) long long total_after(long long rounds)
@@ -89,7 +91,7 @@ static __attribute__((noinline)) long long total_after(long long rounds)
 	struct rate r;
 
 	asm volatile("1: nop; dec %0; jnz 1b" : "+r"(rounds) : : "cc");
-	return PAPI_ipc(RESULTS(r)) ? -1 : r.count;
+	return CALL(PAPI_ipc, r) ? -1 : r.count;
 }
 
 /*
@@ -120,15 +122,15 @@ TEST(times_come_from_clocks)
 
 	real[0] = seconds(CLOCK_MONOTONIC);
 	cpu[0] = seconds(CLOCK_THREAD_CPUTIME_ID);
-	ASSERT_EQ(PAPI_OK, PAPI_ipc(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_ipc, r));
 	real[1] = seconds(CLOCK_MONOTONIC);
 	cpu[1] = seconds(CLOCK_THREAD_CPUTIME_ID);
 	run_loop(20 * ROUNDS);
-	ASSERT_EQ(PAPI_OK, PAPI_ipc(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_ipc, r));
 	usleep(50000);
 	real[2] = seconds(CLOCK_MONOTONIC);
 	cpu[2] = seconds(CLOCK_THREAD_CPUTIME_ID);
-	ASSERT_EQ(PAPI_OK, PAPI_ipc(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_ipc, r));
 	real[3] = seconds(CLOCK_MONOTONIC);
 	cpu[3] = seconds(CLOCK_THREAD_CPUTIME_ID);
 	EXPECT_TRUE(r.real_time >= real[2] - real[1] && r.real_time <= real[3] - real[0]);
@@ -152,10 +154,10 @@ TEST(every_result_is_written)
 	EXPECT_TRUE(r.rate == (float)((double)r.count / (double)cycles));
 	ASSERT_EQ(PAPI_OK, PAPI_rate_stop());
 
-	if (PAPI_flops(RESULTS(r)) == PAPI_ENOEVNT)
+	if (CALL(PAPI_flops, r) == PAPI_ENOEVNT)
 		return;
 	r.rate = -1;
-	ASSERT_EQ(PAPI_OK, PAPI_flops(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_flops, r));
 	EXPECT_TRUE(r.rate >= 0);
 }
 
@@ -170,7 +172,7 @@ TEST(a_failure_leaves_no_events_behind)
 	ASSERT_EQ(PAPI_OK, PAPI_create_eventset(&set));
 	ASSERT_EQ(PAPI_OK, PAPI_add_event(set, PAPI_TOT_INS));
 	ASSERT_EQ(PAPI_OK, PAPI_start(set));
-	EXPECT_EQ(PAPI_EISRUN, PAPI_ipc(RESULTS(r)));
+	EXPECT_EQ(PAPI_EISRUN, CALL(PAPI_ipc, r));
 	ASSERT_EQ(PAPI_OK, PAPI_stop(set, NULL));
 
 	ASSERT_EQ(PAPI_OK, PAPI_start_counters(loop_events + 1, 1));
@@ -220,9 +222,9 @@ TEST(flops_takes_no_counter_for_cycles)
 	}
 	ASSERT_EQ(PAPI_ECNFLCT, PAPI_start_counters((int[]){ PAPI_TOT_CYC }, 1));
 
-	ASSERT_EQ(PAPI_OK, PAPI_flops(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_flops, r));
 	add_doubles(ROUNDS);
-	ASSERT_EQ(PAPI_OK, PAPI_flops(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_flops, r));
 	EXPECT_TRUE(count_is(r.count, ROUNDS, 100));
 	EXPECT_TRUE(count_is((uint64_t)(r.rate * r.cpu_time * 1e6), r.count - 10, 20));
 	while (n)
@@ -233,18 +235,18 @@ TEST(papi_7_gives_laps_and_switches_modes)
 {
 	struct rate r;
 
-	ASSERT_EQ(PAPI_OK, papi7_ipc(RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, CALL(papi7_ipc, r));
 	for (int lap = 1; lap <= 2; lap++) {
 		run_loop(lap * ROUNDS);
-		ASSERT_EQ(PAPI_OK, papi7_ipc(RESULTS(r)));
+		ASSERT_EQ(PAPI_OK, CALL(papi7_ipc, r));
 		EXPECT_TRUE(count_is(r.count, 2 * ROUNDS * lap, SLACK));
 	}
 	if (PAPI_query_event(PAPI_FP_OPS))
 		return;
-	ASSERT_EQ(PAPI_OK, PAPI_flops_rate(PAPI_FP_OPS, RESULTS(r)));
+	ASSERT_EQ(PAPI_OK, FLOPS_RATE(PAPI_FP_OPS, r));
 	for (int lap = 1; lap <= 2; lap++) {
 		add_doubles(lap * ROUNDS / 10);
-		ASSERT_EQ(PAPI_OK, PAPI_flops_rate(PAPI_FP_OPS, RESULTS(r)));
+		ASSERT_EQ(PAPI_OK, FLOPS_RATE(PAPI_FP_OPS, r));
 		EXPECT_TRUE(count_is(r.count, lap * ROUNDS / 10, 100));
 	}
 	EXPECT_EQ(PAPI_OK, PAPI_rate_stop());
@@ -258,7 +260,8 @@ TEST(a_forked_child_starts_idle)
 	ASSERT_EQ(PAPI_OK, PAPI_start_counters(loop_events, 2));
 	child = fork();
 	if (!child) {
-		if (PAPI_stop_counters(values, 2) != PAPI_ENOTRUN || PAPI_start_counters(loop_events, 2))
+		if (PAPI_stop_counters(values, 2) != PAPI_ENOTRUN ||
+		    PAPI_start_counters(loop_events, 2))
 			_exit(1);
 		run_loop(2 * ROUNDS);
 		_exit(PAPI_stop_counters(values, 2) || !count_is(values[1], 2 * ROUNDS, CALLS));

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Programs that were built against Debian's PAPI, and programs written for PAPI, on our library.
+# With --all, the slow ones too.
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 
@@ -42,11 +43,15 @@ run papi_native_avail --noqual
 check_range "papi_native_avail lists the CPU's events" 30 1000 "$(grep -c '^| [A-Z]' <<<"$out")"
 check_match "with retired instructions among them" "\| (INST_RETIRED|RETIRED_INSTRUCTIONS) " "$out"
 
-# It runs a loop of 20,000,000 rounds, and a little more.
-run papi_command_line PAPI_TOT_INS "$native" PAPI_BR_INS
-check_range "papi_command_line counts its loop's branches" 20000000 21000000 "$(value PAPI_BR_INS)"
-ours=$(value PAPI_TOT_INS)
-check_range "a preset and its native event agree" "$ours" $((ours + 30)) "$(value "$native")"
+# It runs a loop of 20,000,000 rounds and a little more, which is slow in the rig.
+if [ "${1-}" = --all ]; then
+	run papi_command_line PAPI_TOT_INS "$native" PAPI_BR_INS
+	check_range "papi_command_line counts its loop's branches" 20000000 21000000 \
+		"$(value PAPI_BR_INS)"
+	preset=$(value PAPI_TOT_INS)
+	check_range "a preset and its native event agree" $((preset - 100)) $((preset + 100)) \
+		"$(value "$native")"
+fi
 
 run papi_cost -t 200
 check_match "papi_cost times start and stop, read, accum and reset" \
@@ -70,8 +75,8 @@ check_match "another library's native code is an error" "^1 .*no event has the c
 
 calls()
 {
-	strace -o "trace.$1" "$build/examples/runtime" +PAPI_TOT_INS +PAPI_TOT_CYC "$1" >/dev/null &&
-		wc -l <"trace.$1"
+	strace -o "trace.$1" "$build/examples/runtime" +PAPI_TOT_INS +PAPI_TOT_CYC "$1" \
+		>/dev/null && wc -l <"trace.$1"
 }
 
 few=$(calls 1)

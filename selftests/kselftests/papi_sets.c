@@ -108,7 +108,8 @@ TEST_F(papi, derived_preset_is_its_formula)
 	if (info.count != 2)
 		SKIP(return, "this CPU's PAPI_LST_INS is not made of two events");
 	EXPECT_STREQ("DERIVED_ADD", info.derived);
-	ASSERT_EQ(PAPI_OK, PAPI_add_events(self->set, (int[]){ code, info.code[0], info.code[1] }, 3));
+	ASSERT_EQ(PAPI_OK,
+		  PAPI_add_events(self->set, (int[]){ code, info.code[0], info.code[1] }, 3));
 	ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
 	for (volatile double x = 0; x < 10000;)
 		x = x + 1;
@@ -129,7 +130,8 @@ static bool find_codes(int codes[4], bool reverse)
 		return false;
 	child = fork();
 	for (int i = 0; !child && i < 4; i++)
-		if (PAPI_event_name_to_code(spellings[reverse ? 3 - i : i], &codes[reverse ? 3 - i : i]))
+		if (PAPI_event_name_to_code(spellings[reverse ? 3 - i : i],
+					    &codes[reverse ? 3 - i : i]))
 			_exit(1);
 	if (!child)
 		_exit(write(ends[1], codes, 4 * sizeof(int)) < 0);

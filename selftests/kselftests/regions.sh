@@ -113,7 +113,8 @@ fi
 PMCSHIM_REPORT=scoped.json check "the C++ example runs" "$build/examples/scoped"
 check_match "and has its scopes" "^main 1 [0-9]+, main/shuffle 3 [0-9]+, main/sort 3 " \
 	"$(rows scoped.json)"
-LD_LIBRARY_PATH=$build PMCSHIM_REPORT=python.json run /usr/bin/python3 -S "$build/examples/regions.py"
+LD_LIBRARY_PATH=$build PMCSHIM_REPORT=python.json \
+	run /usr/bin/python3 -S "$build/examples/regions.py"
 check_match "the Python example counts" \
 	"^0 [1-9][0-9]{5,} instructions, [1-9][0-9]+ branches: ok squares 3 [1-9]" \
 	"$status $out $(rows python.json)"

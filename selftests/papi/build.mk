@@ -48,4 +48,5 @@ papi-examples: $(PE_PROGRAMS)
 check-papi:
 	@tools/setup build check
 	@$(MAKE) -s -j$(JOBS) programs papi-examples
+	@selftests/run -b nehalem -b zen3 papi_programs -- --all
 	@selftests/papi/compare

@@ -7,7 +7,9 @@
 theirs=$(cc -print-file-name=libpapi.so.7.0)
 ours=$build/papi/libpapi.so.7.0
 headers=$top/lib/include/papi
-[ -e "$theirs" ] && [ -e /usr/include/papi.h ] || skip_all "needs Debian's libpapi-dev 7.0"
+if [ ! -e "$theirs" ] || [ ! -e /usr/include/papi.h ]; then
+	skip_all "needs Debian's libpapi-dev 7.0"
+fi
 
 # A program that prints every constant and the place of every field that our header declares.
 write_probe()

@@ -124,7 +124,8 @@ static void misuse(void)
 	EXPECT(pmcshim_release() == -EBUSY);
 	EXPECT(pmcshim_region_begin(NULL) == -EINVAL && pmcshim_region_end(NULL) == -EINVAL);
 	memset(long_name, 'x', sizeof(long_name) - 1);
-	EXPECT(pmcshim_region_begin(long_name) == -E2BIG && pmcshim_region_end(long_name) == -E2BIG);
+	EXPECT(pmcshim_region_begin(long_name) == -E2BIG &&
+	       pmcshim_region_end(long_name) == -E2BIG);
 	for (int depth = 2; depth <= 70; depth++)
 		EXPECT(pmcshim_region_begin("a") == (depth <= 64 ? 0 : -E2BIG));
 	for (int depth = 70; depth >= 1; depth--)

@@ -3,9 +3,9 @@
 #ifndef PMCSHIM_PAPI_EVENTS_H
 #define PMCSHIM_PAPI_EVENTS_H
 
-#define PAPI_PRESET_MASK	((int)0x80000000)
-#define PAPI_NATIVE_MASK	((int)0x40000000)
-#define PAPI_UE_MASK		((int)0xc0000000)
+#define PAPI_PRESET_MASK	(-0x7fffffff - 1)	/* bit 31, as an int */
+#define PAPI_NATIVE_MASK	0x40000000
+#define PAPI_UE_MASK		(PAPI_PRESET_MASK | PAPI_NATIVE_MASK)
 #define PAPI_PRESET_AND_MASK	0x7fffffff
 #define PAPI_NATIVE_AND_MASK	0xbfffffff
 #define PAPI_UE_AND_MASK	0x3fffffff

@@ -16,7 +16,7 @@ enum { CALLS, TIME_NS, FIRST_EVENT };
 struct spread {
 	uint64_t n, min, max;
 	int64_t min_rank, max_rank;
-	unsigned __int128 sum;
+	__uint128_t sum;
 	char *status;			/* the first that is not "ok" */
 };
 
