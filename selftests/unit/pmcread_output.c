@@ -112,13 +112,11 @@ TEST(terminal_text_is_printable)
 		random_text(text, &seed);
 		width = text_put(begin(&capture), text);
 		ASSERT_NE((size_t)-1, mbstowcs(wide, end(&capture), ARRAY_SIZE(wide)));
-		for (const wchar_t *c = wide; *c; c++) {
+		for (const wchar_t *c = wide; *c; c++)
 			EXPECT_FALSE(iswcntrl(*c));
-		}
 		/* An unassigned character has no width to compare. */
-		if (wcswidth(wide, ARRAY_SIZE(wide)) >= 0) {
+		if (wcswidth(wide, ARRAY_SIZE(wide)) >= 0)
 			EXPECT_EQ((int)width, wcswidth(wide, ARRAY_SIZE(wide)));
-		}
 		EXPECT_EQ(NULL, wcschr(wide, 0x202e));
 		free(capture.text);
 	}
@@ -190,9 +188,8 @@ TEST(numbers_are_strict)
 	};
 	uint64_t value;
 
-	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
-		EXPECT_FALSE(parse_number(bad[i], &value)) TH_LOG("'%s'", bad[i]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_STRNE(bad[i], parse_number(bad[i], &value) ? bad[i] : "refused");
 	EXPECT_TRUE(parse_number("010", &value) && value == 10);
 	EXPECT_TRUE(parse_number("0x1f", &value) && value == 31);
 	EXPECT_TRUE(parse_number("18446744073709551615", &value) && value == UINT64_MAX);

@@ -8,9 +8,15 @@
 
 #define GENERAL_COUNTERS	((1ULL << PMCSHIM_FIXED_BASE) - 1)
 
+/* The first counter of @mask from @from on, or 64. */
+static inline unsigned int next_counter(uint64_t mask, unsigned int from)
+{
+	return from < 64 && mask >> from ? from + __builtin_ctzll(mask >> from) : 64;
+}
+
 #define for_each_counter(counter, mask) \
-	for (unsigned int counter = 0; counter < 64; counter++) \
-		if ((mask) >> counter & 1)
+	for (unsigned int counter = next_counter(mask, 0); counter < 64; \
+	     counter = next_counter(mask, counter + 1))
 
 /* Connect to the module, and describe the machine as it does. NULL on failure. */
 struct pmcshim_netlink *hardware_connect(struct pmcshim_machine *machine,

@@ -27,9 +27,11 @@ static const struct kind {
 	[PMCSHIM_NOTICE_LEASE_RELEASED] = { "lease-released", "perf can use the PMU again" },
 	[PMCSHIM_NOTICE_INTERFERENCE] = { "interference", "something else wrote to the PMU" },
 	[PMCSHIM_NOTICE_THROTTLE] = { "throttle", "samples came too fast, and were paused" },
-}, listening = { "listening", "notices from now on will be shown" },
-   lost = { "lost", "notices came too fast, and some were dropped" },
-   unknown = { "unknown", "the module is newer than this pmcread" };
+};
+
+static const struct kind listening = { "listening", "notices from now on will be shown" };
+static const struct kind lost = { "lost", "notices came too fast, and some were dropped" };
+static const struct kind unknown = { "unknown", "the module is newer than this pmcread" };
 
 struct monitor {
 	struct output *out;

@@ -162,7 +162,7 @@ static void run_section(FILE *file, const char *title, void (*own)(struct output
 		fprintf(file, "\n[exit status %d]\n", WEXITSTATUS(status));
 }
 
-#define SUBCOMMAND(...)	NULL, ((const char *const []){ "pmcread", __VA_ARGS__, NULL })
+#define SUBCOMMAND(...)	((const char *const []){ "pmcread", __VA_ARGS__, NULL })
 
 void doctor_report(struct output *out, bool pause_watchdog)
 {
@@ -174,20 +174,20 @@ void doctor_report(struct output *out, bool pause_watchdog)
 	if (!file)
 		die("out of memory");
 	print_versions(file);
-	run_section(file, "Diagnosis", SUBCOMMAND("doctor"));
+	run_section(file, "Diagnosis", NULL, SUBCOMMAND("doctor"));
 	heading(file, "The module's boot line");
 	print_boot_lines(file);
-	run_section(file, "PMU", SUBCOMMAND("info"));
+	run_section(file, "PMU", NULL, SUBCOMMAND("info"));
 
 	if (pause_watchdog)
 		watchdog_pause();
 	run_section(file, "Self-checks", doctor_self_check, NULL);
 	if (geteuid())
-		run_section(file, "Quirks", SUBCOMMAND("quirks"));
+		run_section(file, "Quirks", NULL, SUBCOMMAND("quirks"));
 	else
-		run_section(file, "Quirks", SUBCOMMAND("quirks", "--allow-refused"));
-	run_section(file, "Presets", SUBCOMMAND("list", "--presets"));
-	run_section(file, "Native events", SUBCOMMAND("list", "--native", "--all"));
+		run_section(file, "Quirks", NULL, SUBCOMMAND("quirks", "--allow-refused"));
+	run_section(file, "Presets", NULL, SUBCOMMAND("list", "--presets"));
+	run_section(file, "Native events", NULL, SUBCOMMAND("list", "--native", "--all"));
 
 	if (fclose(file))
 		die("out of memory");

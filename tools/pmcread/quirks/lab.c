@@ -54,12 +54,11 @@ struct pmcshim_ruling lab_rule(const struct lab *lab, const struct pmcshim_encod
 /* @pid is a command that has not been started, or 0 for this thread. */
 static int open_probe(struct lab *lab, const struct probe *probe, int pid, struct pmcshim_set **set)
 {
-	static char name[] = "the event";
 	static struct pmcshim_formula formula = {
-		.name = name,
+		.name = "the event",
 		.explicit_mode = true,
 		.nr_terms = 1,
-		.terms = { { .name = name, .weight = 1 } },
+		.terms = { { .name = "the event", .weight = 1 } },
 	};
 	struct pmcshim_program program = {
 		.nr_formulas = 1,

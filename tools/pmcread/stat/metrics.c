@@ -59,7 +59,7 @@ static bool is_event(const struct stat_event *event, const struct pmcshim_event 
 		return false;
 	for (unsigned int a = 0; a < PMCSHIM_MAX_CORE_TYPES; a++)
 		for (unsigned int b = 0; b < PMCSHIM_MAX_CORE_TYPES; b++)
-			if (own->core_types >> a & wanted->core_types >> b & 1 &&
+			if ((own->core_types & 1U << a) && (wanted->core_types & 1U << b) &&
 			    !memcmp(&own->on[a], &wanted->on[b], sizeof(own->on[a])))
 				return true;
 	return false;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "stat.h"
+#include "watchdog.h"
 
 static const char *const default_events[] = {
 	"task-clock", "context-switches", "cpu-migrations", "page-faults",
@@ -58,6 +59,13 @@ static bool lacks_event(const struct pmcshim_error *err)
 				   err->reason == PMCSHIM_REASON_NO_COUNTER);
 }
 
+static NO_RETURN void refuse(const struct pmcshim_error *err)
+{
+	if (err->reason == PMCSHIM_REASON_PERF_OWNS_PMU && watchdog_is_on())
+		die("%s; or, as root, add --pause-watchdog", err->message);
+	die("%s", err->message);
+}
+
 static char *join(const char *const names[], size_t n)
 {
 	char *list = NULL;
@@ -86,7 +94,7 @@ static struct pmcshim_set *open_defaults(struct stat_plan *plan, struct stat_res
 		if (!pmcshim_open(&set, plan->events, open, &err))
 			break;
 		if (!lacks_event(&err) || n == 1)
-			die("%s", err.message);
+			refuse(&err);
 		free(plan->events);
 		n--;
 		memmove(&names[err.event], &names[err.event + 1], (n - err.event) * sizeof(*names));
@@ -117,10 +125,7 @@ static struct pmcshim_set *open_all(struct stat_plan *plan, struct stat_result *
 		if (!pmcshim_open(&set, events, &open, &err))
 			return set;
 	}
-	if (err.reason == PMCSHIM_REASON_PERF_OWNS_PMU && !options->pause_watchdog &&
-	    strstr(err.message, "nmi_watchdog"))
-		die("%s; or, as root, add --pause-watchdog", err.message);
-	die("%s", err.message);
+	refuse(&err);
 }
 
 static void describe_event(struct stat_event *event, const struct pmcshim_set *set,

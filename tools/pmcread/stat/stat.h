@@ -38,10 +38,10 @@ struct stat_options {
 struct tally {
 	unsigned int runs;		/* that counted it */
 	unsigned int flags;
-	unsigned __int128 sum;
-	unsigned __int128 raw;
-	unsigned __int128 enabled;
-	unsigned __int128 running;
+	__uint128_t sum;
+	__uint128_t raw;
+	__uint128_t enabled;
+	__uint128_t running;
 	uint64_t min;
 	uint64_t max;
 	long double mean;
