@@ -66,10 +66,18 @@ shanghai)
 	check_match "with no switch on, the tables hold and no quirk shows" \
 		'^0 masks [^;]*: adds;counters [^;]*: pmc0-3;width [^;]*: 48;writes [^;]*: full-width;(overcount [^;]*: exact;){2}skid [^;]*: none;ibs [^;]*=1/: even;ibs [^;]*=0/: uneven;$' \
 		"$status $results"
-	finds "pair-zero=3 sign-extend" 1 'DIFFERS masks [^;]*: zero;DIFFERS writes [^;]*: sign-extends;' \
-		-x masks -x writes
+	finds pair-zero=3 1 'DIFFERS masks [^;]*: zero;' -x masks
 	finds overcount=1 0 'overcount instructions: overcounts;overcount branches: exact;' -x overcount
 	finds ibs-uneven 1 'DIFFERS ibs [^;]*=1/: uneven;ibs [^;]*: uneven;' -x ibs
+
+	rigctl set sign-extend
+	quirks -x writes
+	rigctl clear
+	if [[ $status == 125 && $err == *"does not count"* ]]; then
+		skip sign-extend "the module's probe refuses such a PMU, so there is nothing to measure"
+	else
+		check_match sign-extend '^1 DIFFERS writes [^;]*: sign-extends;$' "$status $results"
+	fi
 
 	quirks --pair r0103,r0203 "$workloads/x87_and_sse"
 	check_match "a workload that excites neither mask proves nothing" \

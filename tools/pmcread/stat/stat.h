@@ -44,6 +44,7 @@ struct tally {
 	__uint128_t running;
 	uint64_t min;
 	uint64_t max;
+
 	long double mean;
 	long double squares;		/* of the distances from the mean */
 };
