@@ -148,11 +148,13 @@ static int parse_term(struct pmcshim_spelling *spelling, char *term, struct pmcs
 /* strpbrk() outside quotes. */
 static char *find_unquoted(char *text, const char *characters)
 {
-	for (; text && *text; text += !!text) {
+	for (; *text; text++) {
 		if (strchr(characters, *text))
 			return text;
 		if (*text == '\'' || *text == '"')
 			text = strchr(text + 1, *text);
+		if (!text)
+			break;
 	}
 	return NULL;
 }

@@ -29,4 +29,4 @@ $(B)/fuzz/events: $(FUZZ_EVENTS_SRCS) selftests/fuzz/events.h $(wildcard lib/eve
 fuzz-events: $(B)/fuzz/events
 	$(Q)mkdir -p $<-corpus
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<- \
-		-dict=selftests/fuzz/events.dict $<-corpus
+		-dict=selftests/fuzz/events.dict -len_control=0 -max_len=200 $<-corpus

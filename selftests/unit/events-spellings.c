@@ -102,6 +102,7 @@ static const struct row syntax[] = {
 	{ "skl", "cpu/event=1,event=2/", "!given as both" },
 	{ "skl", "cpu/umask=1/", "!names no event" },
 	{ "skl", "cpu/event=0xc0", "!closing '/' is missing" },
+	{ "skl", "cpu/name='a/", "!closing '/' is missing" },
 	{ "skl", "cpu/evnt=0xc0/", "!did you mean event" },
 	{ "skl", "cpu/cycles,event=0xc0/", "!both a name and an event number" },
 	{ "skl", "cpu/config=0x5301b7,config1=0x1f84000001/", "1b7/1f84000001" },
