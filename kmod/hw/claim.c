@@ -111,6 +111,15 @@ static unsigned int probe_width(const struct pmcshim_counter *counter, unsigned 
 	return 0;
 }
 
+static bool probe_rest(struct pmcshim_counter *counter, u64 rest)
+{
+	int err = 0;
+
+	counter->rest = rest;
+	msr_put(counter->value_msr, rest, &err);
+	return pmc_get(counter->rdpmc, &err) == rest && !err;
+}
+
 static bool probe_counts(struct pmcshim_hw *hw, unsigned int i, u64 event)
 {
 	const struct pmcshim_counter *counter = &hw->counters[i];
@@ -146,12 +155,9 @@ static bool probe(struct pmcshim_hw *hw, unsigned int i, const struct pmcshim_co
 	if (!width)
 		return false;
 	counter->mask = GENMASK_ULL(width - 1, 0);
-	counter->rest = BIT_ULL(min(width, 48U) - 2);
-	if (counter->value_msr == counter->legacy_msr)
-		counter->rest = min_t(u64, counter->rest, S32_MAX);
-
-	msr_put(counter->value_msr, counter->rest, &err);
-	if (pmc_get(counter->rdpmc, &err) != counter->rest)
+	/* Where a write extends bit 31, the highest value that it can set will have to do. */
+	if (!probe_rest(counter, BIT_ULL(min(width, 48U) - 2)) &&
+	    !probe_rest(counter, min_t(u64, counter->rest, S32_MAX)))
 		return false;
 
 	if (core->absent_events & ABSENT_INSTRUCTIONS)
