@@ -9,12 +9,12 @@
 #include <linux/sched/coredump.h>
 #include <linux/task_work.h>
 #include <asm/processor.h>
-#if __has_include(<asm/cpuid/api.h>)
-#include <asm/cpuid/api.h>
-#endif
 
 #include "pmcshim-probes.h"
 
+#ifdef HAVE_CPUID_API_H
+#include <asm/cpuid/api.h>
+#endif
 #ifndef HAVE_GET_DUMPABLE
 #include <linux/sched/exec_state.h>
 #endif

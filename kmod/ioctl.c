@@ -83,10 +83,10 @@ static struct pmcshim_event *copy_events(struct pmcshim_ioc_create *request)
 	return events;
 }
 
-/* NULL if the request has no mask. The result is as long as any struct cpumask. */
+/* NULL if the request has no mask. */
 static struct cpumask *copy_cpus(struct pmcshim_ioc_create *request)
 {
-	const unsigned int nr_bits = max_t(unsigned int, PMCSHIM_MAX_CPUS, NR_CPUS);
+	const unsigned int nr_bits = max_t(unsigned int, PMCSHIM_MAX_CPUS, nr_cpumask_bits);
 	unsigned long *bits;
 	int err = 0;
 

@@ -94,6 +94,7 @@ static void remove_member(struct pmcshim_context *context, unsigned int i)
 }
 
 static void lock_context(struct pmcshim_context *context)
+	__acquires(&threads_lock) __acquires(&context->lock)
 {
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&threads_lock);
@@ -101,6 +102,7 @@ static void lock_context(struct pmcshim_context *context)
 }
 
 static void unlock_context(struct pmcshim_context *context)
+	__releases(&context->lock) __releases(&threads_lock)
 {
 	raw_spin_unlock(&context->lock);
 	raw_spin_unlock(&threads_lock);

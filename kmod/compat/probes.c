@@ -49,3 +49,8 @@ static_assert(__same_type(&trace_task_newtask, void (*)(struct task_struct *, u6
 #include <linux/fs.h>
 void *probe = file_user_path;
 #endif
+
+#ifdef PROBE_CPUID_API_H
+#include <linux/cpumask.h>
+#include <asm/cpuid/api.h>
+#endif

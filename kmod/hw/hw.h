@@ -14,7 +14,7 @@
 #ifndef PMCSHIM_HW_H
 #define PMCSHIM_HW_H
 
-#include <linux/bitops.h>
+#include <linux/bitmap.h>
 
 #include "hw/msr.h"
 #include "rules/rules.h"
@@ -34,9 +34,13 @@
 #define PMCSHIM_COUNTER_IDS	(PMCSHIM_FIXED_BASE + PMCSHIM_MAX_FIXED)
 #define PMCSHIM_GENERAL_MASK	GENMASK_ULL(PMCSHIM_FIXED_BASE - 1, 0)
 
+static inline unsigned int next_counter(unsigned long mask, unsigned int from)
+{
+	return find_next_bit(&mask, PMCSHIM_COUNTER_IDS, from);
+}
+
 #define for_each_counter(i, mask) \
-	for ((i) = 0; (i) < PMCSHIM_COUNTER_IDS; (i)++) \
-		if (!((mask) & BIT_ULL(i))) {} else
+	for (i = next_counter(mask, 0); i < PMCSHIM_COUNTER_IDS; i = next_counter(mask, i + 1))
 
 struct pmcshim_counter {
 	u64 rest;

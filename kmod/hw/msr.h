@@ -10,22 +10,24 @@
 #include <linux/types.h>
 #include <asm/asm.h>
 
+/* Operand 0 is the error. */
 #define PMCSHIM_CHECKED(insn) \
-	"1: " insn "\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_EFAULT_REG, %[err])
+	"1: " insn "\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_EFAULT_REG, \
+						   %0)
 
 static __always_inline u64 msr_get(u32 msr, int *err)
 {
 	unsigned long low, high;
 
 	asm volatile(PMCSHIM_CHECKED("rdmsr")
-		     : "=a" (low), "=d" (high), [err] "+r" (*err) : "c" (msr));
+		     : "+r" (*err), "=a" (low), "=d" (high) : "c" (msr));
 	return high << 32 | low;
 }
 
 static __always_inline void msr_put(u32 msr, u64 value, int *err)
 {
 	asm volatile(PMCSHIM_CHECKED("wrmsr")
-		     : [err] "+&r" (*err) : "c" (msr), "a" (value), "d" (value >> 32) : "memory");
+		     : "+&r" (*err) : "c" (msr), "a" (value), "d" (value >> 32) : "memory");
 }
 
 static __always_inline u64 pmc_get(u32 index, int *err)
@@ -33,7 +35,7 @@ static __always_inline u64 pmc_get(u32 index, int *err)
 	unsigned long low, high;
 
 	asm volatile(PMCSHIM_CHECKED("rdpmc")
-		     : "=a" (low), "=d" (high), [err] "+r" (*err) : "c" (index));
+		     : "+r" (*err), "=a" (low), "=d" (high) : "c" (index));
 	return high << 32 | low;
 }
 
