@@ -98,7 +98,7 @@ static uint64_t perf_samples(void *map)
 }
 
 /* With the fields that our own samples have. */
-static struct bench_cost perf(bool ibs, struct bench_cost base)
+static struct bench_cost theirs(bool ibs, struct bench_cost base)
 {
 	const size_t size = (RING_PAGES + 1) * 4096UL;
 	struct perf_event_attr attr = {
@@ -133,7 +133,7 @@ static void compare(int order, const char *operation, bool ibs, struct bench_cos
 	row.cost = ours(ibs ? "ibs_op//u" : "instructions:u", base);
 	/* The module's NMI handler stays for a second, and would add to perf's cost. */
 	sleep(2);
-	row.peer_cost = perf(ibs, base);
+	row.peer_cost = theirs(ibs, base);
 	row.budget = row.peer_cost.work / 2;
 	bench_print(&row);
 }

@@ -29,18 +29,18 @@ event=instructions
 run setpriv --reuid 65534 --regid 65534 --groups "$(stat -c %g /dev/pmcshim)" \
 	./pmcread record --backend module -e $event -c 32768 -o user.data ./short_lives 500000 "$tmp"
 check_match "a user records, and is told that it is user mode" '^0 .*, user mode' "$status $err"
-rows user.data "samples symbol object" >ours
-perf script -f -i user.data -F ip,sym >perf
+rows user.data "samples symbol object" >ours.txt
+perf script -f -i user.data -F ip,sym >perf.txt
 declare -A ours theirs
 while read -r samples symbol _; do
 	ours[$symbol]=$samples
-done <ours
+done <ours.txt
 while read -r _ symbol; do
 	theirs[$symbol]=$((${theirs[$symbol]-0} + 1))
-done <perf
+done <perf.txt
 for place in child thread first second; do
 	check_range "symbols in the $place" 5 100 "${ours[spin_in_$place]-}"
 	check_eq "perf finds as many" "${ours[spin_in_$place]-}" "${theirs[spin_in_$place]-0}"
 done
-check_eq "every sample is in a file" "" "$(grep -v ' /' ours)"
+check_eq "every sample is in a file" "" "$(grep -v ' /' ours.txt)"
 finish

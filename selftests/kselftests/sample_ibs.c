@@ -147,7 +147,7 @@ static void touch_and_call_the_kernel(struct seen *seen)
 }
 
 /* Runs @work three times, and on until @enough samples are taken: the throttle may pause. */
-static bool sample(FIXTURE_DATA(ibs) *self, const char *event, void (*work)(struct seen *),
+static bool sample(FIXTURE_DATA(ibs) * self, const char *event, void (*work)(struct seen *),
 		   uint64_t enough)
 {
 	pmcshim_sampler_close(self->sampler);

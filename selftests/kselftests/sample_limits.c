@@ -65,7 +65,7 @@ FIXTURE_TEARDOWN(limits)
 }
 
 /* The period that was granted, or minus the reason. */
-static long try_period(FIXTURE_DATA(limits) *self, uint32_t period, uint32_t jitter)
+static long try_period(FIXTURE_DATA(limits) * self, uint32_t period, uint32_t jitter)
 {
 	struct pmcshim_ioc_create create = self->create;
 	int fd = open(PMCSHIM_DEVICE, O_RDWR | O_CLOEXEC), failed;

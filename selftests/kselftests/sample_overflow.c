@@ -190,7 +190,7 @@ TEST_F(overflow, code_without_frame_pointers_is_sampled_all_the_same)
 	EXPECT_EQ(0, too_deep);
 }
 
-static FIXTURE_DATA(overflow) *signalled;
+static FIXTURE_DATA(overflow) * signalled;
 static volatile uint64_t own_signals, other_signals;
 
 static void on_signal(int number, siginfo_t *info, void *context)

@@ -131,7 +131,7 @@ bool become_device_user(void)
 
 bool rig_switch(const char *verb, const char *name)
 {
-	char *argv[] = { "rigctl", (char *)verb, (char *)name, NULL };
+	char **argv = (char *[]){ "rigctl", (char *)verb, (char *)name, NULL };
 	pid_t child;
 
 	return !posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) && !wait_for_child(child);

@@ -41,7 +41,7 @@ FIXTURE_TEARDOWN(file)
 	close(self->fd);
 }
 
-static void add_sample(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, uint64_t ip,
+static void add_sample(FIXTURE_DATA(file) * self, uint32_t pid, uint64_t time, uint64_t ip,
 		       uint64_t data3)
 {
 	static const uint64_t frames[] = { 0x1008, 0x2008 };
@@ -58,7 +58,7 @@ static void add_sample(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, ui
 	}, NULL);
 }
 
-static void add_map(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, const char *path)
+static void add_map(FIXTURE_DATA(file) * self, uint32_t pid, uint64_t time, const char *path)
 {
 	writer_add(&self->writer, &(struct pmcshim_entry){
 		.type = PMCSHIM_ENTRY_MMAP, .pid = pid, .tid = pid, .time = time,
@@ -66,7 +66,7 @@ static void add_map(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, const
 	}, NULL);
 }
 
-static void add_fork(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, uint32_t parent)
+static void add_fork(FIXTURE_DATA(file) * self, uint32_t pid, uint64_t time, uint32_t parent)
 {
 	writer_add(&self->writer, &(struct pmcshim_entry){
 		.type = PMCSHIM_ENTRY_FORK, .pid = pid, .tid = pid, .time = time,
@@ -74,7 +74,7 @@ static void add_fork(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, uint
 	}, NULL);
 }
 
-static void add_exec(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, const char *name)
+static void add_exec(FIXTURE_DATA(file) * self, uint32_t pid, uint64_t time, const char *name)
 {
 	writer_add(&self->writer, &(struct pmcshim_entry){
 		.type = PMCSHIM_ENTRY_COMM, .flags = PMCSHIM_ENTRY_EXEC, .pid = pid, .tid = pid,
@@ -82,12 +82,12 @@ static void add_exec(FIXTURE_DATA(file) *self, uint32_t pid, uint64_t time, cons
 	}, NULL);
 }
 
-static void end_file(FIXTURE_DATA(file) *self)
+static void end_file(FIXTURE_DATA(file) * self)
 {
 	writer_close(&self->writer, &self->stats, ENDING_COMPLETE, (char *[]){ "test", NULL });
 }
 
-static int read_back(FIXTURE_DATA(file) *self, const char *sort)
+static int read_back(FIXTURE_DATA(file) * self, const char *sort)
 {
 	profile_free(&self->profile);
 	self->request.sort = sort;
@@ -95,7 +95,7 @@ static int read_back(FIXTURE_DATA(file) *self, const char *sort)
 }
 
 /* With the keys "object,command". */
-static uint64_t samples_in(const FIXTURE_DATA(file) *self, const char *path, const char *command)
+static uint64_t samples_in(const FIXTURE_DATA(file) * self, const char *path, const char *command)
 {
 	for (struct row **row = self->profile.rows.sorted; *row; row++) {
 		const union value *key = dict_key(*row, NULL);
@@ -221,7 +221,7 @@ TEST_F(file, a_later_format_is_refused_by_name)
 	EXPECT_NE(NULL, strstr(self->err.message, "version 2"));
 }
 
-static size_t small_recording(FIXTURE_DATA(file) *self, unsigned char *bytes, size_t room)
+static size_t small_recording(FIXTURE_DATA(file) * self, unsigned char *bytes, size_t room)
 {
 	add_exec(self, 1, 1, "parent");
 	add_map(self, 1, 2, "/usr/bin/example");
