@@ -47,7 +47,9 @@ check_eq "perf script agrees on the misses and their latency" \
 		awk '$1 { n++; sum += $1 } END { printf "%d %.1f\n", n, sum / n }')" \
 	"$(sed -n 's/,//g; s/.*which \([0-9]*\) missed L1.*/\1/p; s/.*: mean \([0-9.]*\).*/\1/p' \
 		<<<"$report" | paste -sd ' ')"
-check_match "perf mem report names the array and the memory" 'RAM hit .* nodes\+' \
-	"$(perf mem -i chase.data report --stdio -q -g none --sort mem,symbol_daddr 2>&1)"
+check_eq "perf mem report agrees on the loads from memory" \
+	"$(perf mem -i chase.data report --stdio -q -g none --sort mem |
+		awk '/RAM hit/ { n += $2 } END { print n + 0 }')" \
+	"$(rows chase.data "source samples" -s source | sed -n 's/^dram //p')"
 check_match "the stacks fold" 'main;walk;chase [0-9]{3}' "$(pmcread report -i chase.data --folded)"
 finish
