@@ -27,7 +27,7 @@
 #define IBS_VALID	(1 << 18)
 #define IBS_COUNT_OPS	(1 << 19)
 #define FAULTED		UINT64_MAX
-#define ROUNDS		100000
+#define ROUNDS		20000
 #define SLACK		2000		/* the test's own instructions around a loop */
 
 #define EXPECT_NEAR(expected, seen)			\
@@ -37,7 +37,7 @@
 		EXPECT_GE(near_, (uint64_t)(expected));	\
 		EXPECT_LE(near_, (uint64_t)(expected) + SLACK);	\
 	} while (0)
-#define RIGCTL(command)	ASSERT_TRUE(rig_control(&request, command)) TH_LOG("%s", request.text)
+#define RIGCTL(command)	ASSERT_TRUE(rig_control(&request, command))
 
 enum { EAX, EBX, ECX, EDX };
 
@@ -72,13 +72,26 @@ static void work(unsigned long rounds)
 			 "dec %0; jnz 1b" : "+r"(rounds) : : "xmm0", "xmm1", "xmm2");
 }
 
+static int by_value(const void *a, const void *b)
+{
+	return (*(uint64_t *)a > *(uint64_t *)b) - (*(uint64_t *)a < *(uint64_t *)b);
+}
+
+/* A median, because the counter also sees any other task that gets this CPU. */
 static uint64_t measure(int counter, uint64_t event)
 {
-	put(COUNTER(counter), 0);
-	put(SELECTOR(counter), event | USER);
-	work(ROUNDS);
-	put(SELECTOR(counter), 0);
-	return get(COUNTER(counter));
+	uint64_t counts[7];
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
+		sched_yield();
+		put(COUNTER(counter), 0);
+		put(SELECTOR(counter), event | USER);
+		work(ROUNDS);
+		put(SELECTOR(counter), 0);
+		counts[i] = get(COUNTER(counter));
+	}
+	qsort(counts, ARRAY_SIZE(counts), sizeof(counts[0]), by_value);
+	return counts[ARRAY_SIZE(counts) / 2];
 }
 
 static long nmis(void)
@@ -255,8 +268,8 @@ TEST_F(rig, overcount)
 {
 	RIGCTL("set overcount=1000");
 	put(SELECTOR(0), INSTRUCTIONS | USER);
-	work(100L * ROUNDS);
-	EXPECT_GT(get(COUNTER(0)), 500L * ROUNDS + SLACK);
+	work(500L * ROUNDS);
+	EXPECT_GT(get(COUNTER(0)), 2500L * ROUNDS + SLACK);
 }
 
 TEST_F(rig, unit_masks)

@@ -46,11 +46,12 @@ if [ "$PMCSHIM_RIG" = barcelona ]; then
 elif [ "$PMCSHIM_RIG" != zen4 ]; then
 	record ibs_op/cnt_ctl=1/ 8192 ip,addr,data_src,phys_addr -d --phys-data
 	total=$(samples .)
+	hit='.*OP LOAD.*L1 .*hit.*' page='+[1-9a-f][0-9a-f]*'
 	check_range "ops: the samples follow from the period" 970 1250 "$total"
 	check_range "ops: the load after a division has its share" $((total / 13)) $((total / 6)) \
-		"$(samples "${at[first]} .*OP LOAD.*L1 .*hit.* ${at[after_slow]} +[1-9a-f][0-9a-f]*000$")"
+		"$(samples "${at[first]} $hit ${at[after_slow]} ${page}000$")"
 	check_range "ops: so has the other, with its own address" $((total / 13)) $((total / 6)) \
-		"$(samples "${at[second]} .*OP LOAD.*L1 .*hit.* ${at[after_fast]} +[1-9a-f][0-9a-f]*008$")"
+		"$(samples "${at[second]} $hit ${at[after_fast]} ${page}008$")"
 	check_eq "an op that is not a load has no data" 0 "$(samples "OP LOAD.* ${at[middle]} ")"
 fi
 

@@ -42,8 +42,9 @@ instructions=$((22 * r + 10)) loads=$((6 * r)) stores=$((5 * r + 3 * 4096)) take
 # One profile for each event table: perf is slow to start here.
 case $PMCSHIM_RIG in
 nehalem)
-	expect "faults and REP add nothing; loads, stores and branches" instructions:u=$instructions \
-		r010b:u=$loads r020b:u=$stores r7f88:u=$((10 * r)) r4088:u=$taken
+	expect "faults and REP add nothing; loads, stores and branches" \
+		instructions:u=$instructions r010b:u=$loads r020b:u=$stores r7f88:u=$((10 * r)) \
+		r4088:u=$taken
 	at_exit rigctl clear pair-adds
 	rigctl set pair-adds=0xc7
 	expect "two masks read zero together, unless pair-adds says otherwise" r0110:u=$r \

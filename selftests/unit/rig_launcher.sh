@@ -33,7 +33,8 @@ status=0
 	echo to stderr >&2
 	printf "%s\0" "$@" >seen
 	{
-		echo "$(id -u) $PMCSHIM_RIG $(stat -c %G:%a /dev/pmcshim) $(cat /sys/class/net/lo/flags)"
+		echo "$(id -u) $PMCSHIM_RIG $(stat -c %G:%a /dev/pmcshim)"
+		cat /sys/class/net/lo/flags
 		touch ../outside 2>/dev/null || echo read-only
 		touch "$TMPDIR/file" /dev/shm/file && echo scratch
 		command -v pmcread sysctl >/dev/null && test -f "$PMCSHIM_KO" && echo programs

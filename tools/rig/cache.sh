@@ -33,7 +33,7 @@ cached() {
 		set -e
 		if [ "$status" -ne 0 ]; then
 			tail -n 20 "$dir.log" >&2
-			die "cannot prepare $1: see $dir.log, and run tools/setup if a tool is missing"
+			die "cannot prepare $1: see $dir.log; tools/setup installs missing tools"
 		fi
 	fi
 	echo "$dir"

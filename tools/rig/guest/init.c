@@ -85,7 +85,8 @@ int main(void)
 	/* The first look at the meter starts it. */
 	rig_present();
 	uevents = device_watch();
-	if (has_option(options, "load") && load_module(module) && !has_option(options, "may-refuse"))
+	if (has_option(options, "load") && load_module(module) &&
+	    !has_option(options, "may-refuse"))
 		die("cannot load %s (--log FILE keeps the kernel's reason)", module);
 	device_grant();
 	finish(relay_command(argv, envp, has_option(options, "one-output"), uevents));

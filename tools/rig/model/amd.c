@@ -60,12 +60,12 @@ static bool status_clear(struct cpu *cpu, unsigned int index, uint64_t *value, b
 }
 
 const struct msr_bank amd_msrs[] = {
-	{ "PERF_LEGACY_CTL", 0xc0010000, 4, 1, selector },
-	{ "PERF_LEGACY_CTR", 0xc0010004, 4, 1, counter },
-	{ "PERF_CTL", 0xc0010200, 6, 2, core_selector },
-	{ "PERF_CTR", 0xc0010201, 6, 2, core_counter },
-	{ "PerfCntrGlobalStatus", 0xc0000300, 1, 1, global_status },
-	{ "PerfCntrGlobalCtl", 0xc0000301, 1, 1, global_control },
-	{ "PerfCntrGlobalStatusClr", 0xc0000302, 1, 1, status_clear },
+	{ "PERF_LEGACY_CTL", 0xc0010000, 4, 1, selector, 0 },
+	{ "PERF_LEGACY_CTR", 0xc0010004, 4, 1, counter, 0 },
+	{ "PERF_CTL", 0xc0010200, 6, 2, core_selector, 0 },
+	{ "PERF_CTR", 0xc0010201, 6, 2, core_counter, 0 },
+	{ "PerfCntrGlobalStatus", 0xc0000300, 1, 1, global_status, 0 },
+	{ "PerfCntrGlobalCtl", 0xc0000301, 1, 1, global_control, 0 },
+	{ "PerfCntrGlobalStatusClr", 0xc0000302, 1, 1, status_clear, 0 },
 	{ 0 }
 };

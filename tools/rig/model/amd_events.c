@@ -71,11 +71,6 @@ const struct event family10h_events[] = {
 	{ 0 }
 };
 
-#define FILLS(code)				\
-	EVENT(code, 0x01, DATA_HIT(IN_L2)),	\
-	EVENT(code, 0x02, DATA_HIT(IN_L3)),	\
-	EVENT(code, 0x08, DATA_HIT(IN_DRAM))
-
 const struct event zen_events[] = {
 	/* RETIRED_X87_FP_OPS, RETIRED_SSE_AVX_FLOPS */
 	EVENT(0x02, 0x01, SIG(SIG_X87 + FP_ADD)),
@@ -85,7 +80,7 @@ const struct event zen_events[] = {
 	EVENT(0x03, 0x02, SSE_OP(FP_MUL), .unit = FLOPS, .flags = MERGED),
 	EVENT(0x03, 0x04, SSE_OP(FP_DIV), .unit = FLOPS, .flags = MERGED),
 	EVENT(0x03, 0x08, SSE_OP(FP_FMA), .unit = FLOPS, .flags = MERGED),
-	/* Retired indirect and conditional branches, interrupts taken, front- and back-end stalls */
+	/* Retired indirect and conditional branches, interrupts taken, stalls */
 	EVENT(0xcc, 0x00, RETIRED(B_INDIRECT)),
 	EVENT(0xd1, 0x00, RETIRED(B_CONDITIONAL)),
 	EVENT(0x2c, 0x00, SIG(SIG_INTERRUPT)),
@@ -96,8 +91,12 @@ const struct event zen_events[] = {
 	EVENT(0x29, 0x02, REACH(STORE, IN_L1)),
 	EVENT(0x41, 0x01, REACH(LOAD, IN_L2)),
 	EVENT(0x41, 0x02, REACH(STORE, IN_L2)),
-	FILLS(0x43),
-	FILLS(0x44),
+	EVENT(0x43, 0x01, DATA_HIT(IN_L2)),
+	EVENT(0x43, 0x02, DATA_HIT(IN_L3)),
+	EVENT(0x43, 0x08, DATA_HIT(IN_DRAM)),
+	EVENT(0x44, 0x01, DATA_HIT(IN_L2)),
+	EVENT(0x44, 0x02, DATA_HIT(IN_L3)),
+	EVENT(0x44, 0x08, DATA_HIT(IN_DRAM)),
 	/* L1_DTLB_MISS, IC_TAG_HIT_MISS */
 	EVENT(0x45, 0x01, DATA_TLB(IN_STLB)),
 	EVENT(0x45, 0x10, DATA_TLB(WALKED)),

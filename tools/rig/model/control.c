@@ -70,8 +70,10 @@ static bool run(char *line, FILE *out)
 			return true;
 		}
 	}
-	fputs("use: set FAULT..., clear [NAME...], list, regs, writes, log, accesses, forget, expect REGEX\n",
-	      out);
+	fputs("use one of: set FAULT..., clear [NAME...], expect REGEX", out);
+	for (size_t i = 0; i < ARRAY_SIZE(plain_commands); i++)
+		fprintf(out, ", %s", plain_commands[i].name);
+	fputc('\n', out);
 	return false;
 }
 

@@ -95,9 +95,10 @@ static uint64_t headroom(const struct cpu *cpu, unsigned int counter)
 static void advance(struct cpu *cpu, unsigned int index)
 {
 	struct counter *counter = &cpu->counter[index];
-	unsigned __int128 step = (unsigned __int128)growth(cpu, counter) * multiplier(cpu, index);
+	uint64_t step;
 
-	if (step > headroom(cpu, index)) {
+	if (__builtin_mul_overflow(growth(cpu, counter), multiplier(cpu, index), &step) ||
+	    step > headroom(cpu, index)) {
 		if (cpu->shape.version >= 2)
 			cpu->global_status |= BIT(index);
 		if (counter->selector & SEL_INTERRUPT)
@@ -144,7 +145,7 @@ void counters_reprogram(struct cpu *cpu)
 		cpu->running |= BIT(i);
 		event_select(cpu, i, cpu->counter[i].sum);
 		growth(cpu, &cpu->counter[i]);
-		retire_require(EVERYTHING);
+		retire_in_detail();
 	}
 	plan_overflow(cpu);
 }

@@ -120,7 +120,8 @@ static const struct fault table[] = {
 	       "firmware has enabled these counters, and does so again after S3"),
 
 	SWITCH("multiplier", multiplier, NUMBER, 1, BIT(40), "every event counts N times"),
-	SWITCH("real-width", real_width, NUMBER, 1, 64, "counters keep N bits, whatever CPUID says"),
+	SWITCH("real-width", real_width, NUMBER, 1, 64,
+	       "counters keep N bits, whatever CPUID says"),
 	SWITCH("sign-extend", sign_extend, FLAG, 0, 0, "every counter write extends bit 31"),
 	SWITCH("overcount", overcount, NUMBER, 1, 1000,
 	       "each interrupt adds N to the interrupted mode's instructions"),

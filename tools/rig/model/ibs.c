@@ -93,7 +93,7 @@ static void update_running(struct ibs *ibs)
 	ibs->op_running = (ibs->reg[OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE;
 	ibs->fetch_running = (ibs->reg[FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE;
 	if (ibs->op_running || ibs->fetch_running)
-		retire_require(EVERYTHING);
+		retire_in_detail();
 }
 
 /* What a register holds when its valid bit is clear. */
@@ -331,39 +331,39 @@ static bool control(struct cpu *cpu, unsigned int index, uint64_t *value, bool w
 	return has(cpu, IBS_FETCH | IBS_OP) && !write;
 }
 
-#define DATA_REGISTER(name, which, capability)						\
-static bool name(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)	\
-{											\
-	return has(cpu, capability) &&							\
-	       msr_plain(&cpu->ibs.reg[which], UINT64_MAX, value, write);		\
+static bool data(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	static const uint64_t needs[IBS_REGISTERS] = {
+		[FETCH_LINEAR] = IBS_FETCH,
+		[FETCH_PHYSICAL] = IBS_FETCH,
+		[OP_RIP] = IBS_OP,
+		[OP_DATA] = IBS_OP,
+		[OP_DATA2] = IBS_OP,
+		[OP_DATA3] = IBS_OP,
+		[DC_LINEAR] = IBS_OP,
+		[DC_PHYSICAL] = IBS_OP,
+		[BRANCH_TARGET] = IBS_BRANCH_TARGET,
+		[FETCH_CTL_EXTENDED] = IBS_FETCH_EXTENSION,
+		[OP_DATA4] = IBS_DATA4,
+	};
+
+	return has(cpu, needs[index]) && msr_plain(&cpu->ibs.reg[index], UINT64_MAX, value, write);
 }
 
-DATA_REGISTER(fetch_linear, FETCH_LINEAR, IBS_FETCH)
-DATA_REGISTER(fetch_physical, FETCH_PHYSICAL, IBS_FETCH)
-DATA_REGISTER(op_rip, OP_RIP, IBS_OP)
-DATA_REGISTER(op_data, OP_DATA, IBS_OP)
-DATA_REGISTER(op_data2, OP_DATA2, IBS_OP)
-DATA_REGISTER(op_data3, OP_DATA3, IBS_OP)
-DATA_REGISTER(dc_linear, DC_LINEAR, IBS_OP)
-DATA_REGISTER(dc_physical, DC_PHYSICAL, IBS_OP)
-DATA_REGISTER(branch_target, BRANCH_TARGET, IBS_BRANCH_TARGET)
-DATA_REGISTER(fetch_extended, FETCH_CTL_EXTENDED, IBS_FETCH_EXTENSION)
-DATA_REGISTER(op_data4, OP_DATA4, IBS_DATA4)
-
 const struct msr_bank ibs_msrs[] = {
-	{ "IbsFetchCtl", 0xc0011030, 1, 1, fetch_control },
-	{ "IbsFetchLinAd", 0xc0011031, 1, 1, fetch_linear },
-	{ "IbsFetchPhysAd", 0xc0011032, 1, 1, fetch_physical },
-	{ "IbsOpCtl", 0xc0011033, 1, 1, op_control },
-	{ "IbsOpRip", 0xc0011034, 1, 1, op_rip },
-	{ "IbsOpData", 0xc0011035, 1, 1, op_data },
-	{ "IbsOpData2", 0xc0011036, 1, 1, op_data2 },
-	{ "IbsOpData3", 0xc0011037, 1, 1, op_data3 },
-	{ "IbsDcLinAd", 0xc0011038, 1, 1, dc_linear },
-	{ "IbsDcPhysAd", 0xc0011039, 1, 1, dc_physical },
-	{ "IbsCtl", 0xc001103a, 1, 1, control },
-	{ "IbsBrTarget", 0xc001103b, 1, 1, branch_target },
-	{ "IbsFetchCtlExtd", 0xc001103c, 1, 1, fetch_extended },
-	{ "IbsOpData4", 0xc001103d, 1, 1, op_data4 },
+	{ "IbsFetchCtl", 0xc0011030, 1, 1, fetch_control, 0 },
+	{ "IbsFetchLinAd", 0xc0011031, 1, 1, data, FETCH_LINEAR },
+	{ "IbsFetchPhysAd", 0xc0011032, 1, 1, data, FETCH_PHYSICAL },
+	{ "IbsOpCtl", 0xc0011033, 1, 1, op_control, 0 },
+	{ "IbsOpRip", 0xc0011034, 1, 1, data, OP_RIP },
+	{ "IbsOpData", 0xc0011035, 1, 1, data, OP_DATA },
+	{ "IbsOpData2", 0xc0011036, 1, 1, data, OP_DATA2 },
+	{ "IbsOpData3", 0xc0011037, 1, 1, data, OP_DATA3 },
+	{ "IbsDcLinAd", 0xc0011038, 1, 1, data, DC_LINEAR },
+	{ "IbsDcPhysAd", 0xc0011039, 1, 1, data, DC_PHYSICAL },
+	{ "IbsCtl", 0xc001103a, 1, 1, control, 0 },
+	{ "IbsBrTarget", 0xc001103b, 1, 1, data, BRANCH_TARGET },
+	{ "IbsFetchCtlExtd", 0xc001103c, 1, 1, data, FETCH_CTL_EXTENDED },
+	{ "IbsOpData4", 0xc001103d, 1, 1, data, OP_DATA4 },
 	{ 0 }
 };

@@ -184,13 +184,8 @@ struct insn decode(const struct rig_insn *raw, bool code64);
 /* retire.c */
 const struct block *block_describe(const struct rig_insn *insns, unsigned int count, bool user,
 				   bool code64);
-enum effort {
-	NOTHING,	/* while the kernel boots */
-	METER,		/* until a counter or IBS is first enabled */
-	EVERYTHING,
-};
-
-void retire_require(enum effort least);
+void retire_start(void);
+void retire_in_detail(void);
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc);
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
 void retire_preceding(struct cpu *cpu);
@@ -228,6 +223,7 @@ struct msr_bank {
 	unsigned int count, stride;
 	/* False for #GP. */
 	bool (*access)(struct cpu *cpu, unsigned int index, uint64_t *value, bool write);
+	unsigned int first_index;
 };
 
 extern const struct msr_bank intel_msrs[], amd_msrs[], ibs_msrs[];

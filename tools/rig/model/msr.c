@@ -59,7 +59,7 @@ static bool access_at(struct cpu *cpu, struct location at, uint64_t *value, bool
 	if (!at.bank || at.vendor != profile->vendor)
 		return false;
 	counters_update(cpu);
-	done = at.bank->access(cpu, at.index, value, write);
+	done = at.bank->access(cpu, at.bank->first_index + at.index, value, write);
 	if (write)
 		counters_reprogram(cpu);
 	return done;

@@ -18,6 +18,12 @@
 #define PAUSES_PER_NAP		512
 #define NAP_US			100
 
+enum effort {
+	NOTHING,	/* while the kernel boots */
+	METER,		/* until a counter or IBS is first enabled */
+	EVERYTHING,
+};
+
 /* This only rises, so that the guest's speed does not depend on which events are loaded. */
 static enum effort effort;
 
@@ -26,13 +32,23 @@ static inline enum effort current_effort(void)
 	return __atomic_load_n(&effort, __ATOMIC_RELAXED);
 }
 
-void retire_require(enum effort least)
+void retire_start(void)
 {
-	enum effort now = current_effort();
+	enum effort needed = METER;
 
-	while (now < least && !__atomic_compare_exchange_n(&effort, &now, least, false,
-							   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-		;
+	if (current_effort() != NOTHING)
+		return;
+	for (unsigned int i = 0; i < cpu_count; i++)
+		if (cpus[i]->running)
+			needed = EVERYTHING;
+	__atomic_store_n(&effort, needed, __ATOMIC_RELAXED);
+}
+
+/* Not while booting: Linux tries the watchdog's counter even when the watchdog is off. */
+void retire_in_detail(void)
+{
+	if (current_effort() == METER)
+		__atomic_store_n(&effort, EVERYTHING, __ATOMIC_RELAXED);
 }
 
 /* QEMU does not say when it drops a block, so equal blocks are shared to bound the memory. */
@@ -176,8 +192,9 @@ static void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
 	__atomic_store_n(&cpu->instructions, cpu->instructions + end - first, __ATOMIC_RELAXED);
 	for (unsigned int i = first; i < end; i++) {
 		const struct insn *insn = &block->insn[i];
+		bool plain = insn->flags & PLAIN && pc / FETCH_WINDOW == cpu->fetched;
 
-		if (detail && (!(insn->flags & PLAIN) | tagging | (pc / FETCH_WINDOW != cpu->fetched)))
+		if (detail && (tagging || !plain))
 			execute(cpu, signal, i, pc, next_pc);
 		cycles += insn->cycles;
 		pc += insn->length;
