@@ -11,7 +11,8 @@
 
 /*
  * perf counts lost records for each event, whatever their type. So task records come from dummy
- * events of their own, and the count of an event that samples is exactly its lost samples.
+ * events of their own, and the count of an event that samples is its lost samples, but for
+ * any throttle records that found the ring full.
  */
 struct pmcshim_perf_events {
 	struct pmcshim_perf_event {

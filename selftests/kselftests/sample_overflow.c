@@ -105,8 +105,12 @@ TEST_F(overflow, a_stalled_reader_is_told_what_it_lost)
 	drain(self->sampler, &self->haul, NULL, NULL);
 	lost = self->haul.stats.lost;
 	EXPECT_TRUE(adds_up(&self->haul));
-	EXPECT_TRUE(took_about(&self->haul, periods));
-	EXPECT_GE(self->haul.samples, 95);
+	/* perf's throttle records share the ring, and those that it loses count as samples. */
+	if (variant->backend == PMCSHIM_BACKEND_MODULE) {
+		EXPECT_TRUE(took_about(&self->haul, periods));
+		EXPECT_GE(self->haul.samples, 95);
+	}
+	EXPECT_GT(self->haul.samples, 0);
 	EXPECT_LE(self->haul.samples, 4096 / 40);
 	EXPECT_GT(lost, 0);
 	EXPECT_EQ(0, self->haul.lost);
@@ -233,7 +237,7 @@ TEST_F(overflow, a_process_with_its_threads_and_children)
 {
 	struct worker worker;
 
-	ASSERT_TRUE(worker_start(&worker, 1));
+	ASSERT_TRUE(worker_start(&worker, -1));
 	self->options.target = PMCSHIM_TARGET_PROCESS;
 	self->options.pid = worker.pid;
 	self->options.flags = PMCSHIM_OPEN_CHILDREN;
