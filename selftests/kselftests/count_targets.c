@@ -204,6 +204,8 @@ TEST_F(targets, modes_add_up)
 
 TEST_F(targets, software_events)
 {
+	const char *events =
+		"instructions:u,page-faults,context-switches,cpu-migrations,task-clock";
 	const size_t pages = 200, size = pages * 4096;
 	char *memory = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	uint64_t before[5], after[5];
@@ -214,8 +216,7 @@ TEST_F(targets, software_events)
 	madvise(memory, size, MADV_NOHUGEPAGE);
 	if (!pin_to_cpu(1) || !pin_to_cpu(0))
 		SKIP(return, "needs two CPUs");
-	self->set = open_set("instructions:u,page-faults,context-switches,cpu-migrations,task-clock",
-			     &self->options);
+	self->set = open_set(events, &self->options);
 	ASSERT_NE(NULL, self->set);
 	EXPECT_TRUE(pmcshim_event_traits(self->set, 4) & PMCSHIM_TRAIT_NANOSECONDS);
 
