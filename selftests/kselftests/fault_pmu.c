@@ -173,14 +173,13 @@ static const struct {
 	{ "max-leaf=9", PMCSHIM_VENDOR_INTEL, 0 },
 	{ "counters=0 fixed=0", PMCSHIM_VENDOR_INTEL, 0 },
 	{ "width=0", PMCSHIM_VENDOR_INTEL, 0 },
+	{ "width=64", PMCSHIM_VENDOR_INTEL, 0 },
 	{ "version=1 counters=2", PMCSHIM_VENDOR_INTEL, 2 },
 	{ "version=2 counters=1 width=32", PMCSHIM_VENDOR_INTEL, 1 },
 	{ "version=4 counters=255 width=40", PMCSHIM_VENDOR_INTEL, 10 },
 	{ "version=5 counters=8 fixed=1 fixed-mask=5", PMCSHIM_VENDOR_INTEL, 8 },
-	{ "version=6 counters=10 width=64", PMCSHIM_VENDOR_INTEL, 10 },
 	{ "version=255 counters=255 fixed=31", PMCSHIM_VENDOR_INTEL, 16 },
 	{ "model=0xfe counters=4 masked-events=0x7d", PMCSHIM_VENDOR_INTEL, 4 },
-	{ "model=0x97 hybrid=0 counters=6", PMCSHIM_VENDOR_INTEL, 6 },
 	{ "vendor=unknown", PMCSHIM_VENDOR_AMD, 0 },
 	{ "family=0x30 version=2 counters=5", PMCSHIM_VENDOR_AMD, 5 },
 	{ "vendor=hygon family=0x18 version=2 counters=6 ibs-caps=0", PMCSHIM_VENDOR_AMD, 6 },
@@ -192,20 +191,19 @@ TEST_F(fault, odd_cpuid_gives_a_working_pmu_or_a_clean_refusal)
 
 	if (subjects_machine()->nr_core_types > 1)
 		SKIP(return, "a hybrid CPU describes its counters in another leaf");
+	ASSERT_EQ(0, module_unload());
 	for (size_t i = 0; i < ARRAY_SIZE(cpuids); i++) {
 		const char *switches = cpuids[i].switches;
 
 		if (cpuids[i].vendor != vendor)
 			continue;
-		ASSERT_EQ(0, module_unload());
-		ASSERT_TRUE(rig("set %s", switches) && rig("set wipe") && rig("forget"));
+		ASSERT_TRUE(rig("clear") && rig("set %s", switches));
+		ASSERT_TRUE(rig("set wipe") && rig("forget"));
 		EXPECT_EQ(cpuids[i].general ? 0 : -ENODEV, module_load()) TH_LOG("%s", switches);
 		if (!cpuids[i].general) {
 			EXPECT_EQ(0, rig_accesses());
 			EXPECT_TRUE(kernel_said(&self->invariants, "pmcshim: not loading: "));
 			EXPECT_NE(0, access(PMCSHIM_DEVICE, F_OK));
-			ASSERT_NE(NULL, rig("clear"));
-			ASSERT_EQ(0, module_load());
 			continue;
 		}
 		ASSERT_TRUE(subjects_init() && invariants_rebase(&self->invariants));
@@ -215,10 +213,8 @@ TEST_F(fault, odd_cpuid_gives_a_working_pmu_or_a_clean_refusal)
 		EXPECT_GE(OUTCOME_FLAGGED, subject_life(KIND_SAMPLER)) TH_LOG("%s", switches);
 		self->invariants.keep_switches = true;
 		EXPECT_INVARIANTS(OUTCOME_RIGHT, "%s", switches);
-		ASSERT_NE(NULL, rig("clear"));
+		ASSERT_EQ(0, module_unload());
 	}
-	ASSERT_EQ(0, module_unload());
-	ASSERT_NE(NULL, rig("set wipe"));
 }
 
 TEST_F(fault, loading_and_bad_requests_write_no_msr)

@@ -31,7 +31,7 @@ FIXTURE_TEARDOWN_PARENT(fault)
 	EXPECT_NE(NULL, rig("clear"));
 	EXPECT_TRUE(set_cpu_online(1, true));
 	if (access(PMCSHIM_DEVICE, F_OK))
-		EXPECT_EQ(0, module_load());
+		EXPECT_TRUE(rig("set wipe") && !module_load());
 }
 
 /* The arguments after @outcome name the case, should it fail. */
