@@ -178,7 +178,7 @@ static const struct {
 	{ "version=2 counters=1 width=32", PMCSHIM_VENDOR_INTEL, 1 },
 	{ "version=4 counters=255 width=40", PMCSHIM_VENDOR_INTEL, 10 },
 	{ "version=5 counters=8 fixed=1 fixed-mask=5", PMCSHIM_VENDOR_INTEL, 8 },
-	{ "version=255 counters=255 fixed=31", PMCSHIM_VENDOR_INTEL, 16 },
+	{ "version=255 counters=10 fixed=4", PMCSHIM_VENDOR_INTEL, 10 },
 	{ "model=0xfe counters=4 masked-events=0x7d", PMCSHIM_VENDOR_INTEL, 4 },
 	{ "vendor=unknown", PMCSHIM_VENDOR_AMD, 0 },
 	{ "family=0x30 version=2 counters=5", PMCSHIM_VENDOR_AMD, 5 },

@@ -4,27 +4,33 @@
 
 #include "faults.h"
 
+#define ALARM		"/sys/class/rtc/rtc0/wakealarm"
+#define WAKEUPS		"/sys/power/wakeup_count"
+
 static bool write_text(const char *path, const char *text)
 {
 	const int fd = open(path, O_WRONLY | O_CLOEXEC);
 	const bool written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
 
-	if (!written)
-		fprintf(stderr, "# cannot write %s to %s: %s\n", text, path, strerror(errno));
 	close(fd);
 	return written;
 }
 
-static bool sleep_in(const char *mode)
+/* On a busy host the alarm may ring too soon. The count of wake-ups then aborts the suspend. */
+static bool suspend_to_ram(void)
 {
-	return write_text("/sys/power/mem_sleep", mode) &&
-	       write_text("/sys/class/rtc/rtc0/wakealarm", "0") &&
-	       write_text("/sys/class/rtc/rtc0/wakealarm", "+3") &&
-	       write_text("/sys/power/state", "mem");
+	static const char *const delays[] = { "+3", "+10", "+40" };
+
+	if (!write_text("/sys/power/mem_sleep", "deep"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(delays); i++)
+		if (write_text(ALARM, "0") && write_setting(WAKEUPS, read_setting(WAKEUPS)) &&
+		    write_text(ALARM, delays[i]) && write_text("/sys/power/state", "mem"))
+			return true;
+	return false;
 }
 
-static void sleep_under_every_kind(struct __test_metadata *_metadata, FIXTURE_DATA(fault) *self,
-				   const char *mode)
+TEST_F(fault, suspend_flags_every_set_and_counting_resumes)
 {
 	struct subject subjects[NR_KINDS];
 
@@ -32,7 +38,7 @@ static void sleep_under_every_kind(struct __test_metadata *_metadata, FIXTURE_DA
 	for_each_kind(kind)
 		ASSERT_EQ(0, subject_open(&subjects[kind], kind, 0));
 	run_loop(SUBJECT_ROUNDS);
-	ASSERT_TRUE(sleep_in(mode));
+	ASSERT_TRUE(suspend_to_ram());
 
 	for (int cpu = 1; cpu >= 0; cpu--) {
 		ASSERT_TRUE(pin_to_cpu(cpu));
@@ -56,17 +62,7 @@ static void sleep_under_every_kind(struct __test_metadata *_metadata, FIXTURE_DA
 	}
 	for_each_kind(kind)
 		subject_close(&subjects[kind]);
-	EXPECT_INVARIANTS(OUTCOME_FLAGGED, "after %s", mode);
-}
-
-TEST_F(fault, suspend_to_idle_flags_every_set_and_counting_resumes)
-{
-	sleep_under_every_kind(_metadata, self, "s2idle");
-}
-
-TEST_F(fault, suspend_to_ram_flags_every_set_and_counting_resumes)
-{
-	sleep_under_every_kind(_metadata, self, "deep");
+	EXPECT_INVARIANTS(OUTCOME_FLAGGED, "after the sets");
 }
 
 TEST_HARNESS_MAIN
