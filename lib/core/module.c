@@ -26,12 +26,7 @@ static int module_connect(struct pmcshim_set *set, struct pmcshim_machine *machi
 	if (fd < 0)
 		return fd;
 	set->fd = fd;
-	/* What the last lease found is probed anew by the next, and may have passed. */
-	for (int i = 0; i < PMCSHIM_MAX_CORE_TYPES && !(info.flags & PMCSHIM_INFO_LEASED); i++) {
-		info.cores[i].foreign = 0;
-		info.cores[i].broken = 0;
-	}
-	pmcshim_machine_from_info(machine, &info);
+	pmcshim_machine_for_set(machine, &info);
 	*kernel = info.flags & PMCSHIM_INFO_PRIVILEGED;
 	return 0;
 }

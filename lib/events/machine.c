@@ -126,6 +126,17 @@ void pmcshim_machine_from_info(struct pmcshim_machine *machine, const struct pmc
 		machine->no_pmu = "the module found no PMU; `pmcread doctor` says why";
 }
 
+void pmcshim_machine_for_set(struct pmcshim_machine *machine, const struct pmcshim_ioc_info *info)
+{
+	pmcshim_machine_from_info(machine, info);
+	if (info->flags & PMCSHIM_INFO_LEASED)
+		return;
+	for (unsigned int i = 0; i < machine->nr_types; i++) {
+		machine->types[i].core.foreign = 0;
+		machine->types[i].core.broken = 0;
+	}
+}
+
 /* Names beside the models' own. The rig's profiles are among them. */
 static const struct {
 	const char *name;

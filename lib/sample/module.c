@@ -20,7 +20,7 @@ static int module_connect(struct pmcshim_sampler *sampler, struct pmcshim_machin
 		return fd;
 	sampler->fd = fd;
 	sampler->nr_cpu_ids = info.nr_cpu_ids;
-	pmcshim_machine_from_info(machine, &info);
+	pmcshim_machine_for_set(machine, &info);
 	*kernel = info.flags & PMCSHIM_INFO_PRIVILEGED;
 	return 0;
 }

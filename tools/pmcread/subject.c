@@ -40,7 +40,7 @@ void subject_find(struct subject *subject, const char *cpu)
 	fd = pmcshim_device_open(&info, NULL);
 	if (fd >= 0) {
 		close(fd);
-		pmcshim_machine_from_info(&subject->machine, &info);
+		pmcshim_machine_for_set(&subject->machine, &info);
 	} else {
 		subject->machine = *pmcshim_machine_host();
 	}
