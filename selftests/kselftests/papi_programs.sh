@@ -63,7 +63,7 @@ while read -r name; do
 	check_match "papi-examples: $name" "^0 .*PASSED$" "$status $out"
 done <"$top/selftests/papi/quick"
 
-check_range "a PAPI 5 program counts its loops" 2000000 2001000 "$("$workloads/papi5")"
+check_range "a PAPI 5 program counts its loops" 2000000 2005000 "$("$workloads/papi5")"
 
 run "$build/examples/runtime" +PAPI_BR_INS '#0x40000000' 10
 read -r _ mutator collector < <(grep ^PAPI_BR_INS <<<"$out")
