@@ -19,7 +19,9 @@ FIXTURE(limit) {
 /* There is room for one sampler, with its ring on each CPU, and not for two. */
 FIXTURE_SETUP(limit)
 {
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
+	if (_metadata->exit_code)
+		return;
 	self->max_sets = read_setting(MAX_SETS);
 	self->ring_kb = read_setting(RING_KB);
 	ASSERT_TRUE(write_setting(MAX_SETS, SETS));

@@ -33,7 +33,7 @@ FIXTURE(lockdown) {
 
 FIXTURE_SETUP(lockdown)
 {
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
 }
 
 FIXTURE_TEARDOWN(lockdown)

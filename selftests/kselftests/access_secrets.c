@@ -87,7 +87,9 @@ FIXTURE(rdpmc) {
 
 FIXTURE_SETUP(rdpmc)
 {
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
+	if (_metadata->exit_code)
+		return;
 	signal(SIGSEGV, on_fault);
 	if (has_rdpmc() || !read_setting(RDPMC_SETTING))
 		SKIP(return, "needs the sysfs setting rdpmc=1");
@@ -206,7 +208,7 @@ TEST_F(rdpmc, is_withheld_while_root_watches_the_cpus)
 }
 
 /* Alice has RDPMC first. Then root counts branches in both modes, on her CPU. */
-static void sweep_beside(struct __test_metadata *_metadata, FIXTURE_DATA(rdpmc) *self,
+static void sweep_beside(struct __test_metadata *_metadata, struct _test_data_rdpmc *self,
 			 enum kind kind, bool of_alice)
 {
 	uint64_t before[SWEPT], after[SWEPT];
@@ -283,7 +285,9 @@ FIXTURE_SETUP(netlink)
 {
 	struct subject privileged;
 
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
+	if (_metadata->exit_code)
+		return;
 	ASSERT_EQ(0, subject_open(&self->roots, KIND_CPUS, 0));
 	ASSERT_EQ(0, setresuid(ALICE, 0, 0));
 	ASSERT_EQ(0, subject_open(&privileged, KIND_THREAD, 0));
@@ -294,7 +298,7 @@ FIXTURE_TEARDOWN(netlink)
 {
 }
 
-static void expect_only_own(struct __test_metadata *_metadata, FIXTURE_DATA(netlink) *self)
+static void expect_only_own(struct __test_metadata *_metadata, struct _test_data_netlink *self)
 {
 	struct subject own;
 	uint64_t sum = 0;

@@ -19,10 +19,12 @@
 
 static const enum kind task_kinds[] = { KIND_THREAD, KIND_FAMILY, KIND_SAMPLER, KIND_IBS };
 
-#define for_each_task_kind(kind)							\
-	for (const enum kind *kind = task_kinds; kind < task_kinds + ARRAY_SIZE(task_kinds); \
-	     kind++)									\
-		if (kind_exists(*kind))
+static bool is_task_kind(const enum kind *kind)
+{
+	return kind < task_kinds + ARRAY_SIZE(task_kinds) && kind_exists(*kind);
+}
+
+#define for_each_task_kind(at) for (const enum kind *at = task_kinds; is_task_kind(at); at++)
 
 /* A child that takes on an identity, and sleeps until its parent has gone. Returns its pid. */
 static pid_t start_sleeper(bool (*identity)(void))
@@ -114,7 +116,7 @@ FIXTURE_VARIANT_ADD(descendant, undumpable) { undumpable };
 
 FIXTURE_SETUP(descendant)
 {
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
 }
 
 FIXTURE_TEARDOWN(descendant)
@@ -145,7 +147,7 @@ FIXTURE(user) {
 
 FIXTURE_SETUP(user)
 {
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
 }
 
 FIXTURE_TEARDOWN(user)
@@ -311,7 +313,9 @@ FIXTURE_SETUP(exec)
 	char path[32];
 	int copy;
 
-	NEED_ROOT_AND_THE_PMU();
+	need_root_and_the_pmu(_metadata);
+	if (_metadata->exit_code)
+		return;
 	copy = open(getenv("TMPDIR") ?: "/var/tmp", O_TMPFILE | O_WRONLY, 0700);
 	ASSERT_EQ(0, fstatvfs(copy, &mount));
 	if (mount.f_flag & (ST_NOSUID | ST_NOEXEC))

@@ -24,7 +24,7 @@ static int hold_tracepoints(struct subject *holder)
  * gives back its counters at the same time as CPU 0, so it is offline: each N is then one step.
  * For speed, one counter of each kind is left to the module, and firmware has the others.
  */
-static void fault_each_access(struct __test_metadata *_metadata, FIXTURE_DATA(fault) *self,
+static void fault_each_access(struct __test_metadata *_metadata, struct _test_data_fault *self,
 			      enum kind kind)
 {
 	const uint64_t spared = 1 | 1ULL << PMCSHIM_FIXED_BASE;

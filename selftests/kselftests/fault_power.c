@@ -22,7 +22,7 @@ static bool work_on(struct subject *subjects, int cpu)
 }
 
 /* Sets of every kind at once. @offline says whether CPU 1 is down when they are opened. */
-static void replug_under(struct __test_metadata *_metadata, FIXTURE_DATA(fault) *self,
+static void replug_under(struct __test_metadata *_metadata, struct _test_data_fault *self,
 			 uint32_t flags, bool offline)
 {
 	struct subject subjects[NR_KINDS];

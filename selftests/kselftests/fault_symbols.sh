@@ -7,8 +7,9 @@
 module=${PMCSHIM_KO:-$(modinfo -n pmcshim 2>/dev/null)}
 [[ $module == *.ko ]] || skip_all "needs an uncompressed pmcshim.ko in \$PMCSHIM_KO"
 
-run nm --undefined-only --format=just-symbols "$module"
-check_match "nm lists the module's imports" reserve_evntsel_nmi "$out"
+# nm would load the linker's plugins, which takes an emulated CPU a minute.
+out=$(readelf --syms --wide "$module" | grep ' UND ')
+check_match "the module has imports" reserve_evntsel_nmi "$out"
 check_eq "none looks up symbols or patches the kernel" "" \
 	"$(grep -E 'kallsyms|kprobe|kretprobe|fprobe|ftrace|__symbol_get|text_poke' <<<"$out")"
 # The loader resolves every import against the exports, or fails.

@@ -36,12 +36,10 @@ FIXTURE_TEARDOWN_PARENT(fault)
 
 /* The arguments after @outcome name the case, should it fail. */
 #define EXPECT_INVARIANTS(outcome, ...) do {						\
-	EXPECT_TRUE(invariants_hold(&self->invariants, outcome)) TH_LOG(__VA_ARGS__);	\
+	const bool held_ = invariants_hold(&self->invariants, outcome);			\
+											\
+	EXPECT_TRUE(held_) TH_LOG(__VA_ARGS__);						\
 } while (0)
-
-#define for_each_kind(kind)								\
-	for (enum kind kind = 0; kind < NR_KINDS; kind++)				\
-		if (kind_exists(kind))
 
 static inline const struct pmcshim_core *first_core(void)
 {

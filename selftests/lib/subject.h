@@ -46,6 +46,11 @@ extern const char *const kind_names[NR_KINDS];
 bool subjects_init(void);
 const struct pmcshim_ioc_info *subjects_machine(void);
 bool kind_exists(enum kind kind);
+
+/* Only the last kind can be missing. */
+#define for_each_kind(kind) \
+	for (enum kind kind = 0; kind < NR_KINDS && kind_exists(kind); kind++)
+
 /* Makes a hardware event count retired branches. */
 void event_use_branches(struct pmcshim_event *event);
 

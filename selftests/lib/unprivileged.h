@@ -14,13 +14,14 @@
 #define CAP_BIT(cap)	(1ULL << (cap))
 
 /* For a fixture's set-up. The rig always has a PMU to give, so it never skips. */
-#define NEED_ROOT_AND_THE_PMU() do {							\
-	if (geteuid())									\
-		SKIP(return, "needs root, to become other users");			\
-	if (!on_rig() && (!subjects_init() || subject_life(KIND_THREAD) == OUTCOME_ERROR)) \
-		SKIP(return, "needs the module, and kernel.nmi_watchdog=0");		\
-	ASSERT_TRUE(subjects_init());							\
-} while (0)
+static inline void need_root_and_the_pmu(struct __test_metadata *_metadata)
+{
+	if (geteuid())
+		SKIP(return, "needs root, to become other users");
+	if (!on_rig() && (!subjects_init() || subject_life(KIND_THREAD) == OUTCOME_ERROR))
+		SKIP(return, "needs the module, and kernel.nmi_watchdog=0");
+	ASSERT_TRUE(subjects_init());
+}
 
 #define EXPECT_REFUSED(subject, error, why) do {					\
 	EXPECT_EQ(-(error), subject_create(subject));					\
