@@ -89,7 +89,7 @@ static int join_lines(char *list, char *data, const char *path, struct pmcshim_e
 		if (used + length > PMCSHIM_MAX_TEXT)
 			return pmcshim_fail(err, -E2BIG, "the events in '%s' are longer than the limit of %d bytes; count fewer events at once",
 					    quote(path), PMCSHIM_MAX_TEXT);
-		memcpy(list + used, line, length);
+		memcpy(list + used, line, length + 1);
 		used += length;
 	}
 	if (!used)

@@ -121,14 +121,14 @@ static int find_joined(struct lookup *lookup)
 		mask = rest && *rest == '_' ? pmcshim_mask_find(native, rest + 1) : NULL;
 		if (!mask || !(mask->core_types & lookup->types))
 			continue;
-		if (choice->n && memcmp(mask->on, choice->masks[0]->on, sizeof(mask->on)))
+		if (choice->native && memcmp(mask->on, choice->masks[0]->on, sizeof(mask->on)))
 			return pmcshim_reject(spelling, lookup->err, -EINVAL, "it is ambiguous; write %s:%s or %s:%s",
 					      choice->native->bare.name, choice->masks[0]->name,
 					      native->bare.name, mask->name);
-		if (!choice->n || mask->vendors)
+		if (!choice->native || mask->vendors)
 			*choice = (struct pmcshim_choice){ native, 1, { mask } };
 	}
-	return choice->n ? 0 : refuse_name(lookup);
+	return choice->native ? 0 : refuse_name(lookup);
 }
 
 /* The longest mask that starts at word @first and goes on over dots. Returns its words. */
@@ -273,7 +273,10 @@ int pmcshim_native_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_m
 		return lookup.nr_natives;
 	choice->native = pmcshim_native_find(lookup.natives, lookup.nr_natives,
 					     parsed->spelling.name);
-	ret = (choice->native ? 0 : find_joined(&lookup)) ?: read_words(&lookup);
+	ret = choice->native ? 0 : find_joined(&lookup);
+	if (!choice->native)
+		return ret;
+	ret = ret ?: read_words(&lookup);
 	if (ret)
 		return ret;
 

@@ -331,8 +331,10 @@ int pmcshim_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_machine 
 {
 	int ret;
 
-	_Static_assert(!(PMCSHIM_MODE_USER ^ PMCSHIM_EVENT_USER) &&
-		       !(PMCSHIM_MODE_KERNEL ^ PMCSHIM_EVENT_KERNEL), "modes are event flags");
+	/* NOLINTBEGIN(misc-redundant-expression): two headers must agree. */
+	_Static_assert(PMCSHIM_MODE_USER == PMCSHIM_EVENT_USER, "modes are event flags");
+	_Static_assert(PMCSHIM_MODE_KERNEL == PMCSHIM_EVENT_KERNEL, "modes are event flags");
+	/* NOLINTEND(misc-redundant-expression) */
 	parsed->canonical[0] = '\0';
 	parsed->traits = 0;
 	parsed->preset = -1;

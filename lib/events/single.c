@@ -27,15 +27,16 @@ static int single_resolve(struct single *single, const struct pmcshim_machine *m
 {
 	int ret = pmcshim_list_split(&single->list, text, err);
 
-	single->parsed = NULL;
+	single->parsed = calloc(1, sizeof(*single->parsed));
+	if (!single->parsed) {
+		pmcshim_no_memory(err);
+		return -ENOMEM;
+	}
 	if (ret)
 		return ret;
 	if (single->list->n > 1)
 		return pmcshim_fail(err, -EINVAL, "'%s' is a list of %u events; give just one here",
 				    quote(text), single->list->n);
-	single->parsed = malloc(sizeof(*single->parsed));
-	if (!single->parsed)
-		return pmcshim_no_memory(err);
 	return pmcshim_resolve(single->parsed, machine, &single->list->items[0], flags,
 			       default_modes, err);
 }
