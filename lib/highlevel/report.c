@@ -100,8 +100,8 @@ static size_t find_path(const struct pmcshim_region *region, const char **path)
 {
 	size_t depth = region->depth;
 
-	for (; region->parent; region = region->parent)
-		path[region->depth - 1] = region->name;
+	for (size_t i = depth; i > 0; i--, region = region->parent)
+		path[i - 1] = region->name;
 	return depth;
 }
 

@@ -194,6 +194,7 @@ int pmcshim_words_value(const uint64_t *words, size_t n, size_t width, size_t in
 	uint64_t enabled, running;
 
 	*value = 0;
+	/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): width >= n. */
 	if ((int64_t)words[index] < 0)
 		return PMCSHIM_NEGATIVE;
 	*value = words[index];

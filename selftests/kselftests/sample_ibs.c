@@ -336,9 +336,9 @@ TEST_F(ibs, a_user_sees_only_their_own_user_mode)
 	ASSERT_TRUE(!on_rig() || rig_switch("set", "late-nmi=700"));
 	pin_to_cpu(0);
 	neighbour = fork();
-	while (!neighbour) {
-		spin(20000);
-		usleep(100);
+	if (!neighbour) {
+		for (;; usleep(100))
+			spin(20000);
 	}
 
 	user = fork();

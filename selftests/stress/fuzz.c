@@ -159,7 +159,8 @@ static int fuzz_create(void)
 	uint64_t *cpus = (void *)(arena + PAGE / 2);
 	int err;
 
-	create->flags = random_below(16) & random_below(16);
+	create->flags = random_below(16);
+	create->flags &= random_below(16);
 	create->flags |= one_in(10) ? PMCSHIM_SET_ALLOW_REFUSED : 0;
 	create->scope = PICK(PMCSHIM_SCOPE_THREAD, random_below(3));
 	create->nr_events = make_events(events);

@@ -176,7 +176,8 @@ static void papi(void)
 	EXPECT(PAPI_hl_read("hl") == PAPI_OK);
 	run_loop(UNIT);
 	EXPECT(PAPI_hl_region_end("hl") == PAPI_OK);
-	EXPECT(PAPI_hl_stop() == PAPI_OK && PAPI_hl_stop() == PAPI_ENOEVNT);
+	EXPECT(PAPI_hl_stop() == PAPI_OK);
+	EXPECT(PAPI_hl_stop() == PAPI_ENOEVNT);
 }
 
 static void both(void)
