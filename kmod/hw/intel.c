@@ -40,7 +40,7 @@ static void intel_refine(struct pmcshim_core *core)
 
 /*
  * Errata AAK100, AAP53 and BD53: on Nehalem and Westmere a newly programmed counter may
- * miscount unless these events have first run on all four for an instant. The counters in
+ * miscount unless these events have first run on all four for an instant. The selectors of
  * @starting are about to be written anyway.
  */
 static int nehalem_reset(struct pmcshim_hw *hw, u64 starting)
@@ -65,6 +65,8 @@ static int nehalem_reset(struct pmcshim_hw *hw, u64 starting)
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
 		if (ours & ~starting & BIT(i))
 			msr_put(INTEL_PERFEVTSEL0 + i, 0, &err);
+		if (ours & BIT(i))
+			msr_put(INTEL_PMC0 + i, hw->counters[i].rest, &err);
 	}
 	return err;
 }
