@@ -169,6 +169,7 @@ static void put_aligned_row(const struct table *table, FILE *file, const struct 
 		if (!table->widths[i])
 			continue;
 		text = row ? cell_text(&row[i], FORMAT_TABLE, buffer) : table->columns[i].title;
+		text = text ?: "";
 		width = text_width(text);
 		spare = width < table->widths[i] ? table->widths[i] - width : 0;
 		owed += right ? spare : 0;
