@@ -13,8 +13,10 @@
 #define ROUNDS		100000ULL
 
 #define EXPECT_SAYS(text, words) do {			\
-	EXPECT_NE(NULL, strstr(text, words))		\
-		TH_LOG("the message is: %s", text);	\
+	const char *said = text;			\
+							\
+	EXPECT_NE(NULL, strstr(said, words))		\
+		TH_LOG("the message is: %s", said);	\
 } while (0)
 
 static struct pmcshim_error err;

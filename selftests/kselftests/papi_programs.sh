@@ -61,7 +61,7 @@ check_match "papi_cost times start and stop, read, accum and reset" \
 while read -r name; do
 	PATH=$build/papi-examples:$PATH run "$build/papi-examples/$name" TESTS_QUIET </dev/null
 	check_match "papi-examples: $name" "^0 .*PASSED$" "$status $out"
-done <"$top/selftests/papi/quick"
+done <"$top/selftests/papi/quick.txt"
 
 check_range "a PAPI 5 program counts its loops" 2000000 2005000 "$("$workloads/papi5")"
 

@@ -15,7 +15,7 @@ PE_UNBUILT := cpi mpi_hl mpi_omp_hl mpifirst native nineth overflow_values perno
 # These are tools, not tests.
 PE_UNBUILT += filter_helgrind vector_testcode
 PE_PROGRAMS := $(addprefix $(PE)/,$(filter-out $(PE_UNBUILT),$(basename $(notdir $(PE_MAINS)))))
-PE_QUICK := $(addprefix $(PE)/,$(strip $(file <selftests/papi/quick)))
+PE_QUICK := $(addprefix $(PE)/,$(strip $(file <selftests/papi/quick.txt)))
 PE_FLAGS = -w -O1 -pthread -DPAPI_NUM_COMP=5 -DSHRINK=$(PAPI_EXAMPLES_SHRINK) \
 	-Iselftests/papi $(addprefix -I,$(PE_DIRS))
 
