@@ -166,7 +166,7 @@ int pmcshim_lease_get(struct pmcshim_refusal *refusal)
 		return err;
 	}
 	users = 1;
-	pmcshim_netlink_notice(PMCSHIM_NOTICE_LEASE_TAKEN, -1);
+	pmcshim_netlink_notice(PMCSHIM_NOTICE_LEASE_TAKEN);
 	return 0;
 }
 
@@ -179,7 +179,7 @@ void pmcshim_lease_put(void)
 	release_cpus();
 	cpus_read_unlock();
 	unreserve(PMCSHIM_MAX_GENERAL);
-	pmcshim_netlink_notice(PMCSHIM_NOTICE_LEASE_RELEASED, -1);
+	pmcshim_netlink_notice(PMCSHIM_NOTICE_LEASE_RELEASED);
 }
 
 struct poke {

@@ -324,7 +324,7 @@ static int dump_regs(struct sk_buff *skb, struct netlink_callback *cb)
 	return skb->len ?: err;
 }
 
-void pmcshim_netlink_notice(enum pmcshim_notice notice, int cpu)
+static void send_notice(enum pmcshim_notice notice, int cpu)
 {
 	struct sk_buff *skb;
 	void *header;
@@ -354,10 +354,18 @@ static void send_pending(struct work_struct *work)
 		const unsigned long notices = xchg(per_cpu_ptr(&pending_notices, cpu), 0);
 
 		for_each_set_bit(notice, &notices, BITS_PER_LONG)
-			pmcshim_netlink_notice(notice, cpu);
+			send_notice(notice, cpu);
 	}
 }
 static DECLARE_DELAYED_WORK(notice_work, send_pending);
+
+/* Notices that are still being gathered happened earlier, so they go first. */
+void pmcshim_netlink_notice(enum pmcshim_notice notice)
+{
+	send_pending(NULL);
+	flush_work(&notice_work.work);
+	send_notice(notice, -1);
+}
 
 /* Neither an NMI nor the scheduler can queue work. */
 static void schedule_notices(struct irq_work *work)

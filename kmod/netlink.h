@@ -4,8 +4,8 @@
 
 #include "uapi/pmcshim.h"
 
-/* May sleep. @cpu is -1 for a notice about the whole machine. */
-void pmcshim_netlink_notice(enum pmcshim_notice notice, int cpu);
+/* About the whole machine. May sleep. */
+void pmcshim_netlink_notice(enum pmcshim_notice notice);
 /* About this CPU, from any context that cannot migrate. Repeats are merged. */
 void pmcshim_netlink_notice_here(enum pmcshim_notice notice);
 
