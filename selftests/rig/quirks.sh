@@ -73,11 +73,7 @@ shanghai)
 	rigctl set sign-extend
 	quirks -x writes
 	rigctl clear
-	if [[ $status == 125 && $err == *"does not count"* ]]; then
-		skip sign-extend "the module's probe refuses such a PMU, so there is nothing to measure"
-	else
-		check_match sign-extend '^1 DIFFERS writes [^;]*: sign-extends;$' "$status $results"
-	fi
+	check_match sign-extend '^1 DIFFERS writes [^;]*: sign-extends;$' "$status $results"
 
 	quirks --pair r0103,r0203 "$workloads/x87_and_sse"
 	check_match "a workload that excites neither mask proves nothing" \
