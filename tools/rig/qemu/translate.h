@@ -38,13 +38,19 @@ static void rig_insn_start(void)
 	tcg_gen_st_i32(tcg_constant_i32(rig.count + 1), cpu_env, RIG_TRACE(started));
 }
 
-static void rig_insn_end(DisasContext *s, CPUX86State *env)
+static void rig_insn_end(DisasContext *s)
 {
-	struct rig_insn *insn = &rig.insns[rig.count++];
+	rig.insns[rig.count++].length = MIN(s->pc - s->base.pc_next, RIG_INSN_MAX);
+}
 
-	insn->length = MIN(s->pc - s->base.pc_next, RIG_INSN_MAX);
-	for (int i = 0; i < insn->length; i++)
-		insn->bytes[i] = translator_ldub(env, &s->base, s->base.pc_next + i);
+/* The model gets the very bytes that QEMU decodes: another vCPU may be patching those in memory. */
+static uint64_t rig_fetched(const DisasContextBase *db, target_ulong pc, uint64_t value, int size)
+{
+	target_ulong offset = pc - db->pc_next;
+
+	for (int i = 0; i < size && offset + i < RIG_INSN_MAX; i++)
+		rig.insns[rig.count].bytes[offset + i] = value >> (8 * i);
+	return value;
 }
 
 /* A vector access is several of QEMU's; the first has the address, and the sizes add up. */
@@ -64,6 +70,13 @@ static void rig_update(TCGv address, unsigned int size)
 }
 
 /* Each of these wraps the function of the same name for the rest of the translator. */
+#define RIG_FETCH(op, size, env, db, pc) \
+	({ target_ulong pc_ = (pc); rig_fetched(db, pc_, op(env, db, pc_), size); })
+#define translator_ldub(...) RIG_FETCH(translator_ldub, 1, __VA_ARGS__)
+#define translator_lduw(...) RIG_FETCH(translator_lduw, 2, __VA_ARGS__)
+#define translator_ldl(...) RIG_FETCH(translator_ldl, 4, __VA_ARGS__)
+#define translator_ldq(...) RIG_FETCH(translator_ldq, 8, __VA_ARGS__)
+
 #define RIG_MOVE(op, access, value, address, index, memop) \
 	(rig_access(address, access, memop_size(memop)), op(value, address, index, memop))
 #define tcg_gen_qemu_ld_i32(...) RIG_MOVE(tcg_gen_qemu_ld_i32, RIG_LOAD, __VA_ARGS__)
