@@ -4,6 +4,7 @@
 #include <linux/log2.h>
 #include <linux/signal.h>
 #include <linux/slab.h>
+#include <asm/cpufeature.h>
 
 #include "event.h"
 #include "refusal.h"
@@ -180,6 +181,8 @@ int pmcshim_events_check_sampling(struct pmcshim_set *set, struct pmcshim_refusa
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_MALFORMED);
 	if (!is_power_of_2(sampling->ring_pages) || sampling->ring_pages > PMCSHIM_MAX_RING_PAGES)
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_RING_SIZE);
+	if (!boot_cpu_has(X86_FEATURE_APIC))
+		return pmcshim_refuse(refusal, PMCSHIM_REASON_NO_APIC);
 
 	reason = set->hardware ? check_counter(set) : check_ibs(set);
 	return reason ? pmcshim_refuse_event(refusal, reason, 0, -1) : 0;

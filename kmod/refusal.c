@@ -28,7 +28,7 @@ int pmcshim_refuse(struct pmcshim_refusal *refusal, enum pmcshim_reason reason)
 		return -ENODEV;
 	case PMCSHIM_REASON_DENIED_KERNEL ... PMCSHIM_REASON_LOCKDOWN:
 		return -EACCES;
-	case PMCSHIM_REASON_NO_IBS ... PMCSHIM_REASON_NO_L3_FILTER:
+	case PMCSHIM_REASON_NO_IBS ... PMCSHIM_REASON_NO_APIC:
 		return -EOPNOTSUPP;
 	default:
 		return -EINVAL;

@@ -79,6 +79,8 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 		return "this CPU's IBS cannot count dispatched ops; sample by cycles, with ibs_op/cnt_ctl=0/";
 	case PMCSHIM_REASON_NO_L3_FILTER:
 		return "the L3-miss filter of IBS needs Zen 4 or later; leave out l3missonly, and filter on cache misses or latency";
+	case PMCSHIM_REASON_NO_APIC:
+		return "sampling needs the local APIC, which is off; boot without nolapic, or count instead";
 	}
 	return "the module gave a reason that this program does not know; update the program to the module's version";
 }

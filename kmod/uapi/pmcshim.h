@@ -218,9 +218,10 @@ enum pmcshim_reason {
 	/* Sampling. */
 	PMCSHIM_REASON_PERIOD = 128,		/* EINVAL: period or jitter out of range */
 	PMCSHIM_REASON_RING_SIZE,		/* EINVAL */
-	PMCSHIM_REASON_NO_IBS,			/* EOPNOTSUPP, as are the next two */
+	PMCSHIM_REASON_NO_IBS,			/* EOPNOTSUPP, as are the next three */
 	PMCSHIM_REASON_NO_DISPATCHED_OPS,
 	PMCSHIM_REASON_NO_L3_FILTER,
+	PMCSHIM_REASON_NO_APIC,			/* nothing would deliver the interrupt */
 };
 
 struct pmcshim_refusal {
