@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Suspend, after which every PMU register has its power-on value. Needs the rig's --suspend. */
+/* Suspend: to RAM, which resets every PMU register, and to idle. Needs the rig's --suspend. */
 #include <fcntl.h>
 
 #include "faults.h"
 
 #define ALARM		"/sys/class/rtc/rtc0/wakealarm"
+#define PM_TEST		"/sys/power/pm_test"
+#define STATE		"/sys/power/state"
 #define WAKEUPS		"/sys/power/wakeup_count"
 
 static bool write_text(const char *path, const char *text)
@@ -25,12 +27,22 @@ static bool suspend_to_ram(void)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(delays); i++)
 		if (write_text(ALARM, "0") && write_setting(WAKEUPS, read_setting(WAKEUPS)) &&
-		    write_text(ALARM, delays[i]) && write_text("/sys/power/state", "mem"))
+		    write_text(ALARM, delays[i]) && write_text(STATE, "mem"))
 			return true;
 	return false;
 }
 
-TEST_F(fault, suspend_flags_every_set_and_counting_resumes)
+/* No device of the rig can end a suspend to idle, so the kernel turns back just before the idling. */
+static bool suspend_to_idle(void)
+{
+	const bool done = write_setting("/sys/module/suspend/parameters/pm_test_delay", 0) &&
+			  write_text(PM_TEST, "platform") && write_text(STATE, "freeze");
+
+	return write_text(PM_TEST, "none") && done;
+}
+
+static void flags_every_set_and_resumes(struct __test_metadata *_metadata,
+					FIXTURE_DATA(fault) * self, bool (*suspend)(void))
 {
 	struct subject subjects[NR_KINDS];
 
@@ -38,7 +50,7 @@ TEST_F(fault, suspend_flags_every_set_and_counting_resumes)
 	for_each_kind(kind)
 		ASSERT_EQ(0, subject_open(&subjects[kind], kind, 0));
 	run_loop(SUBJECT_ROUNDS);
-	ASSERT_TRUE(suspend_to_ram());
+	ASSERT_TRUE(suspend());
 
 	for (int cpu = 1; cpu >= 0; cpu--) {
 		ASSERT_TRUE(pin_to_cpu(cpu));
@@ -63,6 +75,16 @@ TEST_F(fault, suspend_flags_every_set_and_counting_resumes)
 	for_each_kind(kind)
 		subject_close(&subjects[kind]);
 	EXPECT_INVARIANTS(OUTCOME_FLAGGED, "after the sets");
+}
+
+TEST_F(fault, suspend_to_ram_flags_every_set_and_counting_resumes)
+{
+	flags_every_set_and_resumes(_metadata, self, suspend_to_ram);
+}
+
+TEST_F(fault, suspend_to_idle_flags_every_set_and_counting_resumes)
+{
+	flags_every_set_and_resumes(_metadata, self, suspend_to_idle);
 }
 
 TEST_HARNESS_MAIN
