@@ -26,6 +26,7 @@
 #define FILES		6
 #define THREADS		2
 #define BATCH		2500	/* calls by one thread of one process */
+#define FIRST_POKES	20	/* a poke needs a moment with no set at all */
 #define I386_IOCTL	54
 #define PICK(...)	({ const uint64_t from_[] = { __VA_ARGS__ }; \
 			   from_[random_below(ARRAY_SIZE(from_))]; })
@@ -411,12 +412,12 @@ static const struct operation {
 	int (*run)(void);
 	unsigned int weight;	/* out of 100 */
 } operations[] = {
+	{ "poke", fuzz_poke, 4 },
 	{ "create", fuzz_create, 16 },
 	{ "read", fuzz_read, 16 },
 	{ "totals", fuzz_totals, 10 },
 	{ "stats", fuzz_stats, 14 },
 	{ "info", fuzz_info, 4 },
-	{ "poke", fuzz_poke, 4 },
 	{ "control", fuzz_control, 12 },
 	{ "reopen", fuzz_reopen, 2 },
 	{ "poll", fuzz_poll, 4 },
@@ -459,7 +460,7 @@ static void *fuzz_thread(void *stream)
 		_exit(1);
 	random_start(*(uint64_t *)stream);
 	for (int i = 0; i < BATCH; i++) {
-		unsigned int ticket = random_below(100), n = 0;
+		unsigned int ticket = i < FIRST_POKES ? 0 : random_below(100), n = 0;
 		int err;
 
 		while (ticket >= operations[n].weight)
@@ -566,9 +567,7 @@ TEST_F_TIMEOUT(fuzz, calls, STRESS_SECONDS)
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
 		TH_LOG("%s: %lu accepted, %lu refused", operations[i].name, score->accepted[i],
 		       score->refused[i]);
-		/* A poke needs a moment with no set at all. */
-		if (operations[i].run != fuzz_poke)
-			EXPECT_LT(0, score->accepted[i]);
+		EXPECT_LT(0, score->accepted[i]);
 	}
 	EXPECT_EQ(0, score->surprises);
 }
