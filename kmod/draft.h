@@ -21,7 +21,7 @@ struct pmcshim_draft {
 	unsigned int type;
 	unsigned int nr_needs;
 	unsigned int nr_samplers;
-	u32 ibs_units;			/* their PMCSHIM_IBS_* bits */
+	u32 ibs_units;			/* their PMCSHIM_IBS_CAP_* bits */
 	u32 sampling;			/* a bit for each need that samples */
 	const struct pmcshim_need *needs[PMCSHIM_MAX_COUNTERS];
 	u8 modes[PMCSHIM_MAX_COUNTERS];

@@ -46,9 +46,9 @@ void pmcshim_hw_dump(struct pmcshim_dump *dump, const struct pmcshim_pmu *pmu)
 	}
 	for (i = 0; i < nr_extras; i++)
 		reg = add(reg, extras[i], "extra%u", i);
-	if (pmu->core.ibs & PMCSHIM_IBS_FETCH)
+	if (pmu->core.ibs & PMCSHIM_IBS_CAP_FETCH)
 		reg = add(reg, pmcshim_ibs_fetch.ctl_msr, "ibs_fetch_ctl");
-	if (pmu->core.ibs & PMCSHIM_IBS_OP)
+	if (pmu->core.ibs & PMCSHIM_IBS_CAP_OP)
 		reg = add(reg, pmcshim_ibs_op.ctl_msr, "ibs_op_ctl");
 	dump->nr_regs = reg - dump->regs;
 }

@@ -70,14 +70,14 @@ static u64 op_encode(const struct pmcshim_ibs_config *config, u32 period, u32 do
 {
 	u64 ctl = (period & SHORT_PERIOD) >> 4 | (period & OP_MAX_COUNT_EXT);
 
-	return config->caps & PMCSHIM_IBS_RW_COUNT ? ctl | FIELD_PREP(OP_COUNT, done) : ctl;
+	return config->caps & PMCSHIM_IBS_CAP_RW_COUNT ? ctl | FIELD_PREP(OP_COUNT, done) : ctl;
 }
 
 static u32 op_done(const struct pmcshim_ibs_config *config, u64 ctl)
 {
-	if (!(config->caps & PMCSHIM_IBS_RW_COUNT))
+	if (!(config->caps & PMCSHIM_IBS_CAP_RW_COUNT))
 		return 0;
-	return config->caps & PMCSHIM_IBS_LONG_PERIOD ? FIELD_GET(OP_COUNT, ctl) :
+	return config->caps & PMCSHIM_IBS_CAP_LONG_PERIOD ? FIELD_GET(OP_COUNT, ctl) :
 							FIELD_GET(OP_COUNT_SHORT, ctl);
 }
 
@@ -112,7 +112,7 @@ static __always_inline bool op_collect(const struct pmcshim_ibs_config *config, 
 		return false;
 
 	data = msr_get(IBS_MSR_OP_DATA, err);
-	if (!(config->caps & PMCSHIM_IBS_RIP_INVALID) || !(data & DATA_RIP_INVALID))
+	if (!(config->caps & PMCSHIM_IBS_CAP_RIP_INVALID) || !(data & DATA_RIP_INVALID))
 		rip = msr_get(IBS_MSR_OP_RIP, err);
 	if (data3 & DATA3_LINEAR_VALID)
 		linear = msr_get(IBS_MSR_DC_LINEAR, err);
@@ -120,7 +120,7 @@ static __always_inline bool op_collect(const struct pmcshim_ibs_config *config, 
 		data3 &= ~DATA3_PHYSICAL_VALID;
 	if (data3 & DATA3_PHYSICAL_VALID)
 		physical = msr_get(IBS_MSR_DC_PHYSICAL, err);
-	if ((config->caps & PMCSHIM_IBS_BRANCH_TARGET) && (data & DATA_BRANCH))
+	if ((config->caps & PMCSHIM_IBS_CAP_BRANCH_TARGET) && (data & DATA_BRANCH))
 		target = msr_get(IBS_MSR_BRANCH_TARGET, err);
 
 	regs[PMCSHIM_IBS_OP_CTL] = ctl;
@@ -168,7 +168,8 @@ static __always_inline bool fetch_collect(const struct pmcshim_ibs_config *confi
 	regs[PMCSHIM_IBS_FETCH_PHYSICAL] =
 		ctl & FETCH_PHYSICAL_VALID ? msr_get(IBS_MSR_FETCH_PHYSICAL, err) : 0;
 	regs[PMCSHIM_IBS_FETCH_CTL_EXTD] =
-		config->caps & PMCSHIM_IBS_FETCH_EXTD ? msr_get(IBS_MSR_FETCH_CTL_EXTD, err) : 0;
+		config->caps & PMCSHIM_IBS_CAP_FETCH_EXTD ?
+		msr_get(IBS_MSR_FETCH_CTL_EXTD, err) : 0;
 	sample->ip = linear;
 	sample->data_address = 0;
 	return !forbidden(config, linear);
@@ -176,7 +177,7 @@ static __always_inline bool fetch_collect(const struct pmcshim_ibs_config *confi
 
 const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 	.ctl_msr = IBS_MSR_OP_CTL,
-	.cap = PMCSHIM_IBS_OP,
+	.cap = PMCSHIM_IBS_CAP_OP,
 	.enable = OP_ENABLE,
 	.valid = OP_VALID,
 	.settings = MAX_COUNT | OP_MAX_COUNT_EXT | OP_L3_MISS_ONLY | OP_DISPATCHED | OP_ENABLE,
@@ -187,7 +188,7 @@ const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 
 const struct pmcshim_ibs_unit pmcshim_ibs_fetch = {
 	.ctl_msr = IBS_MSR_FETCH_CTL,
-	.cap = PMCSHIM_IBS_FETCH,
+	.cap = PMCSHIM_IBS_CAP_FETCH,
 	.enable = FETCH_ENABLE,
 	.valid = FETCH_VALID,
 	.settings = MAX_COUNT | FETCH_RANDOM | FETCH_L3_MISS_ONLY | FETCH_ENABLE,
@@ -234,16 +235,16 @@ enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
 	if (!(caps & config->unit->cap))
 		return PMCSHIM_REASON_NO_IBS;
 	if (flags & PMCSHIM_SAMPLE_L3_MISS) {
-		if (!(caps & PMCSHIM_IBS_ZEN4))
+		if (!(caps & PMCSHIM_IBS_CAP_ZEN4))
 			return PMCSHIM_REASON_NO_L3_FILTER;
 		config->mode |= op ? OP_L3_MISS_ONLY : FETCH_L3_MISS_ONLY;
 	}
 	if (op && !(flags & PMCSHIM_SAMPLE_CYCLES)) {
-		if (!(caps & PMCSHIM_IBS_DISPATCHED_OPS))
+		if (!(caps & PMCSHIM_IBS_CAP_DISPATCHED_OPS))
 			return PMCSHIM_REASON_NO_DISPATCHED_OPS;
 		config->mode |= OP_DISPATCHED;
 	}
-	if (op && (caps & PMCSHIM_IBS_LONG_PERIOD))
+	if (op && (caps & PMCSHIM_IBS_CAP_LONG_PERIOD))
 		config->max_period |= OP_MAX_COUNT_EXT;
 	if (flags & PMCSHIM_SAMPLE_RANDOM)
 		config->mode |= FETCH_RANDOM;

@@ -11,7 +11,7 @@
 struct pmcshim_ibs_config {
 	const struct pmcshim_ibs_unit *unit;
 	u64 mode;		/* control bits other than the period and the enable */
-	u32 caps;		/* PMCSHIM_IBS_* */
+	u32 caps;		/* PMCSHIM_IBS_CAP_* */
 	u32 quirks;		/* PMCSHIM_QUIRK_* */
 	u32 flags;		/* PMCSHIM_SAMPLE_* */
 	u32 min_latency;

@@ -23,7 +23,7 @@
 #define  ECX_IBS		(1U << 10)
 #define  ECX_CORE_BANK		(1U << 23)
 #define LEAF_AMD_IBS		0x8000001bU
-#define  IBS_KNOWN		(PMCSHIM_IBS_ZEN4 * 2 - 1)
+#define  IBS_KNOWN		(PMCSHIM_IBS_CAP_ZEN4 * 2 - 1)
 #define LEAF_AMD_PERFMON	0x80000022U
 #define  EAX_PERFMON_V2		(1U << 0)
 
@@ -218,8 +218,9 @@ static const char *describe_amd(struct pmcshim_core *core, const struct cpuid *c
 	if (features.ecx & ECX_IBS) {
 		core->ibs = read_leaf(cpuid, LEAF_AMD_IBS, 0).eax & IBS_KNOWN;
 		/* The first parts with IBS have both kinds of sampling, and no leaf to say so. */
-		if (!(core->ibs & PMCSHIM_IBS_VALID))
-			core->ibs = PMCSHIM_IBS_VALID | PMCSHIM_IBS_FETCH | PMCSHIM_IBS_OP;
+		if (!(core->ibs & PMCSHIM_IBS_CAP_VALID))
+			core->ibs = PMCSHIM_IBS_CAP_VALID | PMCSHIM_IBS_CAP_FETCH |
+				    PMCSHIM_IBS_CAP_OP;
 	}
 	return NULL;
 }

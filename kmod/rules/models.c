@@ -320,16 +320,16 @@ static void amd_example(struct pmcshim_core *core, const struct amd_cpu *cpu)
 
 	if (cpu->model == &fam11h)
 		return;
-	core->ibs = PMCSHIM_IBS_VALID | PMCSHIM_IBS_FETCH | PMCSHIM_IBS_OP;
+	core->ibs = PMCSHIM_IBS_CAP_VALID | PMCSHIM_IBS_CAP_FETCH | PMCSHIM_IBS_CAP_OP;
 	if (cpu->model != &barcelona)
-		core->ibs |= PMCSHIM_IBS_RW_COUNT | PMCSHIM_IBS_DISPATCHED_OPS;
+		core->ibs |= PMCSHIM_IBS_CAP_RW_COUNT | PMCSHIM_IBS_CAP_DISPATCHED_OPS;
 	if (cpu->model->uarch != U_K10)
-		core->ibs |= PMCSHIM_IBS_BRANCH_TARGET | PMCSHIM_IBS_LONG_PERIOD |
-			     PMCSHIM_IBS_RIP_INVALID;
+		core->ibs |= PMCSHIM_IBS_CAP_BRANCH_TARGET | PMCSHIM_IBS_CAP_LONG_PERIOD |
+			     PMCSHIM_IBS_CAP_RIP_INVALID;
 	if (cpu->model->uarch & U_ZEN)
-		core->ibs |= PMCSHIM_IBS_BRANCH_FUSE | PMCSHIM_IBS_FETCH_EXTD;
+		core->ibs |= PMCSHIM_IBS_CAP_BRANCH_FUSE | PMCSHIM_IBS_CAP_FETCH_EXTD;
 	if (cpu->model->uarch == U_ZEN4)
-		core->ibs |= PMCSHIM_IBS_ZEN4;
+		core->ibs |= PMCSHIM_IBS_CAP_ZEN4;
 }
 
 /* The model in a row of intel_cpus[], continued by amd_cpus[]. */

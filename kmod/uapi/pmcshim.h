@@ -79,18 +79,18 @@ enum pmcshim_vendor {
 #define PMCSHIM_FEATURE_TSX_COUNTER3	(1U << 9)	/* TSX may use general counter 3 */
 
 /* Bits of CPUID 0x8000001b EAX. */
-#define PMCSHIM_IBS_VALID		(1U << 0)
-#define PMCSHIM_IBS_FETCH		(1U << 1)
-#define PMCSHIM_IBS_OP			(1U << 2)
-#define PMCSHIM_IBS_RW_COUNT		(1U << 3)
-#define PMCSHIM_IBS_DISPATCHED_OPS	(1U << 4)
-#define PMCSHIM_IBS_BRANCH_TARGET	(1U << 5)
-#define PMCSHIM_IBS_LONG_PERIOD		(1U << 6)
-#define PMCSHIM_IBS_RIP_INVALID		(1U << 7)
-#define PMCSHIM_IBS_BRANCH_FUSE		(1U << 8)
-#define PMCSHIM_IBS_FETCH_EXTD		(1U << 9)
-#define PMCSHIM_IBS_OP_DATA4		(1U << 10)
-#define PMCSHIM_IBS_ZEN4		(1U << 11)
+#define PMCSHIM_IBS_CAP_VALID		(1U << 0)
+#define PMCSHIM_IBS_CAP_FETCH		(1U << 1)
+#define PMCSHIM_IBS_CAP_OP		(1U << 2)
+#define PMCSHIM_IBS_CAP_RW_COUNT	(1U << 3)
+#define PMCSHIM_IBS_CAP_DISPATCHED_OPS	(1U << 4)
+#define PMCSHIM_IBS_CAP_BRANCH_TARGET	(1U << 5)
+#define PMCSHIM_IBS_CAP_LONG_PERIOD	(1U << 6)
+#define PMCSHIM_IBS_CAP_RIP_INVALID	(1U << 7)
+#define PMCSHIM_IBS_CAP_BRANCH_FUSE	(1U << 8)
+#define PMCSHIM_IBS_CAP_FETCH_EXTD	(1U << 9)
+#define PMCSHIM_IBS_CAP_OP_DATA4	(1U << 10)
+#define PMCSHIM_IBS_CAP_ZEN4		(1U << 11)
 
 /* The PMU of one core type. Masks of counters have a bit for each counter's number. */
 struct pmcshim_core {
@@ -102,7 +102,7 @@ struct pmcshim_core {
 	__u32 version;		/* Intel's perfmon version; AMD: 2 for PerfMonV2, else 1 */
 	__u32 features;		/* PMCSHIM_FEATURE_* */
 	__u32 absent_events;	/* architectural events that CPUID 0xa says are missing */
-	__u32 ibs;		/* PMCSHIM_IBS_*; 0 without usable IBS */
+	__u32 ibs;		/* PMCSHIM_IBS_CAP_*; 0 without usable IBS */
 	__u16 general_width;
 	__u16 fixed_width;
 	__u64 counters;		/* the counters that exist */
@@ -268,7 +268,7 @@ enum pmcshim_scope {
 /*
  * Each interval is drawn from period - jitter .. period + jitter, and all of that
  * range must be possible: at least PMCSHIM_MIN_PERIOD, and at most 2^31 - 1 for a
- * counter, 0xffff0 for IBS, or 0x7fffff0 for ops with PMCSHIM_IBS_LONG_PERIOD.
+ * counter, 0xffff0 for IBS, or 0x7fffff0 for ops with PMCSHIM_IBS_CAP_LONG_PERIOD.
  * A period is rounded down to the hardware's step (16 for IBS) and written back.
  */
 struct pmcshim_sampling {

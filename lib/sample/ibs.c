@@ -275,7 +275,7 @@ static unsigned int op_conditions(const struct pmcshim_ibs *ibs)
 {
 	uint64_t data = ibs->regs[PMCSHIM_IBS_OP_DATA], data3 = ibs->regs[PMCSHIM_IBS_OP_DATA3];
 	bool prefetch = ibs->family >= FAMILY_ZEN && data3 & OP_DATA3_PREFETCH;
-	bool no_ip = ibs->caps & PMCSHIM_IBS_RIP_INVALID && data & OP_DATA_RIP_INVALID;
+	bool no_ip = ibs->caps & PMCSHIM_IBS_CAP_RIP_INVALID && data & OP_DATA_RIP_INVALID;
 
 	return when(!no_ip && ibs->regs[PMCSHIM_IBS_OP_RIP], IF_IP) |
 	       when(data & OP_DATA_BRANCH, IF_BRANCH) |
@@ -286,9 +286,9 @@ static unsigned int op_conditions(const struct pmcshim_ibs *ibs)
 	       when(data3 & OP_DATA3_LINEAR, IF_LINEAR) |
 	       when(data3 & OP_DATA3_PHYSICAL, IF_PHYSICAL) |
 	       when(data3 & OP_DATA3_L1_TLB_MISS, IF_TLB_MISS) |
-	       when(ibs->caps & PMCSHIM_IBS_BRANCH_TARGET && ibs->regs[PMCSHIM_IBS_OP_TARGET],
+	       when(ibs->caps & PMCSHIM_IBS_CAP_BRANCH_TARGET && ibs->regs[PMCSHIM_IBS_OP_TARGET],
 		    IF_TARGET) |
-	       when(ibs->caps & PMCSHIM_IBS_BRANCH_FUSE, IF_FUSE) |
+	       when(ibs->caps & PMCSHIM_IBS_CAP_BRANCH_FUSE, IF_FUSE) |
 	       when(!(ibs->errata & PMCSHIM_QUIRK_IBS_1293) ||
 		    !(prefetch || data3 & OP_DATA3_MERGED), IF_NO_1293);
 }
@@ -301,7 +301,7 @@ static unsigned int fetch_conditions(const struct pmcshim_ibs *ibs)
 	       when(ctl & FETCH_COMPLETED, IF_COMPLETED) |
 	       when(ctl & FETCH_PHYSICAL, IF_PHYSICAL) |
 	       when(ctl & FETCH_L1_TLB_MISS, IF_TLB_MISS) |
-	       when(ibs->caps & PMCSHIM_IBS_FETCH_EXTD, IF_EXTENDED) |
+	       when(ibs->caps & PMCSHIM_IBS_CAP_FETCH_EXTD, IF_EXTENDED) |
 	       when(!(ibs->errata & PMCSHIM_QUIRK_IBS_1238), IF_NO_1238);
 }
 
@@ -339,7 +339,7 @@ int pmcshim_ibs_get(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_field field,
 		return -EINVAL;
 	}
 	holds |= when(ibs->family >= FAMILY_ZEN, IF_ZEN) |
-		 when(ibs->caps & PMCSHIM_IBS_ZEN4, IF_ZEN4);
+		 when(ibs->caps & PMCSHIM_IBS_CAP_ZEN4, IF_ZEN4);
 
 	if (layout->needs & ~holds)
 		return -ENODATA;

@@ -61,13 +61,13 @@ static int plan_ibs(struct pmcshim_sampler *sampler, const struct pmcshim_core *
 	struct pmcshim_sample_event *event = &sampler->event;
 	bool fetch = event->event.type == PMCSHIM_EVENT_IBS_FETCH;
 
-	if (!(core->ibs & (fetch ? PMCSHIM_IBS_FETCH : PMCSHIM_IBS_OP)))
+	if (!(core->ibs & (fetch ? PMCSHIM_IBS_CAP_FETCH : PMCSHIM_IBS_CAP_OP)))
 		return refuse(err, -EOPNOTSUPP, NO_IBS,
 			      "%s: this machine has no such IBS, which is AMD's: sample a counter such as cycles instead",
 			      event->name);
 	if (event->flags & PMCSHIM_SAMPLE_L3_MISS)
 		info->content |= PMCSHIM_SAMPLER_L3_MISSES;
-	if (info->content & PMCSHIM_SAMPLER_L3_MISSES && !(core->ibs & PMCSHIM_IBS_ZEN4))
+	if (info->content & PMCSHIM_SAMPLER_L3_MISSES && !(core->ibs & PMCSHIM_IBS_CAP_ZEN4))
 		return refuse(err, -EOPNOTSUPP, NO_L3_FILTER,
 			      "%s: the L3-miss filter needs Zen 4 or later: filter by a minimum latency instead",
 			      event->name);
@@ -80,7 +80,7 @@ static int plan_ibs(struct pmcshim_sampler *sampler, const struct pmcshim_core *
 				    event->name);
 
 	if (!fetch && !(event->flags & PMCSHIM_SAMPLE_CYCLES) &&
-	    !(core->ibs & PMCSHIM_IBS_DISPATCHED_OPS)) {
+	    !(core->ibs & PMCSHIM_IBS_CAP_DISPATCHED_OPS)) {
 		if (event->explicit_clock)
 			return refuse(err, -EOPNOTSUPP, NO_DISPATCHED_OPS,
 				      "%s: this CPU's IBS cannot count dispatched ops: use ibs_op/cnt_ctl=0/, which counts cycles",
@@ -163,7 +163,7 @@ static int plan_period(struct pmcshim_sampler *sampler, const struct pmcshim_cor
 		step = IBS_STEP;
 		max = IBS_MAX_PERIOD;
 		if (sampler->info.mode != PMCSHIM_BY_IBS_FETCH &&
-		    core->ibs & PMCSHIM_IBS_LONG_PERIOD)
+		    core->ibs & PMCSHIM_IBS_CAP_LONG_PERIOD)
 			max = IBS_MAX_LONG_PERIOD;
 	}
 
@@ -204,7 +204,7 @@ int pmcshim_sampler_plan(struct pmcshim_sampler *sampler, const struct pmcshim_m
 		return pmcshim_fail(err, -ENODEV,
 				    "%s. Without a PMU, only the event task-clock can be sampled",
 				    machine->no_pmu);
-	if (!text && core->ibs & PMCSHIM_IBS_OP && sampler->ops->id == PMCSHIM_BACKEND_MODULE)
+	if (!text && core->ibs & PMCSHIM_IBS_CAP_OP && sampler->ops->id == PMCSHIM_BACKEND_MODULE)
 		text = "ibs_op//";
 	text = text ?: "cycles";
 	ret = pmcshim_compile_sampling(event, machine, text, 0, modes, err);

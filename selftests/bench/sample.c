@@ -145,7 +145,7 @@ int main(void)
 	pin_to_cpu(sched_getcpu());
 	base = cheapest(none_taken, NULL, 0);
 	compare(90, "One sample, NMI to ring", false, base);
-	if (ibs_caps() & PMCSHIM_IBS_DISPATCHED_OPS)
+	if (ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS)
 		compare(91, "One IBS sample, NMI to ring", true, base);
 	return 0;
 }

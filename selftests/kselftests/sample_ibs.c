@@ -169,7 +169,7 @@ static bool sample(FIXTURE_DATA(ibs) * self, const char *event, void (*work)(str
 
 TEST_F(ibs, the_default_is_dispatched_ops_where_the_cpu_has_them)
 {
-	bool has_ops = ibs_caps() & PMCSHIM_IBS_DISPATCHED_OPS;
+	bool has_ops = ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS;
 	const char *const spellings[] = { NULL, "ibs_op//" };
 	struct pmcshim_error err;
 
@@ -195,7 +195,7 @@ TEST_F(ibs, fields_belong_to_the_tagged_instruction)
 	EXPECT_GT(self->seen.stores, 0);
 	EXPECT_EQ(0, self->seen.no_address);
 	EXPECT_EQ(0, self->seen.physical);
-	if (!(ibs_caps() & PMCSHIM_IBS_DISPATCHED_OPS))
+	if (!(ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS))
 		return;
 	EXPECT_GT(self->seen.hits, 15);
 	EXPECT_GT(self->seen.misses, 15);
@@ -220,7 +220,7 @@ TEST_F(ibs, filters_run_in_the_kernel)
 	const struct haul *haul = &self->haul;
 	const struct seen *seen = &self->seen;
 
-	if (!(ibs_caps() & PMCSHIM_IBS_DISPATCHED_OPS))
+	if (!(ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS))
 		SKIP(return, "by cycles, few samples fall on the loads");
 	self->options.content = PMCSHIM_SAMPLER_LOADS;
 	ASSERT_TRUE(sample(self, OPS, touch_memory, 300));
@@ -255,7 +255,7 @@ TEST_F(ibs, the_l3_filter_needs_zen4)
 {
 	const char *event = "ibs_op/l3missonly=1/u";
 
-	if (!(ibs_caps() & PMCSHIM_IBS_ZEN4)) {
+	if (!(ibs_caps() & PMCSHIM_IBS_CAP_ZEN4)) {
 		EXPECT_EQ(PMCSHIM_REASON_NO_L3_FILTER, refusal_of(event, self->options));
 		return;
 	}
@@ -273,9 +273,9 @@ static void just_spin(struct seen *unused)
 
 TEST_F(ibs, the_period_is_kept)
 {
-	const uint64_t period = ibs_caps() & PMCSHIM_IBS_LONG_PERIOD ? 0x120000 : 0x80000;
+	const uint64_t period = ibs_caps() & PMCSHIM_IBS_CAP_LONG_PERIOD ? 0x120000 : 0x80000;
 
-	if (!on_rig() || !(ibs_caps() & PMCSHIM_IBS_DISPATCHED_OPS))
+	if (!on_rig() || !(ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS))
 		SKIP(return, "needs the rig's one op for each instruction, and dispatched ops");
 	self->options.period = period + 15;
 	self->sampler = open_sampler(OPS, self->options);

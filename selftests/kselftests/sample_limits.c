@@ -46,7 +46,8 @@ FIXTURE_SETUP(limits)
 		.nr_events = 1, .events = (uintptr_t)&self->event, .event_size = sizeof(self->event),
 		.sampling = { .period = 4096, .ring_pages = 1 },
 	};
-	if (self->event.type == PMCSHIM_EVENT_IBS_OP && !(ibs_caps() & PMCSHIM_IBS_DISPATCHED_OPS))
+	if (self->event.type == PMCSHIM_EVENT_IBS_OP &&
+	    !(ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS))
 		self->create.sampling.flags = PMCSHIM_SAMPLE_CYCLES;
 	self->fd = open(PMCSHIM_DEVICE, O_RDWR | O_CLOEXEC);
 	ASSERT_GE(self->fd, 0);
@@ -83,7 +84,7 @@ TEST_F(limits, periods)
 	const long refused = -PMCSHIM_REASON_PERIOD;
 	uint32_t step = variant->ibs ? 16 : 1, max = variant->ibs ? 0xffff0 : INT32_MAX;
 
-	if (self->event.type == PMCSHIM_EVENT_IBS_OP && ibs_caps() & PMCSHIM_IBS_LONG_PERIOD)
+	if (self->event.type == PMCSHIM_EVENT_IBS_OP && ibs_caps() & PMCSHIM_IBS_CAP_LONG_PERIOD)
 		max = 0x7fffff0;
 	for (size_t i = 0; i < ARRAY_SIZE(too_short); i++)
 		EXPECT_EQ(refused, try_period(self, too_short[i], 0));

@@ -104,8 +104,8 @@ unsigned int ibs_caps(void)
 
 	if (!__get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx) || !(ecx & 1 << 10))
 		return 0;
-	if (!__get_cpuid(0x8000001b, &eax, &ebx, &ecx, &edx) || !(eax & PMCSHIM_IBS_VALID))
-		return PMCSHIM_IBS_VALID | PMCSHIM_IBS_FETCH | PMCSHIM_IBS_OP;
+	if (!__get_cpuid(0x8000001b, &eax, &ebx, &ecx, &edx) || !(eax & PMCSHIM_IBS_CAP_VALID))
+		return PMCSHIM_IBS_CAP_VALID | PMCSHIM_IBS_CAP_FETCH | PMCSHIM_IBS_CAP_OP;
 	return eax;
 }
 

@@ -33,7 +33,7 @@ void drain(struct pmcshim_sampler *sampler, struct haul *haul,
 /* Whether taken = delivered + filtered + lost, and every delivered sample was read. */
 bool adds_up(const struct haul *haul);
 
-/* The CPU's PMCSHIM_IBS_* bits, from CPUID. */
+/* The CPU's PMCSHIM_IBS_CAP_* bits, from CPUID. */
 unsigned int ibs_caps(void);
 /* The perf_event_attr.type of the kernel's own IBS driver, or -1. */
 int perf_ibs_op_type(void);

@@ -37,7 +37,7 @@ const struct pmcshim_ioc_info *subjects_machine(void)
 
 bool kind_exists(enum kind kind)
 {
-	return kind != KIND_IBS || (machine.cores[0].ibs & PMCSHIM_IBS_DISPATCHED_OPS);
+	return kind != KIND_IBS || (machine.cores[0].ibs & PMCSHIM_IBS_CAP_DISPATCHED_OPS);
 }
 
 void event_use_branches(struct pmcshim_event *event)

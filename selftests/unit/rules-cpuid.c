@@ -259,7 +259,7 @@ TEST(amd_banks_and_ibs)
 	ASSERT_EQ(NULL, describe(&cpu));
 	EXPECT_EQ(0xf, pmu.core.counters);
 	EXPECT_EQ(PMCSHIM_FEATURE_FULL_WRITES, pmu.core.features);
-	EXPECT_EQ(PMCSHIM_IBS_VALID | PMCSHIM_IBS_FETCH | PMCSHIM_IBS_OP, pmu.core.ibs);
+	EXPECT_EQ(PMCSHIM_IBS_CAP_VALID | PMCSHIM_IBS_CAP_FETCH | PMCSHIM_IBS_CAP_OP, pmu.core.ibs);
 
 	cpu = amd(0x19, 0x11);
 	cpu.extended[0x1b][EAX] = 0x81bff;

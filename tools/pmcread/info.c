@@ -37,12 +37,12 @@ static const struct bit_name features[] = {
 	{ PMCSHIM_FEATURE_HYPERVISOR, "hypervisor" },
 	{}
 }, ibs_features[] = {
-	{ PMCSHIM_IBS_FETCH, "fetch" },
-	{ PMCSHIM_IBS_OP, "op" },
-	{ PMCSHIM_IBS_DISPATCHED_OPS, "dispatched-ops" },
-	{ PMCSHIM_IBS_BRANCH_TARGET, "branch-target" },
-	{ PMCSHIM_IBS_LONG_PERIOD, "long-period" },
-	{ PMCSHIM_IBS_ZEN4, "l3-miss-filter" },
+	{ PMCSHIM_IBS_CAP_FETCH, "fetch" },
+	{ PMCSHIM_IBS_CAP_OP, "op" },
+	{ PMCSHIM_IBS_CAP_DISPATCHED_OPS, "dispatched-ops" },
+	{ PMCSHIM_IBS_CAP_BRANCH_TARGET, "branch-target" },
+	{ PMCSHIM_IBS_CAP_LONG_PERIOD, "long-period" },
+	{ PMCSHIM_IBS_CAP_ZEN4, "l3-miss-filter" },
 	{}
 }, set_flags[] = {
 	{ PMCSHIM_SET_SAMPLE, "sample" },

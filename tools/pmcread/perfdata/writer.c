@@ -455,7 +455,7 @@ static void write_features(struct writer *writer, char *const argv[])
 	/* With these, `perf script -D` decodes the IBS registers. */
 	if (writer->ibs.unit)
 		features |= 1 << FEATURE_CPUID | 1 << FEATURE_PMU_MAPPINGS;
-	if (writer->ibs.caps & PMCSHIM_IBS_ZEN4)
+	if (writer->ibs.caps & PMCSHIM_IBS_CAP_ZEN4)
 		features |= 1ULL << FEATURE_PMU_CAPS;
 
 	writer->used = __builtin_popcountll(features) * sizeof(struct file_section);
