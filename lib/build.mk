@@ -41,4 +41,3 @@ $(B)/%.pc: lib/%.pc.in $(B)/obj/toolchain
 		-e 's|@PAPI_LIBDIR@|$${prefix}/papi|; s|@RPATH@|-Wl,-rpath,$${libdir}|' $< >$@
 
 programs: $(B)/libpmcshim.a $(B)/libpmcshim.so $(B)/pmcshim.pc $(B)/pmcshim-papi.pc
-programs: $(if $(wildcard lib/papi/build.mk),$(B)/papi/libpapi.so.7.0)

@@ -18,6 +18,15 @@ int pmcshim_cpus_next(const struct pmcshim_cpus *cpus, int cpu)
 	return -1;
 }
 
+unsigned int pmcshim_cpus_count(const struct pmcshim_cpus *cpus)
+{
+	unsigned int n = 0;
+
+	for (int i = 0; i < PMCSHIM_MAX_CPUS / 64; i++)
+		n += __builtin_popcountll(cpus->bits[i]);
+	return n;
+}
+
 /* Takes a number and the blanks around it. */
 static bool take_cpu(const char **text, unsigned long *cpu)
 {

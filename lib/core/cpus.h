@@ -20,6 +20,7 @@ static inline bool pmcshim_cpus_has(const struct pmcshim_cpus *cpus, unsigned in
 
 /* The first CPU above @cpu, which may be -1; -1 if there is none. */
 int pmcshim_cpus_next(const struct pmcshim_cpus *cpus, int cpu);
+unsigned int pmcshim_cpus_count(const struct pmcshim_cpus *cpus);
 
 /* Parse a list such as "0,2-3". */
 int pmcshim_cpus_parse(struct pmcshim_cpus *cpus, const char *list, struct pmcshim_error *err);

@@ -93,19 +93,10 @@ void pmcshim_device_prepare(struct pmcshim_ioc_create *create,
 	}
 }
 
-static int formula_of(const struct pmcshim_program *program, int event)
-{
-	for (unsigned int i = 0; program && i < program->nr_formulas; i++)
-		for (unsigned int t = 0; t < program->formulas[i].nr_terms; t++)
-			if ((int)program->formulas[i].terms[t].event == event)
-				return (int)i;
-	return -1;
-}
-
 int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reason,
 		   const struct pmcshim_program *program, int event, const char *format, ...)
 {
-	int formula = formula_of(program, event);
+	int formula = pmcshim_formula_of(program, event);
 	char text[sizeof(err->message)];
 	va_list args;
 
@@ -121,6 +112,18 @@ int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reas
 	err->event = formula;
 	err->reason = reason;
 	return code;
+}
+
+void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error *module)
+{
+	struct pmcshim_error perf = *err;
+
+	if (module->code == -ENODEV || (perf.code != -EACCES && perf.code != -EBUSY &&
+					perf.code != -ENOSYS && perf.code != -EOPNOTSUPP))
+		return;
+	pmcshim_fail(err, perf.code, "%s. Without the module: %s", module->message, perf.message);
+	err->event = perf.event;
+	err->reason = perf.reason;
 }
 
 int pmcshim_device_create(int fd, struct pmcshim_ioc_create *create,

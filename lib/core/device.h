@@ -29,4 +29,18 @@ int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reas
 		   const struct pmcshim_program *program, int event, const char *format, ...)
 	__attribute__((format(printf, 6, 7)));
 
+static inline bool pmcshim_lacks_lease(const struct pmcshim_error *err)
+{
+	return err->reason == PMCSHIM_REASON_PERF_OWNS_PMU || err->reason == PMCSHIM_REASON_NO_LOCK;
+}
+
+static inline bool pmcshim_lacks_kernel_mode(const struct pmcshim_error *err)
+{
+	return err->reason == PMCSHIM_REASON_DENIED_KERNEL ||
+	       err->reason == PMCSHIM_REASON_LOCKDOWN;
+}
+
+/* Add why the @module was passed over to perf_event's refusal @err, if it might have served. */
+void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error *module);
+
 #endif

@@ -66,7 +66,7 @@ static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *m
 static int module_enable(struct pmcshim_set *set, bool on)
 {
 	return (int)pmcshim_syscall3(SYS_ioctl, set->fd,
-				     on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, NULL);
+				     on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, 0);
 }
 
 static bool module_rdpmc(struct pmcshim_set *set, uint64_t *totals)
@@ -83,7 +83,7 @@ static int module_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 		.counts = (uintptr_t)counts,
 	};
 
-	return (int)pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_READ, &request);
+	return (int)pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_READ, (long)&request);
 }
 
 static void module_close(struct pmcshim_set *set)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The back end for perf_event_open(2). */
-#include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -13,10 +11,14 @@
 #include "core/device.h"
 #include "core/error.h"
 #include "core/perf.h"
+#include "core/perf_exec.h"
 #include "core/sysfs.h"
+#include "core/threads.h"
 
 /* Attempts to attach to a process while no thread starts in it. */
 #define ATTACH_TRIES	8
+/* A CPU would have to start 5,000 programs a second to fill its ring in this time. */
+#define TEND_MS		50
 
 /* A thread or a CPU, with a descriptor or -1 for each slot. */
 struct unit {
@@ -32,15 +34,14 @@ struct pmcshim_perf {
 	bool enabled;
 	unsigned int flags;		/* PMCSHIM_COUNT_* that hold for every event */
 	struct perf_event_mmap_page *pages[PMCSHIM_PAGE_EVENTS];
+	struct pmcshim_exec_watch execs;
 };
 
 static int read_fd(int fd, struct pmcshim_perf_reading *reading)
 {
-	long length = sizeof(*reading), ret = SYS_read;
+	long ret = pmcshim_syscall3(SYS_read, fd, (long)reading, sizeof(*reading));
 
-	asm volatile("syscall" : "+a"(ret), "=m"(*reading) : "D"(fd), "S"(reading), "d"(length)
-		     : "rcx", "r11", "memory");
-	if (ret == length)
+	if (ret == sizeof(*reading))
 		return 0;
 	/* End of file is how a pinned group reports that it has lost its counters. */
 	return ret < 0 ? (int)ret : -EBUSY;
@@ -60,13 +61,6 @@ static void close_units(struct pmcshim_perf *perf)
 		close_unit(&perf->plan, &perf->units[--perf->nr_units]);
 }
 
-static bool serves(const struct pmcshim_perf_plan *plan, const struct pmcshim_perf_slot *slot,
-		   int cpu)
-{
-	return cpu < 0 || slot->core_type < 0 || plan->nr_types < 2 ||
-	       pmcshim_cpus_has(&plan->type_cpus[slot->core_type], cpu);
-}
-
 /* A @trial has the hardware events only, pinned to the calling thread. */
 static int open_unit(struct pmcshim_set *set, struct unit *unit, bool trial,
 		     const struct pmcshim_request *request, struct pmcshim_error *err)
@@ -83,7 +77,7 @@ static int open_unit(struct pmcshim_set *set, struct unit *unit, bool trial,
 		struct perf_event_attr attr = slot->attr;
 		int fd;
 
-		if (!serves(plan, slot, unit->cpu) || (trial && slot->core_type < 0))
+		if (!pmcshim_perf_serves(plan, slot, unit->cpu) || (trial && slot->core_type < 0))
 			continue;
 		if (trial) {
 			attr.pinned = slot->leader == i;
@@ -135,73 +129,38 @@ static int add_cpus(struct pmcshim_set *set, const struct pmcshim_request *reque
 	return ret;
 }
 
-static int is_thread(const struct dirent *entry)
+/* Threads that have ended are passed over, unless all have. */
+static int add_threads(struct pmcshim_set *set, const int *tids, int n,
+		       const struct pmcshim_request *request, struct pmcshim_error *err)
 {
-	return entry->d_name[0] != '.';
-}
+	struct pmcshim_perf *perf = set->perf;
+	int ret;
 
-struct threads {
-	struct dirent **names;
-	int n;
-};
-
-static int list_threads(struct threads *threads, int pid)
-{
-	char path[32] = "/proc/self/task";
-
-	if (pid)
-		snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads->n = scandir(path, &threads->names, is_thread, versionsort);
-	if (threads->n >= 0)
-		return 0;
-	*threads = (struct threads){};
-	return -errno;
-}
-
-static void free_threads(struct threads *threads)
-{
-	while (threads->n)
-		free(threads->names[--threads->n]);
-	free(threads->names);
-}
-
-static bool has_newcomer(const struct threads *before, const struct threads *after)
-{
-	for (int i = 0, old = 0; i < after->n; i++) {
-		while (old < before->n &&
-		       strverscmp(before->names[old]->d_name, after->names[i]->d_name) < 0)
-			old++;
-		if (old == before->n ||
-		    strcmp(before->names[old]->d_name, after->names[i]->d_name) != 0)
-			return true;
+	pmcshim_exec_watch_close(&perf->execs, false);
+	ret = pmcshim_exec_watch_open(&perf->execs, request, tids, n, err);
+	for (int i = 0; i < n && !ret; i++) {
+		ret = add_unit(set, tids[i], -1, request, err);
+		if (ret == -ESRCH)
+			ret = 0;
 	}
-	return false;
+	if (!ret && !perf->nr_units)
+		return pmcshim_perf_explain(-ESRCH, NULL, false, NULL, request, err);
+	return ret;
 }
 
 /* Returns 1 if a thread appeared meanwhile: it may or may not have inherited the events. */
-static int add_threads(struct pmcshim_set *set, const struct pmcshim_request *request,
+static int try_process(struct pmcshim_set *set, const struct pmcshim_request *request,
 		       struct pmcshim_error *err)
 {
-	struct threads before, after;
-	int ret = list_threads(&before, request->pid);
+	int *tids, n = pmcshim_list_threads(&tids, request->pid), ret;
 
-	if (ret && (ret != -ENOENT || !request->pid))
-		return pmcshim_fail(err, ret, "cannot list the threads of the process in /proc: %s",
-				    strerror(-ret));
-	ret = 0;
-	for (int i = 0; i < before.n && (!ret || ret == -ESRCH); i++)
-		ret = add_unit(set, (int)strtol(before.names[i]->d_name, NULL, 10), -1, request,
-			       err);
-	if (!ret || ret == -ESRCH) {
-		if (set->perf->nr_units) {
-			list_threads(&after, request->pid);
-			ret = has_newcomer(&before, &after);
-			free_threads(&after);
-		} else {
-			ret = pmcshim_perf_explain(-ESRCH, NULL, false, NULL, request, err);
-		}
-	}
-	free_threads(&before);
+	if (n < 0)
+		ret = pmcshim_fail(err, n, "cannot list the threads of the process in /proc: %s",
+				   strerror(-n));
+	else
+		ret = add_threads(set, tids, n, request, err) ?:
+		      pmcshim_has_new_thread(request->pid, tids, n);
+	free(tids);
 	return ret;
 }
 
@@ -209,7 +168,7 @@ static int add_process(struct pmcshim_set *set, const struct pmcshim_request *re
 		       struct pmcshim_error *err)
 {
 	for (int tries = 1;; tries++) {
-		int ret = add_threads(set, request, err);
+		int ret = try_process(set, request, err);
 
 		if (ret <= 0)
 			return ret;
@@ -227,8 +186,20 @@ static int control_unit(const struct pmcshim_perf_plan *plan, const struct unit 
 
 	for (int i = 0; i < (int)plan->nr_slots && !ret; i++)
 		if (plan->slots[i].leader == i && unit->fds[i] >= 0)
-			ret = pmcshim_syscall3(SYS_ioctl, unit->fds[i], request, NULL);
+			ret = pmcshim_syscall3(SYS_ioctl, unit->fds[i], request, 0);
 	return (int)ret;
+}
+
+/* -EBUSY if a pinned group has lost its counters. */
+static int check_unit(const struct pmcshim_perf_plan *plan, const struct unit *unit)
+{
+	struct pmcshim_perf_reading reading;
+	int ret = 0;
+
+	for (int i = 0; i < (int)plan->nr_slots && !ret; i++)
+		if (plan->slots[i].leader == i && plan->slots[i].core_type >= 0 && unit->fds[i] >= 0)
+			ret = read_fd(unit->fds[i], &reading);
+	return ret;
 }
 
 /*
@@ -240,15 +211,11 @@ static int try_counters(struct pmcshim_set *set, const struct pmcshim_request *r
 {
 	const struct pmcshim_perf_plan *plan = &set->perf->plan;
 	struct unit unit = { .cpu = -1 };
-	struct pmcshim_perf_reading reading;
 	int ret = open_unit(set, &unit, true, request, err);
 
 	if (ret)
 		return ret;
-	ret = control_unit(plan, &unit, true);
-	for (int i = 0; i < (int)plan->nr_slots && !ret; i++)
-		if (plan->slots[i].leader == i && unit.fds[i] >= 0)
-			ret = read_fd(unit.fds[i], &reading);
+	ret = control_unit(plan, &unit, true) ?: check_unit(plan, &unit);
 	close_unit(plan, &unit);
 	if (!ret)
 		return 0;
@@ -313,6 +280,9 @@ static int perf_enable(struct pmcshim_set *set, bool on)
 			check_cpu(perf, &perf->units[i]);
 		__atomic_store_n(&perf->enabled, false, __ATOMIC_SEQ_CST);
 	}
+	/* Enabling a displaced group would revive it, and leave no trace of the gap. */
+	for (unsigned int i = 0; on && i < perf->nr_units && !ret; i++)
+		ret = check_unit(&perf->plan, &perf->units[i]);
 	for (unsigned int i = 0; i < perf->nr_units && !ret; i++)
 		ret = control_unit(&perf->plan, &perf->units[i], on);
 	if (on && !ret)
@@ -347,7 +317,7 @@ static int perf_start(struct pmcshim_set *set, const struct pmcshim_machine *mac
 	else if (request->target == PMCSHIM_TARGET_PROCESS)
 		ret = add_process(set, request, err);
 	else
-		ret = add_unit(set, request->pid, -1, request, err);
+		ret = add_threads(set, &request->pid, 1, request, err);
 	if (!ret && perf->plan.nr_slots && perf->plan.slots[0].core_type >= 0)
 		ret = pmcshim_perf_check_pmu(machine, err);
 	if (!ret && !(request->flags & PMCSHIM_OPEN_MULTIPLEX))
@@ -438,7 +408,7 @@ static int add_event(const struct pmcshim_set *set, const struct unit *unit, uns
 
 static int perf_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts)
 {
-	unsigned int nr_events = set->program.nr_events;
+	unsigned int nr_events = set->program.nr_events, flags;
 	struct pmcshim_perf *perf = set->perf;
 	bool found = false;
 
@@ -458,12 +428,20 @@ static int perf_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *cou
 		if (unit->cpu >= 0 && __atomic_load_n(&perf->enabled, __ATOMIC_SEQ_CST))
 			check_cpu(perf, unit);
 	}
+	flags = __atomic_load_n(&perf->flags, __ATOMIC_RELAXED) |
+		pmcshim_exec_watch_drain(&perf->execs);
 	for (unsigned int i = 0; i < nr_events; i++) {
-		counts[i].flags |= __atomic_load_n(&perf->flags, __ATOMIC_RELAXED);
+		counts[i].flags |= flags;
 		if (counts[i].flags & PMCSHIM_COUNT_CORE_TYPE && !counts[i].time_running)
 			counts[i].flags |= PMCSHIM_COUNT_ABSENT;
 	}
 	return found ? 0 : -ENODEV;
+}
+
+static int perf_tend(struct pmcshim_set *set)
+{
+	pmcshim_exec_watch_drain(&set->perf->execs);
+	return set->perf->execs.ring_size ? TEND_MS : -1;
 }
 
 static void perf_close(struct pmcshim_set *set)
@@ -478,6 +456,7 @@ static void perf_close(struct pmcshim_set *set)
 			control_unit(&perf->plan, &perf->units[i], false);
 		unmap_pages(perf);
 	}
+	pmcshim_exec_watch_close(&perf->execs, pmcshim_set_is_inherited(set));
 	close_units(perf);
 	free(perf->units);
 	free(perf);
@@ -490,5 +469,6 @@ const struct pmcshim_backend_ops pmcshim_perf_ops = {
 	.enable = perf_enable,
 	.rdpmc = perf_rdpmc,
 	.read = perf_read,
+	.tend = perf_tend,
 	.close = perf_close,
 };

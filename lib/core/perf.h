@@ -33,8 +33,23 @@ struct pmcshim_perf_reading {
 	uint64_t running;
 };
 
+static inline bool pmcshim_perf_inherits(const struct pmcshim_request *request)
+{
+	return request->target == PMCSHIM_TARGET_PROCESS || request->flags & PMCSHIM_OPEN_CHILDREN;
+}
+
+/* Whether @slot can count on @cpu, which is -1 for a thread. */
+static inline bool pmcshim_perf_serves(const struct pmcshim_perf_plan *plan,
+				       const struct pmcshim_perf_slot *slot, int cpu)
+{
+	return cpu < 0 || slot->core_type < 0 || plan->nr_types < 2 ||
+	       pmcshim_cpus_has(&plan->type_cpus[slot->core_type], cpu);
+}
+
 /* Returns the descriptor, or a negative errno. */
 int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader);
+/* Returns 0 if this much may be counted on the calling thread, or a negative errno. */
+int pmcshim_perf_probe(bool kernel);
 
 /* Gives software events in @program the modes that perf will count. */
 int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *program,

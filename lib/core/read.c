@@ -24,6 +24,8 @@ SAME(sizeof(struct pmcshim_inline_page), offsetof(struct pmcshim_page, abi_versi
 
 /* A context switch spoils one try. Two in a row are rare enough for the system call. */
 #define RDPMC_TRIES	2
+/* The most that a difference is taken to fall by for being read one counter at a time. */
+#define MAX_DIP		1000
 
 static uint64_t saturate(__uint128_t number)
 {
@@ -68,9 +70,22 @@ static uint64_t hold_highest(struct pmcshim_set *set, unsigned int index, uint64
 	return highest;
 }
 
-static int sum_totals(struct pmcshim_set *set, const uint64_t *totals, uint64_t *values)
+/* Before the counters are read: a higher value that another reader gets meanwhile is no fall. */
+static void note_highest(const struct pmcshim_set *set, uint64_t *before)
 {
-	int flags = 0;
+	for (unsigned int i = 0; i < set->program.nr_formulas; i++)
+		before[i] = __atomic_load_n(&set->highest[i], __ATOMIC_ACQUIRE);
+}
+
+static unsigned int check_fall(int64_t difference, uint64_t before)
+{
+	return difference < 0 || (uint64_t)difference + MAX_DIP < before ? PMCSHIM_NEGATIVE : 0;
+}
+
+static int sum_totals(struct pmcshim_set *set, const uint64_t *totals, const uint64_t *before,
+		      uint64_t *values)
+{
+	unsigned int flags = 0;
 
 	for (unsigned int i = 0; i < set->program.nr_formulas; i++) {
 		const struct pmcshim_formula *formula = &set->program.formulas[i];
@@ -82,18 +97,16 @@ static int sum_totals(struct pmcshim_set *set, const uint64_t *totals, uint64_t 
 			signs |= formula->terms[t].weight;
 		}
 		if (signs < 0) {
-			if ((int64_t)sum < 0) {
-				sum = 0;
-				flags |= PMCSHIM_NEGATIVE;
-			}
-			sum = hold_highest(set, i, sum);
+			flags |= check_fall((int64_t)sum, before[i]);
+			sum = hold_highest(set, i, (int64_t)sum < 0 ? 0 : sum);
 		}
 		values[i] = sum;
 	}
-	return flags;
+	return (int)flags;
 }
 
-static void sum_counts(struct pmcshim_set *set, unsigned int index, bool total,
+/* @before is NULL for one CPU's share, which has no highest value. */
+static void sum_counts(struct pmcshim_set *set, unsigned int index, const uint64_t *before,
 		       const struct pmcshim_count *counts, struct pmcshim_value *value)
 {
 	const struct pmcshim_formula *formula = &set->program.formulas[index];
@@ -117,7 +130,8 @@ static void sum_counts(struct pmcshim_set *set, unsigned int index, bool total,
 	}
 	value->value = scaled < 0 ? 0 : saturate(scaled);
 	value->raw = raw < 0 ? 0 : saturate(raw);
-	if (signs < 0 && total && !value->flags) {
+	if (signs < 0 && before && !value->flags) {
+		value->flags = check_fall((int64_t)value->value, before[index]);
 		value->value = hold_highest(set, index, value->value);
 		value->raw = value->value;
 	}
@@ -135,9 +149,12 @@ static int read_counts(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 static __attribute__((noinline)) int read_in_full(struct pmcshim_set *set, uint64_t *values)
 {
 	struct pmcshim_count counts[PMCSHIM_MAX_EVENTS];
+	uint64_t before[PMCSHIM_MAX_EVENTS];
 	unsigned int flags = 0;
-	int ret = read_counts(set, -1, counts);
+	int ret;
 
+	note_highest(set, before);
+	ret = read_counts(set, -1, counts);
 	if (ret)
 		return ret;
 	for (unsigned int i = 0; i < set->program.nr_formulas; i++) {
@@ -148,7 +165,7 @@ static __attribute__((noinline)) int read_in_full(struct pmcshim_set *set, uint6
 			values[i] = count->value;
 			flags |= count->flags;
 		} else {
-			sum_counts(set, i, true, counts, &value);
+			sum_counts(set, i, before, counts, &value);
 			values[i] = value.value;
 			flags |= value.flags;
 		}
@@ -159,18 +176,20 @@ static __attribute__((noinline)) int read_in_full(struct pmcshim_set *set, uint6
 static int read_by_syscall(struct pmcshim_set *set, uint64_t *values)
 {
 	if (set->by_totals && !pmcshim_set_is_inherited(set) &&
-	    !pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_TOTALS, values))
+	    !pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_TOTALS, (long)values))
 		return 0;
 	return read_in_full(set, values);
 }
 
 static __attribute__((noinline)) int read_as_owner(struct pmcshim_set *set, uint64_t *values)
 {
-	uint64_t totals[PMCSHIM_PAGE_EVENTS];
+	uint64_t totals[PMCSHIM_PAGE_EVENTS], before[PMCSHIM_MAX_EVENTS];
 
+	if (!set->direct)
+		note_highest(set, before);
 	for (int i = 0; i < RDPMC_TRIES && !pmcshim_set_is_inherited(set); i++)
 		if (set->ops->rdpmc(set, set->direct ? values : totals))
-			return set->direct ? 0 : sum_totals(set, totals, values);
+			return set->direct ? 0 : sum_totals(set, totals, before, values);
 	return read_by_syscall(set, values);
 }
 
@@ -199,6 +218,7 @@ int pmcshim_read_ordered(struct pmcshim_set *set, uint64_t *values, size_t n)
 int pmcshim_read_values(struct pmcshim_set *set, int cpu, struct pmcshim_value *values, size_t n)
 {
 	struct pmcshim_count counts[PMCSHIM_MAX_EVENTS];
+	uint64_t before[PMCSHIM_MAX_EVENTS];
 	unsigned int flags = 0;
 	int ret;
 
@@ -206,11 +226,12 @@ int pmcshim_read_values(struct pmcshim_set *set, int cpu, struct pmcshim_value *
 		return -ERANGE;
 	if (cpu < -1 || (cpu >= 0 && set->target != PMCSHIM_TARGET_CPUS))
 		return -EINVAL;
+	note_highest(set, before);
 	ret = read_counts(set, cpu, counts);
 	if (ret)
 		return ret;
 	for (unsigned int i = 0; i < set->program.nr_formulas; i++) {
-		sum_counts(set, i, cpu < 0, counts, &values[i]);
+		sum_counts(set, i, cpu < 0 ? before : NULL, counts, &values[i]);
 		flags |= values[i].flags;
 	}
 	return (int)(flags & INT32_MAX);

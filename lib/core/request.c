@@ -8,17 +8,17 @@
 #include "core/request.h"
 
 #define KNOWN_FLAGS		(PMCSHIM_OPEN_ALLOW_REFUSED * 2 - 1)
-#define MAX_OPTIONS_SIZE	4096
 
-static int check_size(const struct pmcshim_options *options, struct pmcshim_error *err)
+int pmcshim_check_options_size(const void *options, size_t known, const char *type,
+			       struct pmcshim_error *err)
 {
-	const unsigned char *bytes = (const unsigned char *)options;
+	const unsigned char *bytes = options;
+	uint32_t size = *(const uint32_t *)options;
 
-	if (options->size < sizeof(*options) || options->size > MAX_OPTIONS_SIZE)
-		return pmcshim_fail(err, -EINVAL,
-				    "options.size is %u: set it to sizeof(struct pmcshim_options)",
-				    options->size);
-	for (size_t i = sizeof(*options); i < options->size; i++)
+	if (size < known || size > PMCSHIM_MAX_STRUCT_SIZE)
+		return pmcshim_fail(err, -EINVAL, "options.size is %u: set it to sizeof(struct %s)",
+				    size, type);
+	for (size_t i = known; i < size; i++)
 		if (bytes[i])
 			return pmcshim_fail(err, -E2BIG,
 					    "the options use a field that libpmcshim %s lacks: upgrade it",
@@ -73,7 +73,7 @@ int pmcshim_request_parse(struct pmcshim_request *request, const struct pmcshim_
 
 	if (!options)
 		options = &defaults;
-	ret = check_size(options, err);
+	ret = pmcshim_check_options_size(options, sizeof(*options), "pmcshim_options", err);
 	if (ret)
 		return ret;
 	mistake = find_mistake(options);

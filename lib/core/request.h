@@ -5,6 +5,9 @@
 
 #include "core/cpus.h"
 
+/* A public struct that claims to be longer has a size that was never set. */
+#define PMCSHIM_MAX_STRUCT_SIZE	4096
+
 struct pmcshim_request {
 	unsigned int flags;		/* PMCSHIM_OPEN_* */
 	enum pmcshim_backend backend;	/* $PMCSHIM_BACKEND has been applied */
@@ -13,6 +16,10 @@ struct pmcshim_request {
 	bool has_cpus;			/* else a CPU set is of every CPU */
 	struct pmcshim_cpus cpus;
 };
+
+/* @options is a struct @type, which starts with its size. What lies beyond @known must be 0. */
+int pmcshim_check_options_size(const void *options, size_t known, const char *type,
+			       struct pmcshim_error *err);
 
 /* @options may be NULL. */
 int pmcshim_request_parse(struct pmcshim_request *request, const struct pmcshim_options *options,

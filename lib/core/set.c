@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/device.h"
 #include "core/error.h"
 #include "core/set.h"
 
@@ -81,15 +82,10 @@ static bool drop_kernel_mode(struct pmcshim_program *program)
 
 static struct pmcshim_set *map_set(void)
 {
-	struct pmcshim_set *set = mmap(NULL, sizeof(*set), PROT_READ | PROT_WRITE,
-				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct pmcshim_set *set = pmcshim_map_object(sizeof(*set));
 
-	if (set == MAP_FAILED)
+	if (!set)
 		return NULL;
-	if (madvise(set, PMCSHIM_PAGE_SIZE, MADV_WIPEONFORK)) {
-		munmap(set, sizeof(*set));
-		return NULL;
-	}
 	set->page.abi_version = PMCSHIM_ABI_VERSION;
 	set->fd = -1;
 	return set;
@@ -120,8 +116,7 @@ static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine,
 		set->owner_key = claim_key();
 
 	ret = set->ops->start(set, machine, request, err);
-	if (ret && (err->reason == PMCSHIM_REASON_DENIED_KERNEL ||
-		    err->reason == PMCSHIM_REASON_LOCKDOWN) && drop_kernel_mode(&set->program))
+	if (ret && pmcshim_lacks_kernel_mode(err) && drop_kernel_mode(&set->program))
 		ret = set->ops->start(set, machine, request, err);
 	return ret;
 }
@@ -148,8 +143,7 @@ static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set *
 		*unavailable = true;
 	} else {
 		ret = start(set, &machine, kernel, source, request, err);
-		*unavailable = ret && (err->reason == PMCSHIM_REASON_PERF_OWNS_PMU ||
-				       err->reason == PMCSHIM_REASON_NO_LOCK);
+		*unavailable = ret && pmcshim_lacks_lease(err);
 	}
 	if (ret)
 		pmcshim_close(set);
@@ -158,16 +152,10 @@ static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set *
 	return ret;
 }
 
-/* Whether the module might have taken a request that perf_event failed with @code. */
-static bool module_might_serve(int code)
-{
-	return code == -EACCES || code == -EBUSY || code == -ENOSYS || code == -EOPNOTSUPP;
-}
-
 static int open_any(struct pmcshim_set **set, const struct source *source,
 		    const struct pmcshim_request *request, struct pmcshim_error *err)
 {
-	struct pmcshim_error module, perf;
+	struct pmcshim_error module;
 	bool unavailable;
 	int ret;
 
@@ -180,14 +168,10 @@ static int open_any(struct pmcshim_set **set, const struct source *source,
 
 	module = *err;
 	ret = open_with(&pmcshim_perf_ops, set, source, request, &unavailable, err);
-	if (*set) {
+	if (*set)
 		(*set)->note = strdup(module.message);
-	} else if (module_might_serve(ret) && module.code != -ENODEV) {
-		perf = *err;
-		pmcshim_fail(err, ret, "%s. Without the module: %s", module.message, perf.message);
-		err->event = perf.event;
-		err->reason = perf.reason;
-	}
+	else
+		pmcshim_explain_both(err, &module);
 	return ret;
 }
 
@@ -248,4 +232,9 @@ int pmcshim_enable(struct pmcshim_set *set)
 int pmcshim_disable(struct pmcshim_set *set)
 {
 	return pmcshim_set_is_inherited(set) ? -EBADF : set->ops->enable(set, false);
+}
+
+int pmcshim_set_tend(struct pmcshim_set *set)
+{
+	return set->ops->tend && !pmcshim_set_is_inherited(set) ? set->ops->tend(set) : -1;
 }

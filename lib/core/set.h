@@ -3,10 +3,9 @@
 #ifndef PMCSHIM_CORE_SET_H
 #define PMCSHIM_CORE_SET_H
 
+#include "core/mapping.h"
 #include "core/request.h"
 #include "events/events.h"
-
-#define PMCSHIM_PAGE_SIZE	4096
 
 /* The key of a thread that has none. Real keys are even, and their gates' keys below this. */
 #define PMCSHIM_NO_KEY		UINT32_MAX
@@ -27,6 +26,8 @@ struct pmcshim_backend_ops {
 	/* These two are async-signal-safe and keep errno. Only the owner calls @rdpmc. */
 	bool (*rdpmc)(struct pmcshim_set *set, uint64_t *totals);
 	int (*read)(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts);
+	/* May be NULL; see pmcshim_set_tend(). */
+	int (*tend)(struct pmcshim_set *set);
 	/* Undo @connect and @start, in the creator or in a forked child. */
 	void (*close)(struct pmcshim_set *set);
 };
@@ -62,7 +63,7 @@ static inline bool pmcshim_set_is_inherited(const struct pmcshim_set *set)
 }
 
 /* Like syscall(), but returns a negative errno and does not touch errno. */
-static inline long pmcshim_syscall3(long number, long a, long b, void *c)
+static inline long pmcshim_syscall3(long number, long a, long b, long c)
 {
 	asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c) : "rcx", "r11", "memory");
 	return number;
@@ -75,5 +76,11 @@ static inline long pmcshim_syscall3(long number, long a, long b, void *c)
  */
 int pmcshim_open_program(struct pmcshim_set **set, const struct pmcshim_program *program,
 			 const struct pmcshim_options *options, struct pmcshim_error *err);
+
+/*
+ * Do the housekeeping that a read would, without touching the counters. Returns the milliseconds
+ * after which to call it again, or -1 if the set has none.
+ */
+int pmcshim_set_tend(struct pmcshim_set *set);
 
 #endif

@@ -22,6 +22,15 @@ void pmcshim_program_free(struct pmcshim_program *program)
 	free(program);
 }
 
+int pmcshim_formula_of(const struct pmcshim_program *program, int event)
+{
+	for (unsigned int i = 0; program && i < program->nr_formulas; i++)
+		for (unsigned int t = 0; t < program->formulas[i].nr_terms; t++)
+			if ((int)program->formulas[i].terms[t].event == event)
+				return (int)i;
+	return -1;
+}
+
 static int add_formula(struct pmcshim_program *program, const struct pmcshim_parsed *parsed,
 		       const struct pmcshim_item *item, struct pmcshim_error *err)
 {
@@ -29,6 +38,7 @@ static int add_formula(struct pmcshim_program *program, const struct pmcshim_par
 	struct pmcshim_formula *formula = &program->formulas[program->nr_formulas++];
 
 	formula->traits = parsed->traits;
+	formula->modes = parsed->modes;
 	formula->explicit_mode = spelling->modifiers.given & FIELDS_MODE;
 	formula->grouped = item->grouped;
 	formula->name = strdup(spelling->label ?: item->text);

@@ -39,7 +39,8 @@ struct pmcshim_term {
 struct pmcshim_formula {
 	char *name;			/* as typed, or the name= label */
 	unsigned int traits;		/* PMCSHIM_TRAIT_* */
-	bool explicit_mode;		/* a modifier chose the modes */
+	unsigned int modes;		/* that were asked for; a software event ignores them */
+	bool explicit_mode;		/* a modifier chose them */
 	bool grouped;			/* in a {group} with the formula before it */
 	char *spelling;			/* compiles by itself to the same, modifiers included */
 	unsigned int nr_terms;
@@ -66,6 +67,8 @@ int pmcshim_compile(struct pmcshim_program **program, const struct pmcshim_machi
 		    const char *text, unsigned int flags, unsigned int default_modes,
 		    struct pmcshim_error *err);
 void pmcshim_program_free(struct pmcshim_program *program);
+/* The index of the formula that has @event as a term, or -1. @program may be NULL. */
+int pmcshim_formula_of(const struct pmcshim_program *program, int event);
 
 /* Read an event file (comments, blank lines, CRLF, a BOM) into a list; the caller frees it. */
 int pmcshim_events_from_file(char **text, const char *path, struct pmcshim_error *err);

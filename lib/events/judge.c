@@ -23,12 +23,21 @@ static int with_reason(int code, enum pmcshim_reason reason, struct pmcshim_erro
 	return code;
 }
 
+static bool counts_faults(const struct pmcshim_event *event)
+{
+	return event->type == PMCSHIM_EVENT_SOFTWARE &&
+	       event->on[0].config >= PMCSHIM_SW_PAGE_FAULTS &&
+	       event->on[0].config <= PMCSHIM_SW_MAJOR_FAULTS;
+}
+
 int pmcshim_judge_counting(const struct pmcshim_parsed *parsed, struct pmcshim_error *err)
 {
 	const struct pmcshim_spelling *spelling = &parsed->spelling;
 	const struct pmcshim_modifiers *modifiers = &spelling->modifiers;
 	const char *why;
 
+	if (counts_faults(&parsed->parts[0].event) && !(parsed->modes & PMCSHIM_MODE_USER))
+		return pmcshim_reject(spelling, err, -EOPNOTSUPP, "the faults of kernel mode cannot be counted alone; leave the k out, or use perf");
 	if (parsed->parts[0].event.type >= PMCSHIM_EVENT_IBS_OP)
 		why = "IBS takes samples and counts nothing; use it with `pmcread record`";
 	else if (modifiers->value[FIELD_PRECISE])

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The machine that events are encoded for: this one, or any by name. */
 #include <cpuid.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -9,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/sysfs.h"
 #include "events/cores.h"
 
 static struct pmcshim_machine host;
@@ -17,19 +17,6 @@ static void run_cpuid(void *context, __u32 leaf, __u32 subleaf, __u32 regs[4])
 {
 	(void)context;
 	__cpuid_count(leaf, subleaf, regs[0], regs[1], regs[2], regs[3]);
-}
-
-static bool smt_is_active(void)
-{
-	int fd = open("/sys/devices/system/cpu/smt/active", O_RDONLY | O_CLOEXEC);
-	char state = '0';
-
-	if (fd < 0)
-		return false;
-	if (read(fd, &state, 1) != 1)
-		state = '0';
-	close(fd);
-	return state == '1';
 }
 
 static void add_cpu(struct pmcshim_machine *machine, const struct pmcshim_pmu *pmu, int cpu)
@@ -93,7 +80,7 @@ static void describe_host(void)
 		host.nr_types = 1;
 		first->core.nr_cpus = (__u32)sysconf(_SC_NPROCESSORS_ONLN);
 	}
-	if (!smt_is_active())
+	if (!pmcshim_sysfs_number("/sys/devices/system/cpu/smt/active", 0))
 		return;
 	for_each_type(type, all_types(&host)) {
 		struct pmcshim_pmu *pmu = &host.types[type];

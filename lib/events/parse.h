@@ -194,6 +194,7 @@ struct pmcshim_parsed {
 	struct pmcshim_spelling spelling;
 	char canonical[PMCSHIM_MAX_SPELLING + 1];	/* without PMU or modifiers */
 	unsigned int traits;
+	unsigned int modes;	/* that were asked for, also of a software event */
 	int preset;		/* its index, or -1 */
 	unsigned int nr_parts;
 	struct pmcshim_part parts[PMCSHIM_MAX_TERMS];

@@ -303,6 +303,7 @@ static int modify(struct pmcshim_parsed *parsed, const struct pmcshim_machine *m
 	if (named && modifiers->given & (FIELD(EVENT) | FIELD(CONFIG)))
 		return pmcshim_reject(spelling, err, -EINVAL, "it has both a name and an event number; keep one");
 
+	parsed->modes = modes;
 	for (unsigned int i = 0; i < parsed->nr_parts; i++) {
 		struct pmcshim_event *event = &parsed->parts[i].event;
 

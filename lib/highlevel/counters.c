@@ -7,6 +7,7 @@
 #include <pmcshim-highlevel.h>
 
 #include "core/error.h"
+#include "core/request.h"
 #include "highlevel/thread.h"
 
 static int start(struct pmcshim_counter *counter, const char *events, unsigned int flags,
@@ -151,9 +152,9 @@ static int take_rate(struct pmcshim_counter *counter, const char *events, size_t
 	double per;
 	int ret;
 
-	if (!rate || rate->size < sizeof(*rate))
+	if (!rate || rate->size < sizeof(*rate) || rate->size > PMCSHIM_MAX_STRUCT_SIZE)
 		return pmcshim_fail(err, -EINVAL, "set rate->size to sizeof(struct pmcshim_rate)");
-	*rate = (struct pmcshim_rate){ .size = rate->size };
+	memset((char *)rate + sizeof(rate->size), 0, rate->size - sizeof(rate->size));
 	if (!counter->running)
 		return begin_rate(counter, events, n, err);
 	if (strcmp(counter->tally.events, events) != 0)

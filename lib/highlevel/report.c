@@ -83,8 +83,6 @@ static struct cell rank_cell(long rank)
 
 static const char *modes_name(const struct pmcshim_report_event *event)
 {
-	if (event->traits & PMCSHIM_TRAIT_SOFTWARE)
-		return "all";
 	if (event->modes == PMCSHIM_MODE_USER)
 		return "user";
 	return event->modes == PMCSHIM_MODE_KERNEL ? "kernel" : "all";

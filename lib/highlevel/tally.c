@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "highlevel/tally.h"
+#include "highlevel/thread.h"
 
 static LIST_HEAD(, pmcshim_tally) tallies;
 static pthread_mutex_t tallies_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -134,8 +135,6 @@ static int open_set(struct pmcshim_tally *tally, struct pmcshim_error *err)
 /* Flags last as long as a set, so a flagged one is replaced, as is one from before a fork. */
 static bool restart(struct pmcshim_tally *tally)
 {
-	int flags;
-
 	if (__atomic_load_n(&tally->state, __ATOMIC_RELAXED) != PMCSHIM_TALLY_IN_USE &&
 	    !pmcshim_tally_claim(tally))
 		return false;
@@ -143,8 +142,7 @@ static bool restart(struct pmcshim_tally *tally)
 		return pmcshim_tally_snapshot(tally, tally->base) >= 0;
 	if (!tally->options.pid && tally->owner != this_thread())
 		return false;
-	flags = pmcshim_tally_snapshot(tally, tally->base);
-	return !flags || flags == PMCSHIM_NEGATIVE;
+	return !pmcshim_tally_snapshot(tally, tally->base);
 }
 
 int pmcshim_tally_start(struct pmcshim_tally *tally, struct pmcshim_error *err)
@@ -175,6 +173,9 @@ static NOINLINE int snapshot_with_times(struct pmcshim_tally *tally, uint64_t *w
 		words[i] = values[i].raw;
 		words[n + i] = values[i].time_enabled;
 		words[2 * n + i] = values[i].time_running;
+		/* An event that could not be opened has no clock: let it wait all the time. */
+		if (values[i].flags & PMCSHIM_NOT_COUNTED && !values[i].time_enabled)
+			words[n + i] = pmcshim_clock_ns(CLOCK_MONOTONIC);
 	}
 	/* These two describe the set's whole life. An interval's own times decide them. */
 	return ret & ~(PMCSHIM_SCALED | PMCSHIM_NOT_COUNTED);

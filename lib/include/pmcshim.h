@@ -19,7 +19,7 @@ struct pmcshim_set;
 struct pmcshim_error {
 	int code;		/* the negative errno that the call returned */
 	int event;		/* index of the event at fault, or -1 */
-	int reason;		/* the kernel ABI's enum pmcshim_reason, or 0 */
+	int reason;		/* enum pmcshim_reason of <linux/pmcshim.h>, or 0 */
 	int reserved;
 	char message[1008];	/* for a person: the cause and the fix */
 };
@@ -56,17 +56,20 @@ struct pmcshim_options {
 	const char *cpus;	/* a list such as "0,2-3"; NULL is every CPU */
 };
 
-/* Why a value is not exact. pmcshim_read() returns these, ORed over the events. */
+/*
+ * Why a value is not exact. pmcshim_read() returns these, ORed over the events. Later versions
+ * add bits: those below 16 are the module's, and the rest the library's.
+ */
 #define PMCSHIM_SCALED		(1 << 0)	/* multiplexed: an estimate */
 #define PMCSHIM_PARTIAL		(1 << 1)	/* a core type lacks the event */
 #define PMCSHIM_HIDDEN		(1 << 2)	/* paused beside an unprivileged RDPMC user */
 #define PMCSHIM_DISTURBED	(1 << 3)	/* someone else wrote to the PMU */
 #define PMCSHIM_DETACHED	(1 << 4)	/* left a thread at a privileged exec */
-#define PMCSHIM_MISSED_CHILD	(1 << 5)
+#define PMCSHIM_MISSED_CHILD	(1 << 5)	/* a thread may have gone uncounted */
 #define PMCSHIM_INTERRUPTED	(1 << 6)	/* a counted CPU went offline or slept */
 #define PMCSHIM_THROTTLED	(1 << 7)	/* sampling only */
 #define PMCSHIM_NOT_COUNTED	(1 << 16)	/* never had a counter: the value means nothing */
-#define PMCSHIM_NEGATIVE	(1 << 17)	/* a difference of counters fell below zero */
+#define PMCSHIM_NEGATIVE	(1 << 17)	/* a difference of counters has fallen */
 
 struct pmcshim_value {
 	uint64_t value;		/* scaled if PMCSHIM_SCALED */

@@ -247,7 +247,8 @@ int PAPI_reset(int handle)
 	if (ret < 0)
 		return judge(set, ret);
 	rebase_deadlines(set, lap);
-	return PAPI_OK;
+	/* The other flags last, so the next read will see them. */
+	return judge(set, ret & PMCSHIM_NEGATIVE);
 }
 
 int PAPI_accum(int handle, long long *values)

@@ -56,13 +56,8 @@ static void read_cpuinfo(void)
 static int count_list(const char *path)
 {
 	struct pmcshim_cpus list;
-	int n = 0;
 
-	if (pmcshim_cpus_load(&list, path, NULL))
-		return 1;
-	for (int i = pmcshim_cpus_next(&list, -1); i >= 0; i = pmcshim_cpus_next(&list, i))
-		n++;
-	return n ?: 1;
+	return pmcshim_cpus_load(&list, path, NULL) ? 1 : (int)pmcshim_cpus_count(&list) ?: 1;
 }
 
 static void read_topology(void)

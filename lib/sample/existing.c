@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The names and mappings of tasks that were running before sampling began, from /proc. */
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,42 +9,8 @@
 #include <unistd.h>
 
 #include "core/sysfs.h"
+#include "core/threads.h"
 #include "sample/sampler.h"
-
-int pmcshim_list_ids(int **ids, const char *format, ...)
-{
-	const struct dirent *item;
-	int n = 0, room = 0;
-	char path[64];
-	va_list args;
-	DIR *dir;
-
-	*ids = NULL;
-	va_start(args, format);
-	vsnprintf(path, sizeof(path), format, args);
-	va_end(args);
-	dir = opendir(path);
-	if (!dir)
-		return -errno;
-	while ((item = readdir(dir))) {
-		int id = (int)strtol(item->d_name, NULL, 10);
-
-		if (id <= 0)
-			continue;
-		if (n == room) {
-			int *more = reallocarray(*ids, room = 2 * room + 16, sizeof(*more));
-
-			if (!more) {
-				n = -ENOMEM;
-				break;
-			}
-			*ids = more;
-		}
-		(*ids)[n++] = id;
-	}
-	closedir(dir);
-	return n;
-}
 
 static const char **text_of(struct pmcshim_entry *entry)
 {
@@ -132,7 +96,7 @@ static int add_maps(struct pmcshim_existing *existing, int pid, uint64_t time)
 
 static int add_process(struct pmcshim_existing *existing, int pid, bool maps, uint64_t time)
 {
-	int *tids, n = pmcshim_list_ids(&tids, "/proc/%d/task", pid);
+	int *tids, n = pmcshim_list_threads(&tids, pid);
 	int ret = n == -ENOMEM ? n : 0;
 
 	for (int i = 0; i < n && !ret; i++)
@@ -166,7 +130,7 @@ int pmcshim_existing_load(struct pmcshim_existing *existing, const struct pmcshi
 	if (request->target != PMCSHIM_TARGET_CPUS)
 		return add_process(existing, request->pid ? process_of(request->pid) : getpid(),
 				   maps, time);
-	n = pmcshim_list_ids(&pids, "/proc");
+	n = pmcshim_list_processes(&pids);
 	ret = n < 0 ? n : 0;
 	for (int i = 0; i < n && !ret; i++)
 		ret = add_process(existing, pids[i], maps, time);

@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "core/error.h"
 #include "core/set.h"
@@ -103,7 +102,7 @@ static int module_start(struct pmcshim_sampler *sampler, const struct pmcshim_ma
 
 static int call(const struct pmcshim_sampler *sampler, unsigned int request, void *argument)
 {
-	return (int)pmcshim_syscall3(SYS_ioctl, sampler->fd, request, argument);
+	return (int)pmcshim_syscall3(SYS_ioctl, sampler->fd, request, (long)argument);
 }
 
 static int module_enable(struct pmcshim_sampler *sampler, bool on)
@@ -235,7 +234,7 @@ static bool module_signalled(const struct pmcshim_sampler *sampler, const siginf
 static void module_close(struct pmcshim_sampler *sampler)
 {
 	/* A forked child's copy of the descriptor must not keep the set. */
-	if (sampler->fd >= 0 && sampler->creator == getpid())
+	if (sampler->fd >= 0 && sampler->ours)
 		call(sampler, PMCSHIM_IOC_DESTROY, NULL);
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "core/threads.h"
 #include "sample/perf.h"
 
 #define READ_FORMAT_LOST	(1U << 4)	/* Linux 6.0 */
@@ -58,7 +59,7 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	attr->clockid = CLOCK_MONOTONIC;
 	attr->watermark = 1;
 	attr->wakeup_watermark = sampler->options.wakeup ?:
-				 info->ring_pages * PMCSHIM_RING_PAGE / 4;
+				 info->ring_pages * PMCSHIM_PAGE_SIZE / 4;
 }
 
 /* It runs while sampling is off too, so that no mapping is missed. */
@@ -89,6 +90,13 @@ static int send_signals(int fd, int signal)
 	       fcntl(fd, F_SETFL, O_ASYNC);
 }
 
+static int poll_event(struct pmcshim_sampler *sampler, int fd)
+{
+	sampler->perf->alive++;
+	return epoll_ctl(sampler->fd, EPOLL_CTL_ADD, fd,
+			 &(struct epoll_event){ .events = EPOLLIN, .data.fd = fd });
+}
+
 static int map_ring(struct setup *setup, int fd, int cpu)
 {
 	struct pmcshim_ring *ring = pmcshim_ring_map(setup->sampler, fd, 0, cpu);
@@ -112,7 +120,6 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 {
 	struct pmcshim_sampler *sampler = setup->sampler;
 	struct pmcshim_perf_events *perf = sampler->perf;
-	struct epoll_event watch = { .events = EPOLLIN };
 	bool samples = slot != &setup->dummy;
 	struct pmcshim_perf_event *events;
 	int fd, ret = 0;
@@ -128,15 +135,13 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 		return pmcshim_perf_explain(fd, slot, false, &setup->program, setup->request,
 					    setup->err);
 	events[perf->count++] = (struct pmcshim_perf_event){ .fd = fd, .samples = samples };
-	perf->alive++;
 
 	if (*owner < 0) {
 		*owner = fd;
 		ret = map_ring(setup, fd, cpu);
 	}
-	watch.data.fd = fd;
 	if (!ret && ((*owner != fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *owner)) ||
-		     epoll_ctl(sampler->fd, EPOLL_CTL_ADD, fd, &watch) ||
+		     poll_event(sampler, fd) ||
 		     (samples && sampler->options.signal &&
 		      send_signals(fd, sampler->options.signal))))
 		ret = pmcshim_fail(setup->err, -errno, "cannot set up a perf event: %m");
@@ -150,15 +155,25 @@ static int add_cpu(struct setup *setup, int cpu)
 
 	for (int t = 0; t < setup->nr_threads && !ret; t++) {
 		ret = add_event(setup, &setup->dummy, setup->threads[t], cpu, &owner);
-		for (unsigned int i = 0; i < plan->nr_slots && !ret; i++) {
-			int type = plan->slots[i].core_type;
-
-			if (cpu < 0 || type < 0 || plan->nr_types == 1 ||
-			    pmcshim_cpus_has(&plan->type_cpus[type], cpu))
+		for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
+			if (pmcshim_perf_serves(plan, &plan->slots[i], cpu))
 				ret = add_event(setup, &plan->slots[i], setup->threads[t], cpu,
 						&owner);
-		}
 	}
+	return ret;
+}
+
+/* Its rings end a wait too, so that they are emptied in time. */
+static int watch_execs(struct setup *setup)
+{
+	struct pmcshim_exec_watch *watch = &setup->sampler->perf->execs;
+	int ret = pmcshim_exec_watch_open(watch, setup->request, setup->threads, setup->nr_threads,
+					  setup->err);
+
+	/* An event without a ring would poll as hung up. */
+	for (unsigned int i = 0; i < watch->nr_fds && !watch->flags && !ret; i++)
+		if (poll_event(setup->sampler, watch->fds[i]))
+			ret = pmcshim_fail(setup->err, -errno, "cannot set up a perf event: %m");
 	return ret;
 }
 
@@ -167,8 +182,10 @@ static int add_cpus(struct setup *setup)
 {
 	const struct pmcshim_request *request = setup->request;
 	struct pmcshim_cpus cpus = request->cpus;
-	int ret = 0;
+	int ret = watch_execs(setup);
 
+	if (ret)
+		return ret;
 	if (request->target == PMCSHIM_TARGET_THREAD && !setup->plan.inherit)
 		return add_cpu(setup, -1);
 	if (!request->has_cpus)
@@ -185,25 +202,18 @@ static int add_cpus(struct setup *setup)
 
 static int add_process(struct setup *setup)
 {
-	int pid = setup->request->pid ?: getpid();
-	int *later, n, ret = 0;
+	int pid = setup->request->pid, n = pmcshim_list_threads(&setup->threads, pid), ret;
 
-	setup->nr_threads = pmcshim_list_ids(&setup->threads, "/proc/%d/task", pid);
-	if (setup->nr_threads > 0)
-		ret = add_cpus(setup);
+	setup->nr_threads = n;
+	ret = n < 0 ? pmcshim_fail(setup->err, n, "cannot list the target's threads: %s",
+				   strerror(-n)) : add_cpus(setup);
 	if (!ret && !setup->sampler->perf->count)
 		ret = pmcshim_perf_explain(-ESRCH, &setup->dummy, false, NULL, setup->request,
 					   setup->err);
 
 	/* A thread born meanwhile may or may not have inherited the events. */
-	n = pmcshim_list_ids(&later, "/proc/%d/task", pid);
-	for (int i = 0, j = 0; i < n && !ret; i++) {
-		while (j < setup->nr_threads && setup->threads[j] != later[i])
-			j++;
-		if (j == setup->nr_threads)
-			setup->sampler->perf->flags |= PMCSHIM_MISSED_CHILD;
-	}
-	free(later);
+	if (!ret && pmcshim_has_new_thread(pid, setup->threads, n))
+		setup->sampler->perf->flags |= PMCSHIM_MISSED_CHILD;
 	free(setup->threads);
 	return ret;
 }
@@ -254,6 +264,8 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 	setup->err = err;
 	ret = set_up(setup, machine);
 	free(setup);
+	if (!ret && sampler->info.mode == PMCSHIM_BY_OVERFLOW)
+		ret = pmcshim_perf_check_pmu(machine, err);
 	return ret;
 }
 
@@ -266,7 +278,7 @@ static int perf_enable(struct pmcshim_sampler *sampler, bool on)
 		if (perf->events[i].samples)
 			ret = pmcshim_syscall3(SYS_ioctl, perf->events[i].fd,
 					       on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-					       NULL);
+					       0);
 	return (int)ret;
 }
 
@@ -302,6 +314,7 @@ static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 				perf->alive--;
 		}
 	} while (n && !ret);
+	pmcshim_exec_watch_drain(&perf->execs);
 	return ret;
 }
 
@@ -320,10 +333,11 @@ static void perf_close(struct pmcshim_sampler *sampler)
 	if (!perf)
 		return;
 	/* A forked child's copies of the descriptors must not keep the signals coming. */
-	if (sampler->creator == getpid())
+	if (sampler->ours)
 		perf_enable(sampler, false);
 	for (unsigned int i = 0; i < perf->count; i++)
 		close(perf->events[i].fd);
+	pmcshim_exec_watch_close(&perf->execs, !sampler->ours);
 	free(perf->events);
 	free(perf);
 }

@@ -4,6 +4,7 @@
 #define PMCSHIM_SAMPLE_PERF_H
 
 #include "core/perf.h"
+#include "core/perf_exec.h"
 #include "sample/sampler.h"
 
 #define PMCSHIM_PERF_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
@@ -20,8 +21,9 @@ struct pmcshim_perf_events {
 		bool samples;
 	} *events;
 	unsigned int count;
-	unsigned int alive;		/* events that have not hung up */
+	unsigned int alive;		/* descriptors in the epoll */
 	unsigned int flags;		/* PMCSHIM_PARTIAL and so on */
+	struct pmcshim_exec_watch execs;
 
 	/* What has been taken out of the rings. */
 	uint64_t samples;

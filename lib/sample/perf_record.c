@@ -42,7 +42,7 @@ static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_
 	for (unsigned int i = 0; i < perf->count; i++) {
 		uint64_t values[2] = {};	/* the count, and the lost records */
 		long got = pmcshim_syscall3(SYS_read, perf->events[i].fd, (long)values,
-					    (void *)sizeof(values));
+					    sizeof(values));
 
 		if (got < 0)
 			return (int)got;
@@ -69,7 +69,7 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 		struct perf_event_header header;
 
 		for (uint64_t at = *ring->tail; at < head && !ret; at += header.size) {
-			pmcshim_ring_copy(ring, at, &header, sizeof(header));
+			pmcshim_ring_copy(ring->map, ring->size, at, &header, sizeof(header));
 			stats->delivered += header.type == PERF_RECORD_SAMPLE;
 			stats->throttles += header.type == PERF_RECORD_THROTTLE;
 			if (!header.size)
@@ -77,7 +77,8 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 		}
 	}
 	stats->taken = stats->delivered + stats->lost;
-	stats->flags = perf->flags | (stats->throttles ? PMCSHIM_THROTTLED : 0);
+	stats->flags = perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
+		       (stats->throttles ? PMCSHIM_THROTTLED : 0);
 	return ret;
 }
 

@@ -30,7 +30,6 @@
 static bool compile_timer(struct pmcshim_sample_event *out, const struct pmcshim_machine *machine,
 			  const char *text, unsigned int modes)
 {
-	const unsigned int both = PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL;
 	struct pmcshim_program *program;
 	bool timer;
 
@@ -46,8 +45,7 @@ static bool compile_timer(struct pmcshim_sample_event *out, const struct pmcshim
 			.traits = program->formulas[0].traits,
 			.explicit_mode = program->formulas[0].explicit_mode,
 		};
-		if (!(out->event.flags & both))
-			out->event.flags |= modes;
+		out->event.flags = program->formulas[0].modes;
 		snprintf(out->name, sizeof(out->name), "%s", program->formulas[0].name);
 	}
 	pmcshim_program_free(program);

@@ -2,16 +2,14 @@
 /* Mapping the rings, and taking records out of them. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "sample/sampler.h"
 
 struct pmcshim_ring *pmcshim_ring_map(struct pmcshim_sampler *sampler, int fd, uint64_t offset,
 				      int cpu)
 {
-	size_t size = sampler->info.ring_pages * PMCSHIM_RING_PAGE;
+	size_t size = sampler->info.ring_pages * PMCSHIM_PAGE_SIZE;
 	struct pmcshim_ring *rings;
 	void *map;
 
@@ -19,24 +17,14 @@ struct pmcshim_ring *pmcshim_ring_map(struct pmcshim_sampler *sampler, int fd, u
 	if (!rings)
 		return NULL;
 	sampler->rings = rings;
-	map = mmap(NULL, PMCSHIM_RING_PAGE + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+	map = mmap(NULL, PMCSHIM_PAGE_SIZE + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
 		   (off_t)offset);
 	if (map == MAP_FAILED)
 		return NULL;
 	/* A child that kept the mapping would keep the set alive. */
-	madvise(map, PMCSHIM_RING_PAGE + size, MADV_DONTFORK);
+	madvise(map, PMCSHIM_PAGE_SIZE + size, MADV_DONTFORK);
 	rings[sampler->nr_rings] = (struct pmcshim_ring){ .map = map, .size = size, .cpu = cpu };
 	return &rings[sampler->nr_rings++];
-}
-
-void pmcshim_ring_copy(const struct pmcshim_ring *ring, uint64_t position, void *to, size_t size)
-{
-	const char *data = (const char *)ring->map + PMCSHIM_RING_PAGE;
-	size_t offset = position & (ring->size - 1);
-	size_t first = size < ring->size - offset ? size : ring->size - offset;
-
-	memcpy(to, data + offset, first);
-	memcpy((char *)to + first, data, size - first);
 }
 
 static int take_record(struct pmcshim_sampler *sampler, struct pmcshim_ring *ring)
@@ -44,12 +32,12 @@ static int take_record(struct pmcshim_sampler *sampler, struct pmcshim_ring *rin
 	uint64_t tail = *ring->tail, unread = sampler->limit - tail;
 	size_t size;
 
-	pmcshim_ring_copy(ring, tail, sampler->record, 8);
+	pmcshim_ring_copy(ring->map, ring->size, tail, sampler->record, 8);
 	size = sampler->ops->record_size(sampler->record);
 	if (unread > ring->size || size < 8 || size % 8 || size > unread)
 		return -EPROTO;
 	if (size <= PMCSHIM_MAX_RECORD) {
-		pmcshim_ring_copy(ring, tail, sampler->record, size);
+		pmcshim_ring_copy(ring->map, ring->size, tail, sampler->record, size);
 		sampler->record[size / 8] = 0;	/* ends any string */
 	}
 	/* Pairs with the kernel's load of the tail, after which it reuses the space. */
@@ -61,7 +49,7 @@ int pmcshim_sampler_next(struct pmcshim_sampler *sampler, const struct pmcshim_e
 {
 	struct pmcshim_existing *existing = &sampler->existing;
 
-	if (!sampler->visited && sampler->creator != getpid())
+	if (!sampler->ours)
 		return -EBADF;
 	if (existing->next < existing->count) {
 		*entry = &existing->entries[existing->next++];

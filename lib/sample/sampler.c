@@ -13,7 +13,6 @@
 #define KNOWN_FLAGS		(PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC | \
 				 PMCSHIM_OPEN_CHILDREN | PMCSHIM_OPEN_USER_DEFAULT)
 #define KNOWN_CONTENT		(PMCSHIM_SAMPLER_L3_MISSES * 2 - 1)
-#define MAX_STRUCT_SIZE		4096
 #define DEFAULT_RING_PAGES	128
 #define SIGNAL_RING_PAGES	4	/* a handler empties it after each sample */
 
@@ -57,17 +56,13 @@ static int parse_options(struct attempt *attempt, const struct pmcshim_sampler_o
 	int ret;
 
 	*options = (struct pmcshim_sampler_options){};
-	if (given && (given->size < sizeof(*given) || given->size > MAX_STRUCT_SIZE))
-		return pmcshim_fail(err, -EINVAL,
-				    "options.size is %u: set it to sizeof(struct pmcshim_sampler_options)",
-				    given->size);
-	for (size_t i = sizeof(*given); given && i < given->size; i++)
-		if (((const char *)given)[i])
-			return pmcshim_fail(err, -E2BIG,
-					    "the options use a field that libpmcshim %s lacks: upgrade it",
-					    PACKAGE_VERSION);
-	if (given)
+	if (given) {
+		ret = pmcshim_check_options_size(given, sizeof(*given), "pmcshim_sampler_options",
+						 err);
+		if (ret)
+			return ret;
 		*options = *given;
+	}
 
 	ret = pmcshim_request_parse(&attempt->request, &(struct pmcshim_options){
 		.size = sizeof(struct pmcshim_options), .flags = options->flags,
@@ -111,15 +106,14 @@ static int start(struct pmcshim_sampler *sampler, struct attempt *attempt,
 	attempt->explicit_mode = sampler->event.explicit_mode;
 	attempt->ibs = pmcshim_sampler_is_ibs(sampler);
 	sampler->info.ring_pages = attempt->ring_pages;
-	if (sampler->options.wakeup >= attempt->ring_pages * PMCSHIM_RING_PAGE)
+	if (sampler->options.wakeup >= attempt->ring_pages * PMCSHIM_PAGE_SIZE)
 		return pmcshim_refuse(err, -EINVAL, PMCSHIM_REASON_RING_SIZE, NULL, -1,
 				      "the wake-up amount must be less than a ring of %u pages",
 				      attempt->ring_pages);
 
 	ret = sampler->ops->start(sampler, &machine, request, err);
 	if (ret) {
-		attempt->unavailable = err->reason == PMCSHIM_REASON_PERF_OWNS_PMU ||
-				       err->reason == PMCSHIM_REASON_NO_LOCK ||
+		attempt->unavailable = pmcshim_lacks_lease(err) ||
 				       sampler->info.mode == PMCSHIM_BY_TIMER;
 		return ret;
 	}
@@ -136,8 +130,7 @@ static int start(struct pmcshim_sampler *sampler, struct attempt *attempt,
 
 static bool ask_for_less(struct attempt *attempt, const struct pmcshim_error *err)
 {
-	if ((err->reason == PMCSHIM_REASON_DENIED_KERNEL ||
-	     err->reason == PMCSHIM_REASON_LOCKDOWN) && attempt->kernel && !attempt->explicit_mode) {
+	if (pmcshim_lacks_kernel_mode(err) && attempt->kernel && !attempt->explicit_mode) {
 		attempt->kernel = false;
 		return true;
 	}
@@ -160,7 +153,7 @@ static int open_with(const struct pmcshim_sampler_ops *ops, struct pmcshim_sampl
 	if (options->ring_pages)
 		attempt->ring_pages = options->ring_pages;
 	do {
-		struct pmcshim_sampler *sampler = calloc(1, sizeof(*sampler));
+		struct pmcshim_sampler *sampler = pmcshim_map_object(sizeof(*sampler));
 
 		if (!sampler) {
 			pmcshim_fail(err, -ENOMEM, "out of memory");
@@ -168,7 +161,7 @@ static int open_with(const struct pmcshim_sampler_ops *ops, struct pmcshim_sampl
 		}
 		sampler->ops = ops;
 		sampler->options = *options;
-		sampler->creator = getpid();
+		sampler->ours = true;
 		sampler->fd = -1;
 		ret = start(sampler, attempt, err);
 		if (ret)
@@ -183,7 +176,7 @@ static int open_any(struct pmcshim_sampler **sampler, struct attempt *attempt,
 		    struct pmcshim_error *err)
 {
 	struct pmcshim_error module;
-	int ret, reason;
+	int ret;
 
 	if (attempt->request.backend == PMCSHIM_BACKEND_PERF)
 		return open_with(&pmcshim_perf_sampler, sampler, attempt, err);
@@ -197,11 +190,8 @@ static int open_any(struct pmcshim_sampler **sampler, struct attempt *attempt,
 	if (!ret) {
 		memcpy((*sampler)->backend_note, module.message, sizeof(module.message));
 		(*sampler)->info.backend_note = (*sampler)->backend_note;
-	} else if (module.code != -ENODEV &&
-		   (ret == -EACCES || ret == -EBUSY || ret == -ENOSYS || ret == -EOPNOTSUPP)) {
-		reason = err->reason;
-		pmcshim_fail(err, ret, "%s. Without the module: %s", module.message, err->message);
-		err->reason = reason;
+	} else {
+		pmcshim_explain_both(err, &module);
 	}
 	return ret;
 }
@@ -236,24 +226,24 @@ void pmcshim_sampler_close(struct pmcshim_sampler *sampler)
 {
 	if (!sampler)
 		return;
-	for (unsigned int i = 0; i < sampler->nr_rings && sampler->creator == getpid(); i++)
-		munmap(sampler->rings[i].map, PMCSHIM_RING_PAGE + sampler->rings[i].size);
+	for (unsigned int i = 0; i < sampler->nr_rings && sampler->ours; i++)
+		munmap(sampler->rings[i].map, PMCSHIM_PAGE_SIZE + sampler->rings[i].size);
 	sampler->ops->close(sampler);
 	if (sampler->fd >= 0)
 		close(sampler->fd);
 	pmcshim_existing_free(&sampler->existing);
 	free(sampler->rings);
-	free(sampler);
+	munmap(sampler, sizeof(*sampler));
 }
 
 int pmcshim_sampler_enable(struct pmcshim_sampler *sampler)
 {
-	return sampler->creator == getpid() ? sampler->ops->enable(sampler, true) : -EBADF;
+	return sampler->ours ? sampler->ops->enable(sampler, true) : -EBADF;
 }
 
 int pmcshim_sampler_disable(struct pmcshim_sampler *sampler)
 {
-	return sampler->creator == getpid() ? sampler->ops->enable(sampler, false) : -EBADF;
+	return sampler->ours ? sampler->ops->enable(sampler, false) : -EBADF;
 }
 
 const struct pmcshim_sampler_info *pmcshim_sampler_info(const struct pmcshim_sampler *sampler)
@@ -265,9 +255,9 @@ int pmcshim_sampler_stats(struct pmcshim_sampler *sampler, struct pmcshim_sample
 {
 	uint32_t size = stats ? stats->size : 0;
 
-	if (size < sizeof(*stats) || size > MAX_STRUCT_SIZE)
+	if (size < sizeof(*stats) || size > PMCSHIM_MAX_STRUCT_SIZE)
 		return -EINVAL;
-	if (sampler->creator != getpid())
+	if (!sampler->ours)
 		return -EBADF;
 	memset(stats, 0, size);
 	stats->size = size;
@@ -276,7 +266,7 @@ int pmcshim_sampler_stats(struct pmcshim_sampler *sampler, struct pmcshim_sample
 
 int pmcshim_sampler_wait(struct pmcshim_sampler *sampler, int timeout)
 {
-	return sampler->creator == getpid() ? sampler->ops->wait(sampler, timeout) : -EBADF;
+	return sampler->ours ? sampler->ops->wait(sampler, timeout) : -EBADF;
 }
 
 int pmcshim_sampler_fd(const struct pmcshim_sampler *sampler)

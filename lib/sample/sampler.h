@@ -8,8 +8,8 @@
 #include <pmcshim-sample.h>
 
 #include "core/device.h"
+#include "core/mapping.h"
 
-#define PMCSHIM_RING_PAGE	4096UL
 #define PMCSHIM_MAX_RECORD	8192	/* a mapping with the longest path fits */
 
 /* Both back ends have a control page and then the data, with the same protocol. */
@@ -50,13 +50,16 @@ struct pmcshim_existing {
 };
 
 struct pmcshim_sampler {
+	union {
+		bool ours;		/* false in a forked child, which has no rings */
+		char first_page[PMCSHIM_PAGE_SIZE];
+	};
 	const struct pmcshim_sampler_ops *ops;
 	struct pmcshim_sampler_options options;
 	struct pmcshim_sample_event event;
 	struct pmcshim_sampler_info info;
 	char backend_note[sizeof(((struct pmcshim_error *)0)->message)];
 	char mode_note[256];
-	int creator;			/* the process; a forked child has no rings */
 	int fd;				/* the device, or an epoll of perf events */
 	unsigned int nr_cpu_ids;	/* the module's */
 	struct pmcshim_perf_events *perf;
@@ -88,13 +91,10 @@ void pmcshim_sampler_program(struct pmcshim_sampler *sampler, struct pmcshim_pro
 /* ring.c: returns the new ring, without its head and tail, or NULL with errno set. */
 struct pmcshim_ring *pmcshim_ring_map(struct pmcshim_sampler *sampler, int fd, uint64_t offset,
 				      int cpu);
-void pmcshim_ring_copy(const struct pmcshim_ring *ring, uint64_t position, void *to, size_t size);
 
 /* existing.c */
 int pmcshim_existing_load(struct pmcshim_existing *existing, const struct pmcshim_request *request,
 			  bool maps, uint64_t time);
 void pmcshim_existing_free(struct pmcshim_existing *existing);
-/* The numbers in a directory of /proc. Returns how many; the caller frees @ids. */
-int pmcshim_list_ids(int **ids, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -12,6 +12,7 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 
+#include "sampling.h"
 #include "unprivileged.h"
 
 #define PROGRAM		"build/selftests/workloads/loop"
@@ -363,6 +364,55 @@ TEST_F(exec, ends_the_watch_only_if_privileged)
 						  seen >= PROGRAM_LENGTH / 2)
 			TH_LOG("a %s set saw %lu", kind_names[*kind], seen);
 	}
+}
+
+/* The library must find out for itself that perf_event has left. */
+TEST_F(exec, is_flagged_by_the_perf_back_end)
+{
+	static const struct pmcshim_options targets[] = {
+		{ .flags = PMCSHIM_OPEN_CHILDREN },
+		{ .pid = 1 },
+		{ .pid = 1, .target = PMCSHIM_TARGET_PROCESS },
+		{ .pid = 1, .flags = PMCSHIM_OPEN_CHILDREN | PMCSHIM_OPEN_ON_EXEC },
+	};
+	struct pmcshim_sampler_stats stats = { .size = sizeof(stats) };
+	int expected = variant->privileged ? PMCSHIM_DETACHED : 0, ends[2];
+	struct pmcshim_set *sets[ARRAY_SIZE(targets)];
+	struct pmcshim_sampler *sampler;
+	uint64_t nanoseconds;
+	pid_t child = 0;
+
+	/* The capability lets her in at any perf_event_paranoid. The exec drops it. */
+	ASSERT_TRUE(become_user(ALICE, CAP_BIT(CAP_SYS_ADMIN)));
+	ASSERT_EQ(0, pipe(ends));
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		struct pmcshim_options options = targets[i];
+
+		if (options.pid && !child) {
+			child = fork();
+			if (!child)
+				_exit(read(ends[0], &nanoseconds, 1) != 1 ||
+				      fexecve(self->program, (char *[]){ "loop", NULL }, environ));
+		}
+		options.size = sizeof(options);
+		options.backend = PMCSHIM_BACKEND_PERF;
+		options.pid = child;
+		sets[i] = open_set("task-clock", &options);
+	}
+	sampler = open_sampler("task-clock:u", (struct pmcshim_sampler_options){
+		.backend = PMCSHIM_BACKEND_PERF, .pid = child, .period = INT32_MAX,
+	});
+	ASSERT_EQ(1, write(ends[1], "", 1));
+	ASSERT_EQ(0, wait_for_child(child));
+
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		ASSERT_NE(NULL, sets[i]);
+		EXPECT_EQ(expected, pmcshim_read(sets[i], &nanoseconds, 1))
+			TH_LOG("target %zu", i);
+	}
+	ASSERT_NE(NULL, sampler);
+	ASSERT_EQ(0, pmcshim_sampler_stats(sampler, &stats));
+	EXPECT_EQ(expected, stats.flags);
 }
 
 TEST_HARNESS_MAIN

@@ -2,13 +2,18 @@
 /* Which back end `auto` takes, and what a user is told when one cannot serve. */
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include <pmcshim-highlevel.h>
+
+#include "core/set.h"
 #include "core/sysfs.h"
 #include "counting.h"
 #include "events/events.h"
 #include "harness.h"
+#include "sampling.h"
 
 #define ROUNDS		100000ULL
 
@@ -111,6 +116,10 @@ TEST_F(idle, a_pmu_that_does_not_count)
 	ASSERT_TRUE(rig_do("set frozen=all"));
 	for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_PERF; backend++)
 		EXPECT_EQ(-EIO, try_open(&set, LOOP_EVENTS, backend));
+	EXPECT_EQ(PMCSHIM_REASON_PMU_BROKEN,
+		  refusal_of("instructions", (struct pmcshim_sampler_options){
+			.backend = PMCSHIM_BACKEND_PERF,
+		  }));
 	EXPECT_TRUE(rig_do("clear frozen"));
 	EXPECT_EQ(0, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
 }
@@ -133,6 +142,56 @@ TEST_F(idle, perf_flags_a_cpu_that_went_offline)
 	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 0));
 	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 1));
 	EXPECT_EQ(PMCSHIM_INTERRUPTED, pmcshim_read(set, values, 2));
+}
+
+/* Each is a record of 64 bytes in the ring of this CPU, which holds 2,048 at most. */
+static void map_code(unsigned int times)
+{
+	while (times--)
+		munmap(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+}
+
+TEST_F(idle, perf_flags_a_gap_in_which_an_exec_could_hide)
+{
+	struct pmcshim_options family = {
+		.size = sizeof(family),
+		.backend = PMCSHIM_BACKEND_PERF,
+		.flags = PMCSHIM_OPEN_CHILDREN,
+	};
+	struct pmcshim_set *tended = open_set("task-clock", &family);
+	struct pmcshim_set *neglected = open_set("task-clock", &family);
+	uint64_t nanoseconds;
+
+	ASSERT_TRUE(tended && neglected && pin_to_cpu(0));
+	for (int i = 0; i < 3; i++) {
+		map_code(700);
+		EXPECT_LT(0, pmcshim_set_tend(tended));
+	}
+	EXPECT_EQ(0, pmcshim_read(tended, &nanoseconds, 1));
+	EXPECT_EQ(PMCSHIM_MISSED_CHILD, pmcshim_read(neglected, &nanoseconds, 1));
+}
+
+TEST_F(idle, perf_does_not_revive_a_displaced_set)
+{
+	struct pmcshim_options cpu = {
+		.size = sizeof(cpu),
+		.backend = PMCSHIM_BACKEND_PERF,
+		.target = PMCSHIM_TARGET_CPUS,
+		.flags = PMCSHIM_OPEN_DISABLED,
+		.cpus = "0",
+	};
+	struct pmcshim_set *set, *rival;
+	uint64_t value;
+
+	ASSERT_TRUE(pin_to_cpu(0));
+	rival = open_set(distinct_events(0, general_counters()), &cpu);
+	ASSERT_NE(NULL, rival);
+	ASSERT_EQ(0, try_open(&set, distinct_events(general_counters(), 1), PMCSHIM_BACKEND_PERF));
+	ASSERT_EQ(0, pmcshim_enable(rival));
+	pmcshim_close(rival);
+	EXPECT_EQ(0, pmcshim_disable(set));
+	EXPECT_EQ(-EBUSY, pmcshim_enable(set));
+	EXPECT_EQ(-EBUSY, pmcshim_read(set, &value, 1));
 }
 
 TEST_F(idle, a_user_with_neither_is_told_of_both)
@@ -189,7 +248,9 @@ TEST_F(idle, a_user_of_perf_gets_user_mode)
 		.flags = PMCSHIM_OPEN_MULTIPLEX,
 	};
 	struct pmcshim_value values[2];
+	struct pmcshim_sampler *timer;
 	struct pmcshim_set *set;
+	uint64_t switches;
 
 	ASSERT_EQ(0, chmod(PMCSHIM_DEVICE, 0660));
 	ASSERT_TRUE(write_setting(PMCSHIM_SYSCTL_PARANOID, 2));
@@ -203,6 +264,17 @@ TEST_F(idle, a_user_of_perf_gets_user_mode)
 	EXPECT_EQ(PMCSHIM_NOT_COUNTED, pmcshim_read_values(set, -1, values, 2));
 	EXPECT_EQ(0, values[1].flags);
 	EXPECT_EQ(PMCSHIM_MODE_USER, pmcshim_event_modes(set, 1));
+	EXPECT_EQ(-EACCES, try_open(&set, "page-faults:uk", PMCSHIM_BACKEND_PERF));
+
+	setenv("PMCSHIM_EVENTS", "context-switches", 1);
+	setenv("PMCSHIM_MULTIPLEX", "1", 1);
+	ASSERT_EQ(0, pmcshim_counters_start(NULL));
+	usleep(1000);
+	EXPECT_EQ(PMCSHIM_NOT_COUNTED, pmcshim_counters_stop(&switches, 1));
+
+	timer = open_sampler("task-clock:u", (struct pmcshim_sampler_options){});
+	ASSERT_NE(NULL, timer);
+	EXPECT_EQ(PMCSHIM_MODE_USER, pmcshim_sampler_info(timer)->modes);
 }
 
 TEST(watchdog)

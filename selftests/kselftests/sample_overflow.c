@@ -288,6 +288,9 @@ TEST_F(overflow, a_forked_child_gets_errors_and_leaves_the_sampler_alone)
 
 	self->sampler = open_sampler(EVENT, self->options);
 	ASSERT_NE(NULL, self->sampler);
+	/* In the middle of a pass. */
+	spin(ROUNDS_FOR(2));
+	ASSERT_EQ(1, pmcshim_sampler_next(self->sampler, &entry));
 	child = fork();
 	if (!child) {
 		int next = pmcshim_sampler_next(self->sampler, &entry);
@@ -298,7 +301,7 @@ TEST_F(overflow, a_forked_child_gets_errors_and_leaves_the_sampler_alone)
 		_exit(next != -EBADF || disable != -EBADF);
 	}
 	EXPECT_EQ(0, wait_for_child(child));
-	spin(ROUNDS_FOR(10));
+	spin(ROUNDS_FOR(8));
 	pmcshim_sampler_disable(self->sampler);
 	drain(self->sampler, &self->haul, NULL, NULL);
 	EXPECT_TRUE(took_about(&self->haul, 10));

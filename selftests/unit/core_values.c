@@ -89,6 +89,10 @@ TEST(a_difference_neither_wraps_nor_falls)
 		{ 101, 44, 60, 0 },
 		{ 120, 50, 70, 0 },
 		{ 130, 200, 70, PMCSHIM_NEGATIVE },
+		{ 9000, 1000, 8000, 0 },
+		{ 9000, 2000, 8000, 0 },
+		{ 9000, 2001, 8000, PMCSHIM_NEGATIVE },
+		{ 20000, 3000, 17000, 0 },
 	};
 
 	for (int rdpmc = 0; rdpmc < 2; rdpmc++) {

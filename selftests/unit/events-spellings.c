@@ -64,6 +64,7 @@ static const struct row dialects[] = {
 	{ "skl", "slots", "!since Ice Lake" },
 	{ "zen4", "slots", "!since Ice Lake" },
 	{ "skl", "task-clock,page-faults,context-switches,cs:u,cpu-migrations", "sw0,sw1,sw4,sw4,sw5" },
+	{ "skl", "page-faults:k", "!cannot be counted alone" },
 	{ "none", "task-clock", "sw0" },
 	{ "none", "cycles", "!'cycles': the CPU called none has no PMU" },
 	{ "none", "task-clok", "!did you mean task-clock?" },

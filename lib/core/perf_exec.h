@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Noticing that perf_event has left a target at a privileged exec. */
+#ifndef PMCSHIM_CORE_PERF_EXEC_H
+#define PMCSHIM_CORE_PERF_EXEC_H
+
+#include <pthread.h>
+
+#include "core/request.h"
+
+/* Threads that can be followed through an exec at one time. */
+#define PMCSHIM_MAX_EXECS	256
+
+/* All zeros watches nothing. */
+struct pmcshim_exec_watch {
+	int *fds;			/* for each thread, one for each ring */
+	unsigned int nr_fds;
+	struct pmcshim_exec_ring *rings;
+	unsigned int nr_rings;
+	size_t ring_size;		/* of the data; 0 while the rings are not mapped */
+
+	pthread_mutex_t drain_lock;	/* guards the rest, and is held with signals blocked */
+	unsigned int flags;
+	unsigned int nr_execs;
+	uint32_t execs[PMCSHIM_MAX_EXECS];	/* the threads whose new program is not mapped yet */
+};
+
+/*
+ * Watch @threads, the target of @request, before its events are opened. Close @watch after a
+ * failure too.
+ */
+int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcshim_request *request,
+			    const int *threads, int nr_threads, struct pmcshim_error *err);
+/* A forked child has the descriptors, but not the mappings. */
+void pmcshim_exec_watch_close(struct pmcshim_exec_watch *watch, bool inherited);
+
+/*
+ * Empty the rings. Returns PMCSHIM_DETACHED if a thread has been left, and PMCSHIM_MISSED_CHILD
+ * if one may have been. Async-signal-safe, and keeps errno.
+ */
+unsigned int pmcshim_exec_watch_drain(struct pmcshim_exec_watch *watch);
+
+#endif
