@@ -4,6 +4,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "core/error.h"
 #include "highlevel/recorder.h"
@@ -12,30 +13,49 @@
 
 #define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-static int in_read_only_segment(struct dl_phdr_info *object, size_t size, void *data)
-{
-	uintptr_t address = *(uintptr_t *)data - object->dlpi_addr;
+struct search {
+	uintptr_t address;
+	bool first, found;
+};
 
-	(void)size;
+static bool holds_constant(const struct dl_phdr_info *object, uintptr_t address)
+{
 	for (int i = 0; i < object->dlpi_phnum; i++) {
 		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
 
 		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
-		    address - segment->p_vaddr < segment->p_memsz)
-			return 1;
+		    address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+			return true;
 	}
-	return -1;
+	return false;
+}
+
+/* Returns 1 or -1 at the last object that is known to stay loaded. */
+static int search_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+	struct search *search = data;
+
+	(void)size;
+	/* In a namespace of dlmopen(), any object may go. */
+	if (search->first && (uintptr_t)object->dlpi_phdr != getauxval(AT_PHDR))
+		return -1;
+	search->first = false;
+	search->found = search->found || holds_constant(object, search->address);
+	if (getauxval(AT_BASE) && object->dlpi_addr != getauxval(AT_BASE))
+		return 0;
+	return search->found ? 1 : -1;
 }
 
 /*
- * Whether the address alone can stand for the name. Only the executable's constants can: a
- * buffer is reused, and so is the memory of a library after dlclose(). The executable comes first.
+ * Whether the address alone can stand for the name. A buffer is reused, and so is the memory of a
+ * library after dlclose(). But dlopen() appends to the list of objects, so those from the
+ * executable to the dynamic linker came with the program, and stay.
  */
 static bool is_literal(const char *name)
 {
-	uintptr_t address = (uintptr_t)name;
+	struct search search = { .address = (uintptr_t)name, .first = true };
 
-	return dl_iterate_phdr(in_read_only_segment, &address) > 0;
+	return dl_iterate_phdr(search_object, &search) > 0;
 }
 
 static __always_inline struct pmcshim_region **recent(struct pmcshim_recorder *recorder,
@@ -73,7 +93,8 @@ static NOINLINE int enter_slowly(struct pmcshim_recorder *recorder, struct pmcsh
 		region->uncounted = true;
 		return read_failed(region, flags);
 	}
-	/* Flags last, so the end will see them. */
+	/* The other flags last, so the end will see them. */
+	note_flags(recorder, region, flags & PMCSHIM_NEGATIVE);
 	return 0;
 }
 

@@ -96,6 +96,10 @@ int main(int argc, char **argv)
 	own.cost = bench_measure(own_region, "solve");
 	bench_print(&own);
 	own.order = 62;
+	own.operation = "The same, named by a library's literal";
+	own.cost = bench_measure(own_region, (void *)pmcshim_status_name(PMCSHIM_SCALED));
+	bench_print(&own);
+	own.order = 63;
 	own.operation = "The same, with the name in a buffer";
 	own.budget = -1;
 	own.cost = bench_measure(own_region, buffer);

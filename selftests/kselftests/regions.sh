@@ -35,6 +35,7 @@ scene nested "outer 1 3, outer/inner 2 3, inner 1 4" "regions nest, and the repo
 check_range "a region's count is its loop and little else" 400000 402000 \
 	"$(field nested.json value | sed -n 5p)"
 scene buffer "r0 5 4, r1 2 4" "a name's buffer may be reused"
+scene plugins "first 1 1, second 1 1" "and so may a plugin's constant"
 (ulimit -n 16 && PMCSHIM_REPORT=threads.json exec "$regions" threads)
 check_eq "threads add up, ended or not" "work 21 21, forever 0 not-counted" "$(rows threads.json)"
 check_eq "an open region is unfinished" "21 1 0 1" \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Regions of known length, for selftests/kselftests/regions.sh: regions SCENE */
+#include <dlfcn.h>
 #include <errno.h>
 #include <papi.h>
 #include <pthread.h>
@@ -51,6 +52,23 @@ static void buffer(void)
 	EXPECT(!pmcshim_region_begin(name));
 	name[1] = 'x';
 	EXPECT(!pmcshim_region_end(other));
+}
+
+/* The loader gives both plugins one address in turn, and so it does their constants. */
+static void plugins(void)
+{
+	static const char *const names[] = { "first", "second" };
+	char path[32];
+
+	for (int i = 0; i < 2; i++) {
+		void *plugin;
+
+		snprintf(path, sizeof(path), "$ORIGIN/lib%s.so", names[i]);
+		plugin = dlopen(path, RTLD_NOW);
+		EXPECT(plugin);
+		region(dlsym(plugin, "plugin_name"), 1);
+		dlclose(plugin);
+	}
 }
 
 static void *ending_thread(void *unused)
@@ -197,7 +215,7 @@ int main(int argc, char **argv)
 	} scenes[] = {
 		SCENE(nested), SCENE(buffer), SCENE(threads), SCENE(forks), SCENE(empty),
 		SCENE(misuse), SCENE(names), SCENE(disturbed), SCENE(rank), SCENE(unchecked),
-		SCENE(papi), SCENE(both),
+		SCENE(papi), SCENE(both), SCENE(plugins),
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(scenes) / sizeof(scenes[0]); i++) {
