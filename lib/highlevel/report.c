@@ -85,7 +85,7 @@ static const char *modes_name(const struct pmcshim_report_event *event)
 {
 	if (event->modes == PMCSHIM_MODE_USER)
 		return "user";
-	return event->modes == PMCSHIM_MODE_KERNEL ? "kernel" : "all";
+	return event->modes == PMCSHIM_MODE_KERNEL ? "kernel" : "user+kernel";
 }
 
 static const char *backend_name(const struct pmcshim_report *report)
@@ -164,7 +164,7 @@ static void print_json(FILE *file, const struct pmcshim_report *report)
 
 		fprintf(file, "%s\n    {\"name\": ", i ? "," : "");
 		pmcshim_quote_json(file, event->name);
-		fprintf(file, ", \"mode\": \"%s\", \"unlisted\": %s}", modes_name(event),
+		fprintf(file, ", \"modes\": \"%s\", \"unlisted\": %s}", modes_name(event),
 			event->traits & PMCSHIM_TRAIT_UNLISTED ? "true" : "false");
 	}
 	fputs("\n  ],\n  \"regions\": [", file);
@@ -180,7 +180,7 @@ static void print_csv(FILE *file, const struct pmcshim_report *report)
 {
 	const char *path[PMCSHIM_REGION_MAX_DEPTH];
 
-	fputs("region,calls,unfinished,threads,time_ns,event,mode,unlisted,value,status\n", file);
+	fputs("region,calls,unfinished,threads,time_ns,event,modes,unlisted,value,status\n", file);
 	for_each_region(region, report) {
 		for (size_t i = 0; i < report->nr_events; i++) {
 			const struct pmcshim_report_event *event = &report->events[i];
@@ -215,9 +215,10 @@ static void table_count(FILE *file, int width, struct cell cell)
 
 static int column_width(const struct pmcshim_report_event *event)
 {
+	size_t least = event->traits & PMCSHIM_TRAIT_UNLISTED ? 23 : 17;
 	size_t length = strlen(event->name);
 
-	return length < 17 ? 17 : (int)length;
+	return (int)(length < least ? least : length);
 }
 
 /* The name comes last, where no script or width can push a number out of its column. */

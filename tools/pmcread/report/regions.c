@@ -215,7 +215,7 @@ static void note_missing_ranks(struct merge *merge)
 static const struct column columns[] = {
 	{ "region", "region", 0 },
 	{ "name", "event", 0 },
-	{ "mode", "mode", 0 },
+	{ "modes", "modes", 0 },
 	{ "ranks", "ranks", COLUMN_RIGHT },
 	{ "min", "min", COLUMN_RIGHT },
 	{ "mean", "mean", COLUMN_RIGHT },

@@ -130,7 +130,7 @@ void regions_load(struct regions_file *file, const char *path)
 		const json_t *event = json_array_get(events, i);
 
 		file->events[i].name = text_in(path, event, "name");
-		file->events[i].mode = text_in(path, event, "mode");
+		file->events[i].mode = text_in(path, event, "modes");
 		file->events[i].unlisted = json_is_true(json_object_get(event, "unlisted"));
 	}
 }
