@@ -256,7 +256,7 @@ static bool map_pages(struct pmcshim_perf *perf)
 /* perf stops a CPU's events for good when it goes offline; their clock then stands still. */
 static void check_cpu(struct pmcshim_perf *perf, const struct unit *unit)
 {
-	struct pmcshim_perf_reading first, second;
+	struct pmcshim_perf_reading first = {}, second = {};
 
 	for (unsigned int i = 0; i < perf->plan.nr_slots; i++) {
 		if (unit->fds[i] < 0)
@@ -370,7 +370,7 @@ static int add_event(const struct pmcshim_set *set, const struct unit *unit, uns
 
 	for (unsigned int type = 0; type < nr_types; type++) {
 		int slot = plan->slot_of[event][type], ret;
-		struct pmcshim_perf_reading reading;
+		struct pmcshim_perf_reading reading = {};
 
 		if (slot < 0 || unit->fds[slot] < 0)
 			continue;

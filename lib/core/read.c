@@ -97,6 +97,7 @@ static int sum_totals(struct pmcshim_set *set, const uint64_t *totals, const uin
 			signs |= formula->terms[t].weight;
 		}
 		if (signs < 0) {
+			/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): all were noted. */
 			flags |= check_fall((int64_t)sum, before[i]);
 			sum = hold_highest(set, i, (int64_t)sum < 0 ? 0 : sum);
 		}
@@ -131,6 +132,7 @@ static void sum_counts(struct pmcshim_set *set, unsigned int index, const uint64
 	value->value = scaled < 0 ? 0 : saturate(scaled);
 	value->raw = raw < 0 ? 0 : saturate(raw);
 	if (signs < 0 && before && !value->flags) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): all were noted. */
 		value->flags = check_fall((int64_t)value->value, before[index]);
 		value->value = hold_highest(set, index, value->value);
 		value->raw = value->value;

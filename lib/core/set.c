@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Opening and closing a set, and choosing its back end. */
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -180,7 +181,7 @@ static int open_source(struct pmcshim_set **set, const struct source *source,
 {
 	struct pmcshim_request request;
 	struct pmcshim_error why;
-	int ret;
+	int ret, cancel;
 
 	if (!set)
 		return pmcshim_fail(err, -EINVAL, "the place for the new set is NULL");
@@ -195,7 +196,9 @@ static int open_source(struct pmcshim_set **set, const struct source *source,
 		return pmcshim_fail(err, -EINVAL, "compiled events need their back end named");
 
 	why.reason = PMCSHIM_REASON_NONE;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	ret = open_any(set, source, &request, &why);
+	pthread_setcancelstate(cancel, NULL);
 	if (ret && err)
 		*err = why;
 	return ret;
@@ -213,11 +216,16 @@ int pmcshim_open_program(struct pmcshim_set **set, const struct pmcshim_program 
 	return open_source(set, &(struct source){ .program = program }, options, err);
 }
 
+/* Not a cancellation point: the layers above hold locks here. */
 void pmcshim_close(struct pmcshim_set *set)
 {
+	int cancel;
+
 	if (!set)
 		return;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	set->ops->close(set);
+	pthread_setcancelstate(cancel, NULL);
 	if (set->owned)
 		pmcshim_program_free(set->owned);
 	free(set->note);

@@ -63,7 +63,7 @@ bool pmcshim_has_new_thread(int pid, const int *tids, int n)
 	int *now, count = pmcshim_list_threads(&now, pid);
 	bool found = count < 0;
 
-	for (int i = 0; i < count && !found; i++)
+	for (int i = 0; now && i < count && !found; i++)
 		found = !bsearch(&now[i], tids, n, sizeof(*tids), compare_ids);
 	free(now);
 	return found;

@@ -284,13 +284,15 @@ static int write_report(struct pmcshim_error *err)
 int pmcshim_region_report(void)
 {
 	struct pmcshim_error err;
-	int ret;
+	int ret, cancel;
 
 	if (__atomic_load_n(&reporter, __ATOMIC_RELAXED) != getpid())
 		return 0;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	lock_report();
 	ret = write_report(&err);
 	unlock_report();
+	pthread_setcancelstate(cancel, NULL);
 	if (ret) {
 		pmcshim_complain(err.message);
 		pmcshim_fail(pmcshim_thread_error(), ret, "%s", err.message);

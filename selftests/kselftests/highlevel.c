@@ -79,6 +79,31 @@ TEST(threads_and_children_have_their_own)
 	EXPECT_TRUE(count_is(mine[1], ROUNDS, SLACK));
 }
 
+static void *work_while_cancelled(void *finished)
+{
+	if (pmcshim_region_begin("first") || pmcshim_region_end("first"))
+		return NULL;
+	pthread_cancel(pthread_self());
+	*(bool *)finished = !pmcshim_region_report() && !pmcshim_release() &&
+			    !pmcshim_counters_start(LOOP_EVENTS);
+	pthread_testcancel();
+	return NULL;
+}
+
+TEST(a_cancelled_thread_leaves_no_lock_held)
+{
+	bool finished = false;
+	pthread_t thread;
+	void *result;
+
+	setenv("PMCSHIM_REPORT", "/dev/null", 1);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, work_while_cancelled, &finished));
+	pthread_join(thread, &result);
+	EXPECT_EQ(PTHREAD_CANCELED, result);
+	EXPECT_TRUE(finished);
+	EXPECT_EQ(0, pmcshim_counters_start(LOOP_EVENTS));
+}
+
 TEST(stopped_counters_yield_and_release_frees)
 {
 	unsigned int room = general_counters();

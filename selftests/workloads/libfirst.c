@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A plugin for short_lives. Both have one size, so the loader gives them one address in turn. */
 
-const char plugin_name[] = "first";
+const char *const plugin_name = "first";
 
 void spin_in_first(unsigned long rounds)
 {

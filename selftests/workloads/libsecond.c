@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A plugin for short_lives. Both have one size, so the loader gives them one address in turn. */
 
-const char plugin_name[] = "second";
+const char *const plugin_name = "second";
 
 void spin_in_second(unsigned long rounds)
 {

@@ -66,7 +66,7 @@ static void plugins(void)
 		snprintf(path, sizeof(path), "$ORIGIN/lib%s.so", names[i]);
 		plugin = dlopen(path, RTLD_NOW);
 		EXPECT(plugin);
-		region(dlsym(plugin, "plugin_name"), 1);
+		region(*(const char **)dlsym(plugin, "plugin_name"), 1);
 		dlclose(plugin);
 	}
 }
