@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The tester's report. It leaves out whatever could name the host or a user: the live sets, the
- * kernel's build string and local version, and the paths of event files.
+ * kernel's build string and local version, and the user's settings.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <pmcshim.h>
+
 #include "doctor.h"
 #include "pmcread.h"
 #include "text.h"
@@ -20,7 +22,11 @@
 
 #define SYSLOG_READ_ALL		3
 #define SYSLOG_SIZE_BUFFER	10
-#define EVENTS_PATH		"PMCSHIM_EVENTS_PATH"
+
+/* Messages would quote these, in whole or in part, so the report is made without them. */
+static const char *const private_variables[] = {
+	"PMCSHIM_EVENTS_PATH", "PMCSHIM_BACKEND", "PMCSHIM_EVENTS", "PMCSHIM_MULTIPLEX",
+};
 
 /* The section ends before a line that starts with one of these. */
 static const char *const private_lines[] = { "Sets:", "Your sets:" };
@@ -85,19 +91,6 @@ static void print_boot_lines(FILE *file)
 	free(log);
 }
 
-/* The length of the part of $PMCSHIM_EVENTS_PATH that @text starts with, or 0. */
-static size_t private_path_at(const char *text)
-{
-	for (const char *path = getenv(EVENTS_PATH); path && *path;) {
-		size_t length = strcspn(path, ":");
-
-		if (memchr(path, '/', length) && length > 1 && !strncmp(text, path, length))
-			return length;
-		path += length + (path[length] == ':');
-	}
-	return 0;
-}
-
 static void copy_public(FILE *to, FILE *from)
 {
 	char *line = NULL;
@@ -107,15 +100,7 @@ static void copy_public(FILE *to, FILE *from)
 		for (size_t i = 0; i < ARRAY_SIZE(private_lines); i++)
 			if (!strncmp(line, private_lines[i], strlen(private_lines[i])))
 				goto out;
-		for (const char *text = line; *text;) {
-			size_t length = private_path_at(text);
-
-			if (length)
-				fputs("$" EVENTS_PATH, to);
-			else
-				fputc(*text, to);
-			text += length ?: 1;
-		}
+		fputs(line, to);
 	}
 out:
 	free(line);
@@ -160,6 +145,25 @@ static void run_section(FILE *file, const char *title, void (*own)(struct output
 		fprintf(file, "\n[ended by signal %d]\n", WTERMSIG(status));
 	else if (WEXITSTATUS(status))
 		fprintf(file, "\n[exit status %d]\n", WEXITSTATUS(status));
+	if (WIFSIGNALED(status) || WEXITSTATUS(status) > EXIT_NEGATIVE)
+		complain("the section '%s' failed, and says why%s", title,
+			 watchdog_is_on() ? "; as root, try again with --pause-watchdog" : "");
+}
+
+/* Even root may not, under lockdown or in a container, and then no experiment would run. */
+static bool may_count_refused(void)
+{
+	const struct pmcshim_options options = {
+		.size = sizeof(options),
+		.flags = PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_MULTIPLEX | PMCSHIM_OPEN_ALLOW_REFUSED,
+		.backend = PMCSHIM_BACKEND_MODULE,
+	};
+	struct pmcshim_set *set;
+
+	if (pmcshim_open(&set, "r00c0:u", &options, NULL))
+		return false;
+	pmcshim_close(set);
+	return true;
 }
 
 #define SUBCOMMAND(...)	((const char *const []){ "pmcread", __VA_ARGS__, NULL })
@@ -173,6 +177,8 @@ void doctor_report(struct output *out, bool pause_watchdog)
 
 	if (!file)
 		die("out of memory");
+	for (size_t i = 0; i < ARRAY_SIZE(private_variables); i++)
+		unsetenv(private_variables[i]);
 	print_versions(file);
 	run_section(file, "Diagnosis", NULL, SUBCOMMAND("doctor"));
 	heading(file, "The module's boot line");
@@ -182,10 +188,8 @@ void doctor_report(struct output *out, bool pause_watchdog)
 	if (pause_watchdog)
 		watchdog_pause();
 	run_section(file, "Self-checks", doctor_self_check, NULL);
-	if (geteuid())
-		run_section(file, "Quirks", NULL, SUBCOMMAND("quirks"));
-	else
-		run_section(file, "Quirks", NULL, SUBCOMMAND("quirks", "--allow-refused"));
+	run_section(file, "Quirks", NULL,
+		    SUBCOMMAND("quirks", may_count_refused() ? "--allow-refused" : NULL));
 	run_section(file, "Presets", NULL, SUBCOMMAND("list", "--presets"));
 	run_section(file, "Native events", NULL, SUBCOMMAND("list", "--native", "--all"));
 
