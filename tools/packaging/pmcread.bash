@@ -52,13 +52,26 @@ _pmcread()
 	# The placeholder after the option, in the help text, says what its value is.
 	if [[ $prev == -* && $help =~ \ "$prev"(,\ --[a-z-]+)?\ ([A-Z]+) ]]; then
 		case ${BASH_REMATCH[2]}:$prev in
-		EVENT*)
+		EVENT* | *:--pair)
+			if [[ $cur == @* ]]; then
+				_pmcread_offer "${cur#@}" @ < <(compgen -f -- "${cur#@}")
+				return
+			fi
 			_pmcread_offer "${cur##*,}" "${cur%"${cur##*,}"}" < <(
 				"$1" list "${cpu[@]}" --csv 2>/dev/null | sed '1d; s/,.*//')
 			__ltrim_colon_completions "$cur"
 			;;
 		MODEL:*) _pmcread_offer "$cur" < <("$1" list --cpus --csv | sed '1d; s/,.*//') ;;
 		*:--backend) _pmcread_offer "$cur" < <(printf '%s\n' auto module perf) ;;
+		*:--order) _pmcread_offer "$cur" < <(printf '%s\n' samples misses latency) ;;
+		KEYS:*)
+			_pmcread_offer "${cur##*,}" "${cur%"${cur##*,}"}" < <(
+				sed -nE 's/^ +(code|data|tasks)  +//p' <<<"$help" | tr -s ', ' '\n')
+			;;
+		*:-x | *:--experiment)
+			_pmcread_offer "$cur" < <(printf '%s\n' masks counters constraint width \
+				writes overcount skid ibs)
+			;;
 		FILE:*) _filedir ;;
 		DIR:*) _filedir -d ;;
 		PID:* | TID:*) _pids ;;
@@ -70,6 +83,8 @@ _pmcread()
 		[ ${#COMPREPLY[@]} -gt 0 ] || _command_offset 1
 	elif [[ $help == *COMMAND* ]]; then
 		_pmcread_command "$i"
+	elif [[ $help == *'[FILE'* ]]; then
+		_filedir
 	fi
 }
 
