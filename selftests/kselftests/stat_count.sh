@@ -10,7 +10,9 @@ check_count "instructions equal the computed count" "$loop_instructions" instruc
 check_count "branches equal the computed count" "$loop_branches" branches:u
 
 # perf scales each core type of a hybrid CPU to the whole run, unless told not to.
-if run perf stat --no-scale -x, -e instructions:u "$loop" && [ "$status" != 127 ]; then
+if [ "${PMCSHIM_PROFILE:-nehalem}" != nehalem ]; then
+	note "rig/perf.sh holds stock perf to the same counts of this loop, on each profile"
+elif run perf stat --no-scale -x, -e instructions:u "$loop" && [ "$status" != 127 ]; then
 	total=0
 	while IFS=, read -r number _; do
 		[[ ! $number =~ ^[0-9]+$ ]] || total=$((total + number))
@@ -36,6 +38,8 @@ nehalem)
 		(.events[0] | .value == 500000 and .status == "ok" and .coverage == 1 and
 		 .modes == "user" and [.parts[].value] == [300000, 200000])'
 	check_refused "--no-split" 'X87.*SSE_FP' --no-split -e "$pair"
+	check_match "explain gives the event that this CPUID calls for, and why" 'AAJ80.*pmc0 +0x7f89' \
+		"$(pmcread explain branch-misses)"
 	;;
 alderlake)
 	# CPU 0 is a P-core, and CPU 1 an E-core.

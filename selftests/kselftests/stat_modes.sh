@@ -21,16 +21,14 @@ await contains "$tmp/process" instructions
 await contains "$tmp/thread" instructions
 echo >&"$gate"
 wait
-echo "$(<"$tmp/thread")" >"$tmp/csv"
-load_counts
+load_counts "$tmp/thread"
 check_range "-t counts one thread" 6000000 6020000 "${value[instructions:u]}"
-echo "$(<"$tmp/process")" >"$tmp/csv"
-load_counts
+load_counts "$tmp/process"
 check_range "-p counts every thread" 8000000 8040000 "${value[instructions:u]}"
 sum=0
 while IFS=, read -r _ number _ _ _ _ _ time _; do
 	[[ ! $time =~ ^[0-9] ]] || sum=$((sum + number))
-done <"$tmp/csv"
+done <"$tmp/process"
 check_eq "the intervals add up to the total" "${value[instructions:u]}" "$sum"
 
 if [ -n "${PMCSHIM_PROFILE:-}" ]; then
@@ -82,6 +80,10 @@ chmod 755 "$tmp"
 cp "$build/pmcread" "$tmp/"
 run "${as_nobody[@]}" "$tmp/pmcread" stat --backend module echo ran
 check_match "no permission" '^125 pmcread: no permission.*usermod' "$status $out$err"
+if [ "${PMCSHIM_PROFILE:-nehalem}" = nehalem ]; then
+	run "${as_nobody[@]}" "$tmp/pmcread" doctor
+	check_match "doctor says the same" 'problem +permissions[^>]*> sudo usermod' "$out"
+fi
 at_exit chmod "$(stat -c %a /dev/pmcshim)" /dev/pmcshim
 chmod o+rw /dev/pmcshim
 run "${as_nobody[@]}" "$tmp/pmcread" stat --backend module --csv -e instructions true

@@ -14,7 +14,8 @@ loop_branches=5000000
 
 declare -A value state coverage modes spread metric
 
-# Reads the totals of stat's CSV in $tmp/csv into the arrays above. Keys are NAME or NAME@CPU.
+# load_counts [FILE]: read the totals of stat's CSV into the arrays above, by NAME or NAME@CPU.
+# shellcheck disable=SC2120 # The tests pass FILE.
 load_counts()
 {
 	local -a f
@@ -27,7 +28,7 @@ load_counts()
 		value[$key]=${f[1]} state[$key]=${f[2]} coverage[$key]=${f[3]}
 		modes[$key]=${f[5]} spread[$key]=${f[6]} backend=${f[12]}
 		[ -z "${f[10]}" ] || metric[${f[10]}]=${f[11]}
-	done <"$tmp/csv"
+	done <"${1:-$tmp/csv}"
 }
 
 # count ARG...: run pmcread stat, and load its counts.

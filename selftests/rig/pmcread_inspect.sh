@@ -39,7 +39,9 @@ echo "[$(<"$tmp/info"), $(<"$tmp/doctor"), ${notices//$'\n'/,}]" >"$tmp/all"
 check_json "the JSON of info, doctor and monitor" "$tmp/all" "
 	(.[0] | .leased and (.core_types[0] | .model == $model and .cpus == \"0-1\" and
 			     (.counters | length) == $counters) and
-	 [.sets[] | [.pid, .scope, .cpus]] == [[$counter, \"cpus\", \"1\"]]) and
+	 [.sets[] | [.owner, .target, .pid, .cpus, (.events | length)]] ==
+	 [[$counter, \"cpus\", null, \"1\", 1]]) and
+	all(.[]; .version == 1) and
 	(.[1] | .backend == \"module\" and all(.checks[]; .status != \"problem\")) and
 	[.[2:][] | [.notice, .cpu]] ==
 	[[\"listening\", null], [\"lease-taken\", null], [\"interference\", 1],
@@ -47,8 +49,11 @@ check_json "the JSON of info, doctor and monitor" "$tmp/all" "
 
 at_exit rigctl clear
 rigctl set frozen=pmc1
+rdpmc=/sys/bus/event_source/devices/cpu/rdpmc
+at_exit eval "echo $(<$rdpmc) >$rdpmc"
+echo 0 >$rdpmc
 run pmcread doctor
 check_match "doctor finds a frozen counter" 'problem +counters +pmc1 failed' "$out"
-rigctl clear
+check_match "and that RDPMC is off" 'note +rdpmc +not granted[^>]*> echo 1' "$out"
 
 finish

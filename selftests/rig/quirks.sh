@@ -41,8 +41,8 @@ nehalem)
 		def results($name): [.experiments[] | select(.name == $name).result] | unique;
 		(.experiments[0] | .event == "FP_COMP_OPS_EXE:X87:SSE_FP" and .measured.both == 0) and
 		results("masks") == ["zero"] and results("constraint") == ["enforced"] and
-		results("counters") == ["pmc0-1", "pmc0-3,fixed0"] and results("width") == ["48"] and
-		results("writes") == ["full-width", "sign-extends"] and
+		results("counters") == ["pmc0-1", "pmc0-3", "pmc0-3,fixed0", "pmc0-3,fixed1"] and
+		results("width") == ["48"] and results("writes") == ["full-width", "sign-extends"] and
 		results("overcount") == ["exact"] and results("skid") == ["none"]'
 
 	quirks --pair "$x87_sse" -e L1D:REPL -x constraint
@@ -51,24 +51,34 @@ nehalem)
 		"$status $results"
 	finds pair-adds=0x10 1 "DIFFERS masks $x87_sse: adds;" --pair "$x87_sse" \
 		"$workloads/x87_and_sse"
-	finds pair-overlaps=0x10 1 "DIFFERS masks $x87_sse: overlaps;" --pair "$x87_sse"
-	finds "confine=0x51:pmc1" 1 'DIFFERS counters L1D:REPL: pmc1;' -x counters -e L1D:REPL
+	finds "pair-overlaps=0x10 confine=0x51:pmc1 skid=300" 1 \
+		"DIFFERS masks $x87_sse: overlaps;DIFFERS counters L1D:REPL: pmc1;skid branches: skids;" \
+		--pair "$x87_sse" -x counters -e L1D:REPL -x skid
+	check_match "the skid's length" 'median (3[0-9][0-9]|[4-8][0-9][0-9]),' "$out"
 	finds "frozen=pmc2 real-width=40" 1 \
 		'DIFFERS counters [^;]*: pmc0-1,pmc3,fixed0;(DIFFERS width [^;]*: 40;){2}' \
 		-x counters -e instructions -x width
-
-	rigctl set skid=300
-	quirks -x skid
-	check_match "skid=300" 'median (3[0-9][0-9]|[4-8][0-9][0-9]),.*skid branches: skids' "$out"
+	;;
+alderlake)
+	# Each switch is on for one core type, so the other must not show it. CPU 0 is the big one.
+	big='DIFFERS masks FP[^;]*core: zero;(masks [^;]*core: adds;){2}'
+	big+='DIFFERS counters r81d0 on cpu_core: pmc0-1,pmc3;(overcount [^;]*core: exact;){2}'
+	big+='skid branches on cpu_core: skids;ibs all on cpu_core # SKIP [^;]*;'
+	# The small core's only pair is of the confined event, which counts nothing on pmc0.
+	small='masks [^;]*atom # SKIP [^;]*;DIFFERS counters r81d0 on cpu_atom: pmc1;'
+	small+='(DIFFERS overcount [^;]*atom: overcounts;){2}skid branches on cpu_atom: none;ibs [^;]*;'
+	finds "pair-zero=0xc7@0 reads-zero=pmc2@0 late-nmi=300@0 confine=0xd0:pmc1@1 multiplier=2@1" \
+		1 "$big$small" -x masks -x counters -e r81d0 -x overcount -x skid -x ibs
 	;;
 shanghai)
 	quirks --allow-refused
 	check_match "with no switch on, the tables hold and no quirk shows" \
-		'^0 masks [^;]*: adds;counters [^;]*: pmc0-3;width [^;]*: 48;writes [^;]*: full-width;(overcount [^;]*: exact;){2}skid [^;]*: none;ibs [^;]*=1/: even;ibs [^;]*=0/: uneven;$' \
+		'^0 masks [^;]*: adds;(counters [^;]*: pmc0-3;){4}width [^;]*: 48;writes [^;]*: full-width;(overcount [^;]*: exact;){2}skid [^;]*: none;ibs [^;]*=1/: even;ibs [^;]*=0/: uneven;$' \
 		"$status $results"
-	finds pair-zero=3 1 'DIFFERS masks [^;]*: zero;' -x masks
 	finds overcount=1 0 'overcount instructions: overcounts;overcount branches: exact;' -x overcount
-	finds ibs-uneven 1 'DIFFERS ibs [^;]*=1/: uneven;ibs [^;]*: uneven;' -x ibs
+	finds "pair-zero=3 confine=0xc2:pmc0,pmc3 ibs-uneven" 1 \
+		'DIFFERS masks [^;]*: zero;(counters [^;]*;){2}DIFFERS counters [^;]*: pmc0,pmc3;counters [^;]*;DIFFERS ibs [^;]*=1/: uneven;ibs [^;]*: uneven;' \
+		-x masks -x counters -x ibs
 
 	rigctl set sign-extend
 	quirks -x writes

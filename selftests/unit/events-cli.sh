@@ -38,6 +38,8 @@ explains "Zen's FLOP event takes a pair" 0 "pmc0 pmc1" zen3 PAPI_FP_OPS \
 	'.events[].counters[] | .counter, .merge_counter'
 explains "each core type has its encoding" 0 "cpu_core 0x11c4 cpu_atom 0x7ec4" alderlake \
 	BR_INST_RETIRED.COND '.events[].counters[] | .core_type, .config'
+explains "Nehalem's branch misses depend on CPUID, and say so" 0 "0xc5 true" nehalem branch-misses \
+	'.events[] | .counters[].config, (.reason | test("AAJ80.*0x7f89"))'
 explains "a preset has a formula and a caveat" 0 "true true" snb PAPI_FP_OPS \
 	'.events[] | (.formula | test("X87")), (.leaves_out | test("vector"))'
 
@@ -58,7 +60,7 @@ check_eq "no control character reaches the terminal" "1 " "$status $(tr -cd '\03
 refuses "a wrong CPU gets a hint" "did you mean skylake" skylak cycles
 
 failed=
-for cpu in $(pmcread list --cpus --json | jq -r '.cpus[].name'); do
+for cpu in $(pmcread list --cpus --json | jq -r '.processors[].name'); do
 	pmcread explain --cpu "$cpu" instructions,cycles >/dev/null || failed+=" $cpu"
 done
 check_eq "every CPU of --cpus can be explained" "amd64_fam1ah_zen5:" "$cpu:$failed"

@@ -10,9 +10,13 @@ cd "$tmp" || exit
 
 run pmcread --version
 check_match "--version" '^0 pmcread [0-9]+\.[0-9]+' "$status $out"
-for name in stat info doctor quirks regs monitor; do
+# explain speaks of the --cpus of list.
+long_options() { grep -oE -- '--[a-z][a-z0-9-]+' | grep -vxE -- '--(help|cpus)' | sort -u | xargs; }
+for name in stat info list explain record report doctor quirks regs monitor; do
 	run pmcread "$name" --help
 	check_match "$name --help" "^0 Usage: pmcread \[?$name" "$status $out"
+	check_eq "$name has the options of its manual" "$(long_options <<<"$out")" \
+		"$(sed 's/\\-/-/g' "$top/Documentation/man/pmcread-$name.1" | long_options)"
 	run pmcread "$name" --nonsense
 	check_match "$name refuses an unknown option" "^125 .*--nonsense.*$name --help" \
 		"$status $err"
@@ -28,6 +32,10 @@ done
 check_refused "-I below its floor" 'from 10 to' -I 9
 check_refused "a list of pids" "-p takes a whole number" -p 1,2
 check_refused "two targets" 'one target' -a -p 1
+for name in stat record regs; do
+	run pmcread "$name" -C 0 -C 1
+	check_match "$name refuses a second -C" '^125 .*-C once' "$status $err"
+done
 check_refused "two formats" 'one output format' --json --csv
 check_refused "-I with -r" 'cannot go with' -I 100 -r 2
 check_refused "an unknown back end" 'auto, module or perf' --backend msr
@@ -41,6 +49,9 @@ run pmcread -o kept -e nonsense true
 check_eq "a refused run keeps the -o file" "125 precious" "$status $(<kept)"
 run pmcread -o fresh -e nonsense true
 check "a refused run creates no -o file" test ! -e fresh
+echo stale >listed
+run pmcread list --cpu nhm --portable -o listed no-such-word
+check_eq "an empty answer replaces the -o file" "1 " "$status $(<listed)"
 
 check_eq "stat does not load the libraries of record and report" "" \
 	"$(ldd "$build/pmcread" | grep -E 'libdw|libelf|jansson')"
@@ -79,11 +90,11 @@ run "${stat[@]}" -o /dev/full true
 check_match "a full disk" '^125 .*No space left' "$status $err"
 run bash -c 'ulimit -f 0; "$@" 2>/dev/null' - "${stat[@]}" -o limited true
 check_eq "a file size limit" 125 "$status"
-"${stat[@]}" -o - sh -c 'until [ -e gone ]; do sleep 0.02; done' 2>/dev/null | {
+"${stat[@]}" -o - sh -c 'until [ -e gone ]; do sleep 0.02; done' 2>said | {
 	exec <&-
 	: >gone
 }
-check_eq "a closed pipe" 125 "${PIPESTATUS[0]}"
+check_eq "a closed pipe fails without a word" "125 " "${PIPESTATUS[0]} $(<said)"
 
 # On a terminal, so that the signal goes to the whole foreground group as Ctrl-C does.
 run python3 - "${stat[@]}" --json -o interrupted.json <<'END'
@@ -108,6 +119,9 @@ check_json "an interrupted repeat is left out of the mean" term.json '.runs == 2
 
 sleep 600 &
 sleeper=$!
+run bash -c 'ulimit -Sn 10 && exec "$@"' - "${stat[@]}" -r 2 -p "$sleeper" \
+	-e page-faults,minor-faults,major-faults,task-clock,page-faults,minor-faults sh -c 'ulimit -Sn'
+check_eq "a target gets more descriptors, and the command does not" $'0 10\n10' "$status $out"
 for option in -p -t; do
 	"${stat[@]}" --json -o "attached$option" -I 10 "$option" "$sleeper" &
 	await contains "attached$option" time_ns
@@ -123,6 +137,7 @@ printf '\xef\xbb\xbf# comment\r\nminor-faults\r\n\r\nmajor-faults\r\n' >events
 run "${stat[@]}" --json -e 'page-faults, ' -e @events true
 check_json "several -e and @FILE, in order, on stderr" <(echo "$err") \
 	'[.events[].name] == ["task-clock", "page-faults", "minor-faults", "major-faults"]
+	 and .version == 1 and .pid == null and .warnings == []
 	 and .backend == "perf" and all(.events[]; .status == "ok" and .coverage == 1)'
 
 # Each of 4096 pages is touched once, by a child of the command.
@@ -136,6 +151,10 @@ pmcread --backend perf -e page-faults -I 20 --json -o intervals.json \
 	sh -c 'until grep -qs time_ns intervals.json; do :; done'
 check_json "intervals come while the command runs, and add up to the total" intervals.json \
 	'(.intervals | length) > 1 and ([.intervals[].events[0].value] | add) == .events[0].value'
+
+run "${stat[@]}" --csv -I 60000 true
+check_match "CSV has the metric's status, and an interval's end" \
+	$'time_ns.*metric_status,weight\r\ntask-clock,[0-9]+,ok,1.0+,ns,,,[0-9]+,,,cpus-utilized,[0-9.]+,perf,ok,\r' "$err"
 
 echo line >input
 run "${stat[@]}" --json -o repeats.json -r 3 cat <input

@@ -52,7 +52,8 @@ done
 mkdir -p "root$tmp" && cp "$workloads/chase" "root$tmp"
 check_eq "--symfs finds the old one" chase "$(ask perf.data .rows[0].symbol --symfs root)"
 objcopy -R .note.gnu.build-id "$workloads/chase" bare
-"${record[@]}" -q -o bare.data ./bare 1000000
+echo 'task-clock:u # the timer' >event
+pmcread record --backend perf -e @event -q -o bare.data ./bare 1000000
 check_eq "a program without a build ID has symbols" chase "$(ask bare.data .rows[0].symbol)"
 check_eq "in perf too" "$(perf_top bare.data)" "$(our_top bare.data)"
 cat "$loads" >bare

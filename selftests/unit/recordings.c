@@ -141,6 +141,47 @@ TEST_F(file, latencies_are_over_load_misses_only)
 	EXPECT_EQ(150, self->profile.rows.all.count);
 }
 
+/* The report in @format, with each run of spaces and line ends as one space. */
+static char *printed(FIXTURE_DATA(file) * self, enum format format)
+{
+	char *text, *end;
+	size_t size;
+	struct output out = { .file = open_memstream(&text, &size) };
+
+	self->request = (struct report_request){ .format = format, .out = &out, .limit = 1 };
+	profile_print(&self->profile);
+	fclose(out.file);
+	self->request.out = NULL;
+	end = text;
+	for (const char *at = text; *at; at++)
+		if (!strchr(" \n", *at) || !strchr(" \n", at[1]))
+			*end++ = *at == '\n' ? ' ' : *at;
+	*end = '\0';
+	return text;
+}
+
+TEST_F(file, the_histogram_has_the_misses_by_powers_of_two)
+{
+	static const unsigned int latencies[] = { 16, 31, 32, 128, 200, 200, 255, 0 };
+	char *text;
+
+	for (size_t i = 0; i < ARRAY_SIZE(latencies); i++)
+		add_sample(self, 1, 1, 0x1000, LOAD_MISS(latencies[i]));
+	add_sample(self, 1, 1, 0x1000, LOAD_HIT | 9000ULL << 32);
+	add_sample(self, 1, 1, 0x1000, STORE_MISS);
+	end_file(self);
+	ASSERT_EQ(0, read_back(self, NULL));
+
+	text = printed(self, FORMAT_TABLE);
+	EXPECT_STREQ("cycles to misses 16 31 2 #################### 32 63 1 ########## 64 127 0 128 255 4 ########################################",
+		     strstr(text, "cycles to") ?: text);
+	free(text);
+	text = printed(self, FORMAT_JSON);
+	EXPECT_NE(NULL, strstr(text, "\"histogram\": [ { \"from\": 16, \"to\": 31, \"misses\": 2 },"));
+	EXPECT_NE(NULL, strstr(text, "{ \"from\": 128, \"to\": 255, \"misses\": 4 } ]"));
+	free(text);
+}
+
 TEST_F(file, task_records_count_by_their_time_not_their_place)
 {
 	static const struct {

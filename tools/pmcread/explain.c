@@ -178,11 +178,9 @@ static const char *reason_of(char buffer[REASON_SIZE], const struct explanation 
 /* NULL where the event was not understood, or knows no mode. */
 static const char *modes_of(const struct explained *event)
 {
-	static const char *const names[] = { NULL, "user", "kernel", "user+kernel" };
+	unsigned int flags = event->judged ? event->parsed.parts[0].event.flags : 0;
 
-	if (!event->judged)
-		return NULL;
-	return names[event->parsed.parts[0].event.flags & (PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL)];
+	return modes_name(flags & (PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL));
 }
 
 /* One part of an event on one core type. */
@@ -285,7 +283,9 @@ static bool get_preset(struct pmcshim_preset *preset, const struct explanation *
 /* The message without its advice, which is to take turns. */
 static int cause_length(const struct explanation *x)
 {
-	return (int)((strrchr(x->crowding.message, ';') ?: x->crowding.message) - x->crowding.message);
+	const char *message = x->crowding.message;
+
+	return (int)((strrchr(message, ';') ?: strchr(message, '\0')) - message);
 }
 
 static void print_json(FILE *file, const struct explanation *x)
@@ -295,8 +295,8 @@ static void print_json(FILE *file, const struct explanation *x)
 	struct counter counter;
 	char reason[REASON_SIZE], caveats[CAVEATS_SIZE];
 
-	json_map(&json, NULL);
-	json_text(&json, "cpu", title_of(x->machine, -1));
+	json_document(&json);
+	json_text(&json, "processor", title_of(x->machine, -1));
 	json_list(&json, "events");
 	for (const struct explained *event = x->events; event < x->events + x->n; event++) {
 		bool is_preset = get_preset(&preset, x, event);
@@ -310,10 +310,7 @@ static void print_json(FILE *file, const struct explanation *x)
 		json_text(&json, "formula", is_preset ? preset.formula : NULL);
 		json_text(&json, "leaves_out",
 			  is_preset ? describe_caveats(caveats, &preset, x->machine) : NULL);
-		if (event->refusal.code)
-			json_none(&json, "turn");
-		else
-			json_u64(&json, "turn", event->turn + 1);
+		json_u64_if(&json, "turn", !event->refusal.code, event->turn + 1);
 		json_list(&json, "counters");
 		for (unsigned int i = 0; get_counter(&counter, x, event, i); i++)
 			json_counter(&json, &counter);

@@ -40,7 +40,7 @@ char *hardware_counters(uint64_t mask)
 {
 	char *text = NULL;
 
-	append_ranges(&text, "pmc", &(struct pmcshim_cpus){ { mask & GENERAL_COUNTERS } });
+	append_ranges(&text, "pmc", &(struct pmcshim_cpus){ { mask & GENERAL_COUNTERS_MASK } });
 	append_ranges(&text, "fixed", &(struct pmcshim_cpus){ { mask >> PMCSHIM_FIXED_BASE } });
 	return text ?: xstrdup("none");
 }

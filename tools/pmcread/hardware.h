@@ -4,9 +4,7 @@
 #define PMCREAD_HARDWARE_H
 
 #include "core/netlink.h"
-#include "events/events.h"
-
-#define GENERAL_COUNTERS	((1ULL << PMCSHIM_FIXED_BASE) - 1)
+#include "events/parse.h"
 
 /* The first counter of @mask from @from on, or 64. */
 static inline unsigned int next_counter(uint64_t mask, unsigned int from)

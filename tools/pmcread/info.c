@@ -17,7 +17,8 @@ struct info {
 	struct pmcshim_netlink_caps caps;
 	struct pmcshim_netlink *netlink;	/* NULL without the module */
 	struct pmcshim_error why_not;
-	struct table *sets;
+	struct pmcshim_netlink_set *sets;
+	size_t nr_sets;
 };
 
 struct bit_name {
@@ -54,18 +55,6 @@ static const struct bit_name features[] = {
 	{}
 };
 
-static const struct column set_columns[] = {
-	{ "id", "set", COLUMN_RIGHT },
-	{ "uid", "uid", COLUMN_RIGHT },
-	{ "pid", "owner", COLUMN_RIGHT },
-	{ "scope", "scope", 0 },
-	{ "target", "target", COLUMN_RIGHT | COLUMN_SPARSE },
-	{ "threads", "threads", COLUMN_RIGHT | COLUMN_SPARSE },
-	{ "cpus", "cpus", COLUMN_SPARSE },
-	{ "flags", "flags", COLUMN_SPARSE },
-	{ "events", "events", 0 },
-};
-
 static char *name_bits(const struct bit_name *names, unsigned int bits, const char *separator)
 {
 	char *text = NULL;
@@ -76,8 +65,7 @@ static char *name_bits(const struct bit_name *names, unsigned int bits, const ch
 	return text ?: xstrdup("");
 }
 
-static void append_event(char **list, const struct pmcshim_machine *machine,
-			 const struct pmcshim_event *event)
+static char *name_event(const struct pmcshim_machine *machine, const struct pmcshim_event *event)
 {
 	static const char *const software[] = {
 		[PMCSHIM_SW_TASK_CLOCK] = "task-clock",
@@ -94,46 +82,81 @@ static void append_event(char **list, const struct pmcshim_machine *machine,
 		unsigned int type = __builtin_ctz(event->core_types);
 		char *name = hardware_event(machine, type, &event->on[type]);
 
-		text_append(list, ",", "%s%s", name, mode);
-		free(name);
-	} else if (event->type == PMCSHIM_EVENT_SOFTWARE &&
-		   event->on[0].config < ARRAY_SIZE(software)) {
-		text_append(list, ",", "%s", software[event->on[0].config]);
-	} else if (event->type == PMCSHIM_EVENT_IBS_OP || event->type == PMCSHIM_EVENT_IBS_FETCH) {
-		text_append(list, ",", "ibs_%s%s",
-			    event->type == PMCSHIM_EVENT_IBS_OP ? "op" : "fetch", mode);
-	} else {
-		text_append(list, ",", "unknown");
+		text_append(&name, "", "%s", mode);
+		return name;
 	}
+	if (event->type == PMCSHIM_EVENT_SOFTWARE && event->on[0].config < ARRAY_SIZE(software))
+		return xstrdup(software[event->on[0].config]);
+	if (event->type == PMCSHIM_EVENT_IBS_OP || event->type == PMCSHIM_EVENT_IBS_FETCH)
+		return xasprintf("ibs_%s%s", event->type == PMCSHIM_EVENT_IBS_OP ? "op" : "fetch",
+				 mode);
+	return xstrdup("unknown");
 }
 
-static void add_set(const struct pmcshim_netlink_set *set, void *context)
+static const char *scope_name(const struct pmcshim_netlink_set *set)
+{
+	if (set->scope == PMCSHIM_SCOPE_CPUS)
+		return "cpus";
+	return set->scope == PMCSHIM_SCOPE_THREAD ? "thread" : "process";
+}
+
+static void keep_set(const struct pmcshim_netlink_set *set, void *context)
+{
+	struct info *info = context;
+
+	info->sets = xreallocarray(info->sets, info->nr_sets + 1, sizeof(*set));
+	info->sets[info->nr_sets++] = *set;
+}
+
+static void add_set(struct table *table, const struct info *info,
+		    const struct pmcshim_netlink_set *set)
 {
 	char *flags = name_bits(set_flags, set->flags, ","), *events = NULL, *cpus = NULL;
-	struct info *info = context;
-	struct table *table = info->sets;
 
 	table_id(table, set->id);
 	table_id(table, set->uid);
 	table_id(table, set->pid);
+	table_text(table, scope_name(set));
 	if (set->scope == PMCSHIM_SCOPE_CPUS) {
 		cpus = hardware_cpus(&set->cpus);
-		table_text(table, "cpus");
-		table_null(table);
 		table_null(table);
 	} else {
-		table_text(table, set->scope == PMCSHIM_SCOPE_THREAD ? "thread" : "process");
 		table_id(table, set->target);
-		table_u64(table, set->threads);
 	}
+	table_u64_if(table, !cpus, set->threads);
 	table_text(table, cpus);
 	table_text(table, flags);
-	for (unsigned int i = 0; i < set->nr_events; i++)
-		append_event(&events, &info->machine, &set->events[i]);
+	for (unsigned int i = 0; i < set->nr_events; i++) {
+		char *name = name_event(&info->machine, &set->events[i]);
+
+		text_append(&events, ",", "%s", name);
+		free(name);
+	}
 	table_text(table, events);
 	free(events);
 	free(flags);
 	free(cpus);
+}
+
+static void print_sets(struct output *out, const struct info *info)
+{
+	static const struct column columns[] = {
+		{ NULL, "set", COLUMN_RIGHT },
+		{ NULL, "uid", COLUMN_RIGHT },
+		{ NULL, "owner", COLUMN_RIGHT },
+		{ NULL, "target", 0 },
+		{ NULL, "pid", COLUMN_RIGHT | COLUMN_SPARSE },
+		{ NULL, "threads", COLUMN_RIGHT | COLUMN_SPARSE },
+		{ NULL, "cpus", COLUMN_SPARSE },
+		{ NULL, "flags", COLUMN_SPARSE },
+		{ NULL, "events", 0 },
+	};
+	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+
+	for (size_t i = 0; i < info->nr_sets; i++)
+		add_set(table, info, &info->sets[i]);
+	table_print(table, out, FORMAT_TABLE);
+	table_free(table);
 }
 
 static void print_owned(FILE *file, const char *label, char *text, const char *remark)
@@ -161,9 +184,9 @@ static void print_core(FILE *file, const struct info *info, unsigned int type)
 		print_owned(file, "cpus", hardware_cpus(&info->caps.types[type].cpus), "");
 	fprintf(file, "  %-10s%u\n", "version", core->version);
 	snprintf(width, sizeof(width), ", %u bits", core->general_width);
-	print_counters(file, "general", core->counters & GENERAL_COUNTERS, width);
+	print_counters(file, "general", core->counters & GENERAL_COUNTERS_MASK, width);
 	snprintf(width, sizeof(width), ", %u bits", core->fixed_width);
-	print_counters(file, "fixed", core->counters & ~GENERAL_COUNTERS, width);
+	print_counters(file, "fixed", core->counters & ~GENERAL_COUNTERS_MASK, width);
 	print_counters(file, "withheld", core->withheld,
 		       ": TSX may use it, and corrupt the count; boot with tsx=off to get it back");
 	print_counters(file, "foreign", core->foreign,
@@ -177,8 +200,6 @@ static void print_core(FILE *file, const struct info *info, unsigned int type)
 
 static void print_info(struct output *out, const struct info *info)
 {
-	size_t nr_sets = table_rows(info->sets);
-
 	if (!info->machine.nr_types) {
 		fprintf(out->file, "No PMU: %s.\n", info->machine.no_pmu);
 		return;
@@ -196,9 +217,9 @@ static void print_info(struct output *out, const struct info *info)
 	fprintf(out->file, "Module: loaded, ABI %u, %s\n", info->caps.abi_version,
 		info->caps.flags & PMCSHIM_INFO_LEASED ? "holding the PMU" : "idle");
 	fprintf(out->file, "%s: %zu\n",
-		info->caps.flags & PMCSHIM_INFO_PRIVILEGED ? "Sets" : "Your sets", nr_sets);
-	if (nr_sets)
-		table_print(info->sets, out, FORMAT_TABLE);
+		info->caps.flags & PMCSHIM_INFO_PRIVILEGED ? "Sets" : "Your sets", info->nr_sets);
+	if (info->nr_sets)
+		print_sets(out, info);
 }
 
 static void json_counters(struct json *json, const char *key, uint64_t mask)
@@ -230,13 +251,14 @@ static void json_core(struct json *json, const struct info *info, unsigned int t
 	const struct pmcshim_core *core = &pmu->core;
 
 	json_map(json, NULL);
+	json_text(json, "core_type", pmcshim_machine_pmu(&info->machine, type));
 	json_text(json, "name", pmcshim_pmu_name(pmu));
 	json_text(json, "vendor", core->vendor == PMCSHIM_VENDOR_AMD ? "amd" : "intel");
 	json_u64(json, "family", core->family);
 	json_u64(json, "model", core->model);
 	json_u64(json, "stepping", core->stepping);
 	json_text(json, "cpus", cpus);
-	json_u64(json, "version", core->version);
+	json_u64(json, "pmu_version", core->version);
 	json_u64(json, "general_width", core->general_width);
 	json_u64(json, "fixed_width", core->fixed_width);
 	json_counters(json, "counters", core->counters);
@@ -249,11 +271,37 @@ static void json_core(struct json *json, const struct info *info, unsigned int t
 	free(cpus);
 }
 
+static void json_set(struct json *json, const struct info *info,
+		     const struct pmcshim_netlink_set *set)
+{
+	char *cpus = set->scope == PMCSHIM_SCOPE_CPUS ? hardware_cpus(&set->cpus) : NULL;
+
+	json_map(json, NULL);
+	json_u64(json, "id", set->id);
+	json_u64(json, "uid", set->uid);
+	json_u64(json, "owner", set->pid);
+	json_text(json, "target", scope_name(set));
+	json_u64_if(json, "pid", !cpus, set->target);
+	json_u64_if(json, "threads", !cpus, set->threads);
+	json_text(json, "cpus", cpus);
+	json_bits(json, "flags", set_flags, set->flags);
+	json_list(json, "events");
+	for (unsigned int i = 0; i < set->nr_events; i++) {
+		char *name = name_event(&info->machine, &set->events[i]);
+
+		json_text(json, NULL, name);
+		free(name);
+	}
+	json_end(json);
+	json_end(json);
+	free(cpus);
+}
+
 static void json_info(struct output *out, const struct info *info)
 {
 	struct json json = { .file = out->file };
 
-	json_map(&json, NULL);
+	json_document(&json);
 	json_text(&json, "no_pmu", info->machine.nr_types ? NULL : info->machine.no_pmu);
 	json_list(&json, "core_types");
 	for (unsigned int i = 0; i < info->machine.nr_types; i++)
@@ -262,7 +310,10 @@ static void json_info(struct output *out, const struct info *info)
 	json_bool(&json, "watchdog", watchdog_is_on());
 	json_bool(&json, "module", info->netlink);
 	json_bool(&json, "leased", info->caps.flags & PMCSHIM_INFO_LEASED);
-	table_json(info->sets, &json, "sets");
+	json_list(&json, "sets");
+	for (size_t i = 0; i < info->nr_sets; i++)
+		json_set(&json, info, &info->sets[i]);
+	json_end(&json);
 	json_end(&json);
 }
 
@@ -273,7 +324,7 @@ int cmd_info(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	struct info info = { .sets = table_new(set_columns, ARRAY_SIZE(set_columns)) };
+	struct info info = {};
 	struct pmcshim_error err;
 	struct output *out;
 	bool json = false;
@@ -289,7 +340,7 @@ int cmd_info(int argc, char **argv)
 	info.netlink = hardware_connect(&info.machine, &info.caps, &info.why_not);
 	if (!info.netlink)
 		info.machine = *pmcshim_machine_host();
-	else if (pmcshim_netlink_sets(info.netlink, add_set, &info, &err))
+	else if (pmcshim_netlink_sets(info.netlink, keep_set, &info, &err))
 		die("%s", err.message);
 
 	out = output_open(NULL, STDOUT_FILENO);
@@ -297,7 +348,7 @@ int cmd_info(int argc, char **argv)
 		json_info(out, &info);
 	else
 		print_info(out, &info);
-	table_free(info.sets);
+	free(info.sets);
 	if (info.netlink)
 		pmcshim_netlink_close(info.netlink);
 	return output_close(out, info.machine.nr_types ? 0 : EXIT_NEGATIVE);

@@ -62,6 +62,12 @@ void json_map(struct json *json, const char *key)
 	begin_container(json, key, '{', '}');
 }
 
+void json_document(struct json *json)
+{
+	json_map(json, NULL);
+	json_u64(json, "version", JSON_VERSION);
+}
+
 void json_list(struct json *json, const char *key)
 {
 	begin_container(json, key, '[', ']');
@@ -92,13 +98,10 @@ void json_textf(struct json *json, const char *key, const char *format, ...)
 {
 	va_list args;
 	char *value;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&value, format, args);
+	value = xvasprintf(format, args);
 	va_end(args);
-	if (length < 0)
-		die("out of memory");
 	json_text(json, key, value);
 	free(value);
 }
@@ -121,6 +124,14 @@ void json_u64(struct json *json, const char *key, uint64_t value)
 {
 	begin_member(json, key);
 	fprintf(json->file, "%" PRIu64, value);
+}
+
+void json_u64_if(struct json *json, const char *key, bool known, uint64_t value)
+{
+	if (known)
+		json_u64(json, key, value);
+	else
+		json_none(json, key);
 }
 
 void json_i64(struct json *json, const char *key, int64_t value)

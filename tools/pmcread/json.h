@@ -5,11 +5,11 @@
  *
  *	struct json json = { .file = out->file };
  *
- *	json_map(&json, NULL);
+ *	json_document(&json);
  *	json_u64(&json, "value", 1);
  *	json_end(&json);
  *
- * @key is NULL at the top and inside an array. The last json_end() writes a newline.
+ * @key is NULL inside an array. The last json_end() writes a newline.
  * No name here may be one of jansson's: pmcread links it, and it would call ours.
  */
 #ifndef PMCREAD_JSON_H
@@ -19,6 +19,8 @@
 
 #include "pmcread.h"
 
+/* Changes only if a field is removed, or changes its meaning. */
+#define JSON_VERSION	1
 #define JSON_MAX_DEPTH	16
 
 struct json {
@@ -31,6 +33,8 @@ struct json {
 	char closers[JSON_MAX_DEPTH];
 };
 
+/* Begin the outermost object, with its version. */
+void json_document(struct json *json);
 void json_map(struct json *json, const char *key);
 void json_list(struct json *json, const char *key);
 void json_end(struct json *json);
@@ -40,6 +44,7 @@ void json_textf(struct json *json, const char *key, const char *format, ...) PRI
 void json_texts(struct json *json, const char *key, char *const values[]);	/* up to NULL */
 void json_hex(struct json *json, const char *key, uint64_t value);		/* "0x410" */
 void json_u64(struct json *json, const char *key, uint64_t value);
+void json_u64_if(struct json *json, const char *key, bool known, uint64_t value);	/* or null */
 void json_i64(struct json *json, const char *key, int64_t value);
 void json_double(struct json *json, const char *key, double value);	/* null unless finite */
 void json_bool(struct json *json, const char *key, bool value);

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include "pmcread.h"
 #include "signals.h"
 
-#define NS_PER_MS	1000000
+static struct rlimit inherited_files;
 
 uint64_t now_ns(void)
 {
@@ -20,6 +21,31 @@ uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+void raise_file_limit(void)
+{
+	rlim_t most;
+
+	if (inherited_files.rlim_max || getrlimit(RLIMIT_NOFILE, &inherited_files))
+		return;
+	most = inherited_files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most });
+}
+
+bool launch_rewind_input(void)
+{
+	static off_t start = -1;
+	struct stat input;
+
+	if (fstat(STDIN_FILENO, &input))
+		return true;
+	if (!S_ISREG(input.st_mode))
+		return !S_ISFIFO(input.st_mode);
+	start = start < 0 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : lseek(STDIN_FILENO, start, SEEK_SET);
+	if (start < 0)
+		die("cannot rewind standard input for the next run: %m");
+	return true;
 }
 
 /* The gate carries one byte in, and exec's errno out. A good exec closes it. */
@@ -31,6 +57,8 @@ static NO_RETURN void run_child(int gate, char *const argv[])
 	if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
 		_exit(EXIT_TOOL);
 	signals_restore();
+	if (inherited_files.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &inherited_files);
 	execvp(argv[0], argv);
 	error = errno;
 	send(gate, &error, sizeof(error), MSG_NOSIGNAL);
@@ -128,7 +156,7 @@ static void take_signals(struct launch *launch)
 
 enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
 {
-	uint64_t deadline = timeout_ms < 0 ? 0 : now_ns() + (uint64_t)timeout_ms * NS_PER_MS;
+	uint64_t deadline = timeout_ms < 0 ? 0 : now_ns() + timeout_ms * NS_PER_MS;
 
 	while (!launch->done) {
 		struct pollfd fds[] = {

@@ -54,6 +54,16 @@ void launch_cancel(struct launch *launch);
  */
 enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
 
+/*
+ * Call before each run of a command that is run several times, so that all get the same input.
+ * False if they cannot, since it is a pipe.
+ */
+bool launch_rewind_input(void);
+/* Allow pmcread as many descriptors as it can have. Commands keep the limit that it was given. */
+void raise_file_limit(void);
+
+#define NS_PER_MS	1000000ULL
+
 /* CLOCK_MONOTONIC, in nanoseconds. */
 uint64_t now_ns(void);
 

@@ -45,7 +45,6 @@ struct listing {
 	char **words;
 	bool all;
 	struct table *table;
-	unsigned int nr_rows;
 	struct pmcshim_parsed parsed;
 };
 
@@ -168,7 +167,6 @@ static void add_entry(struct listing *listing, const struct entry *entry)
 	table_text(table, entry->leaves_out);
 	table_text(table, *err.message ? err.message : NULL);
 	table_text(table, summary);
-	listing->nr_rows++;
 }
 
 static void add_portables(struct listing *listing)
@@ -230,7 +228,7 @@ static void add_natives(struct listing *listing)
 static void add_cpus(struct listing *listing)
 {
 	static const struct column columns[] = {
-		{ "name", "Name", 0 }, { "cpu", "CPU", 0 }, { "counters", "Counters", 0 },
+		{ "name", "Name", 0 }, { "processor", "CPU", 0 }, { "counters", "Counters", 0 },
 	};
 	struct pmcshim_machine machine;
 	char name[TITLE_SIZE];
@@ -248,7 +246,6 @@ static void add_cpus(struct listing *listing)
 		table_text(listing->table, name);
 		table_text(listing->table, title_of(&machine, -1));
 		table_text(listing->table, counters);
-		listing->nr_rows++;
 	}
 }
 
@@ -289,14 +286,14 @@ static void print(const struct listing *listing, struct output *out, enum format
 	struct json json = { .file = out->file };
 
 	if (format != FORMAT_JSON) {
-		if (listing->nr_rows || format == FORMAT_CSV)
+		if (table_rows(listing->table) || format == FORMAT_CSV)
 			table_print(listing->table, out, format);
 		return;
 	}
-	json_map(&json, NULL);
+	json_document(&json);
 	if (!cpus)
-		json_text(&json, "cpu", title_of(&listing->subject.machine, -1));
-	table_json(listing->table, &json, cpus ? "cpus" : "events");
+		json_text(&json, "processor", title_of(&listing->subject.machine, -1));
+	table_json(listing->table, &json, cpus ? "processors" : "events");
 	json_end(&json);
 }
 
@@ -321,7 +318,7 @@ int cmd_list(int argc, char **argv)
 	const char *cpu = NULL, *path = NULL;
 	unsigned int kinds = 0;
 	struct output *out;
-	bool cpus = false;
+	bool cpus = false, found;
 	int option;
 
 	while ((option = next_option(argc, argv, "ao:h", options)) != -1) {
@@ -348,9 +345,10 @@ int cmd_list(int argc, char **argv)
 	else
 		add_events(&listing, cpu, kinds ?: ~0U);
 	print(&listing, out, format, cpus);
+	found = table_rows(listing.table);
 	table_free(listing.table);
-	if (!listing.nr_rows)
+	if (!found)
 		complain("nothing matches%s", listing.all || cpus ? "" :
 			 "; --all also lists what cannot be counted");
-	return output_close(out, listing.nr_rows ? 0 : EXIT_NEGATIVE);
+	return output_close(out, found ? 0 : EXIT_NEGATIVE);
 }

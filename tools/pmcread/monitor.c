@@ -55,13 +55,10 @@ static void print_line(const struct monitor *monitor, const struct kind *kind, i
 		fprintf(json.file, "%s\n", kind->meaning);
 		return;
 	}
-	json_map(&json, NULL);
+	json_document(&json);
 	json_textf(&json, "time", "%s.%06ldZ", seconds, now.tv_nsec / 1000);
 	json_text(&json, "notice", kind->name);
-	if (cpu >= 0)
-		json_i64(&json, "cpu", cpu);
-	else
-		json_none(&json, "cpu");
+	json_u64_if(&json, "cpu", cpu >= 0, cpu);
 	json_end(&json);
 }
 

@@ -89,5 +89,12 @@ unsigned int option_backend(const char *text)
 
 const char *backend_name(unsigned int backend)
 {
-	return backends[backend];
+	return backend < ARRAY_SIZE(backends) ? backends[backend] : NULL;
+}
+
+void option_cpus(const char **cpus, const char *text)
+{
+	if (*cpus)
+		die_usage("give -C once, with a list such as 0,2-3");
+	*cpus = text;
 }

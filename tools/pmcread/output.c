@@ -31,15 +31,19 @@ static void remove_all_unused(void)
 		remove_if_unused(out);
 }
 
+static void drop_old_contents(struct output *out)
+{
+	if (out->stale && ftruncate(out->fd, 0))
+		out->error = errno;
+	out->stale = false;
+}
+
 static ssize_t write_all(void *cookie, const char *data, size_t size)
 {
 	struct output *out = cookie;
 	size_t done = 0;
 
-	if (out->stale && ftruncate(out->fd, 0))
-		out->error = errno;
-	out->stale = false;
-
+	drop_old_contents(out);
 	while (done < size && !out->error) {
 		struct pollfd room = { .fd = out->fd, .events = POLLOUT };
 		ssize_t written = write(out->fd, data + done, size - done);
@@ -108,6 +112,15 @@ struct output *output_open(const char *path, int fallback)
 	return out;
 }
 
+void output_protect(const struct output *out, const char *input)
+{
+	struct stat from, to;
+
+	if (!stat(input, &from) && !fstat(out->fd, &to) && from.st_dev == to.st_dev &&
+	    from.st_ino == to.st_ino)
+		die("the report would go to its own input, %s; name another file", input);
+}
+
 bool output_flush(struct output *out)
 {
 	fflush(out->file);
@@ -119,14 +132,18 @@ int output_close(struct output *out, int status)
 	struct output **link = &open_outputs;
 
 	fclose(out->file);
+	/* An empty answer must not leave an earlier one in its place. */
+	if (status <= EXIT_NEGATIVE)
+		drop_old_contents(out);
 	remove_if_unused(out);
 	if (out->fd > STDERR_FILENO && close(out->fd) && !out->error)
 		out->error = errno;
-	if (out->error) {
+	/* A reader such as head leaves early on purpose. */
+	if (out->error && out->error != EPIPE)
 		complain("the report is incomplete: writing to %s failed: %s", out->name,
 			 strerror(out->error));
+	if (out->error)
 		status = EXIT_TOOL;
-	}
 	while (*link != out)
 		link = &(*link)->next;
 	*link = out->next;

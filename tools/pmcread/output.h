@@ -31,13 +31,15 @@ struct output {
 
 /*
  * Open @path, or the descriptor @fallback if it is NULL; "-" is stdout. Dies on failure.
- * The file keeps its contents until the first byte is written. If pmcread exits before
- * that, a file that this call created is removed.
+ * The file keeps its contents until the first byte is written, or it is closed with an answer.
+ * If pmcread fails before that, a file that this call created is removed.
  */
 struct output *output_open(const char *path, int fallback);
+/* Die if the report would replace the file at @input. */
+void output_protect(const struct output *out, const char *input);
 /* False once any write has failed. */
 bool output_flush(struct output *out);
-/* Returns @status; after a failed write, says so and returns EXIT_TOOL. */
+/* Returns @status, or EXIT_TOOL after a failed write. */
 int output_close(struct output *out, int status);
 
 #endif

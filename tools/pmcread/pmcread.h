@@ -4,6 +4,7 @@
 #define PMCREAD_H
 
 #include <getopt.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,6 +47,7 @@ void *xcalloc(size_t n, size_t size);
 void *xreallocarray(void *old, size_t n, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
+char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0);
 
 /*
  * getopt_long() that dies on an unknown option or a missing value. Start @shorts with '+' if
@@ -61,10 +63,27 @@ bool parse_number(const char *text, uint64_t *value);
 uint64_t option_number(const char *option, const char *text, uint64_t min, uint64_t max);
 /* The index of @text in the NULL-terminated @choices, or die listing them. */
 unsigned int option_choice(const char *option, const char *text, const char *const choices[]);
-/* The value of --backend, as an enum pmcshim_backend, and the reverse. */
+/* The value of --backend, as an enum pmcshim_backend, and the reverse, which may be NULL. */
 unsigned int option_backend(const char *text);
 const char *backend_name(unsigned int backend);
+/* Keep the value of -C in *@cpus; dies if it was given already. */
+void option_cpus(const char **cpus, const char *text);
 /* Append the value of one -e, a list or @FILE, to the allocated *@list, which may be NULL. */
 void option_events(char **list, const char *text);
+
+/* PMCSHIM_MODE_* in a word, or NULL for none. */
+static inline const char *modes_name(unsigned int modes)
+{
+	static const char *const names[] = { NULL, "user", "kernel", "user+kernel" };
+
+	return names[modes % ARRAY_SIZE(names)];
+}
+
+static inline int compare_u64(const void *a, const void *b)
+{
+	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+
+	return (left > right) - (left < right);
+}
 
 #endif

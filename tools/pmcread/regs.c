@@ -206,7 +206,7 @@ int cmd_regs(int argc, char **argv)
 		if (option == 'h')
 			show_help(help);
 		if (option == 'C')
-			dump.cpu_list = optarg;
+			option_cpus(&dump.cpu_list, optarg);
 		else
 			option_format(&format, option == 'j' ? FORMAT_JSON : FORMAT_CSV);
 	}
@@ -223,7 +223,7 @@ int cmd_regs(int argc, char **argv)
 	if (format == FORMAT_JSON) {
 		struct json json = { .file = out->file };
 
-		json_map(&json, NULL);
+		json_document(&json);
 		table_json(dump.table, &json, "registers");
 		json_end(&json);
 	} else {

@@ -4,7 +4,11 @@
 
 #include "pmcread.h"
 #include "core/device.h"
+#include "events/cores.h"
+#include "events/portable.h"
 #include "subject.h"
+
+#define RETIRED_MISSES	0x00c5
 
 /* A guest without a PMU still has a CPU model, whose events can be listed and encoded. */
 static void imagine_pmu(struct subject *subject, const struct pmcshim_machine *host)
@@ -61,6 +65,17 @@ static void add_sentence(char *buffer, size_t size, const char *sentence)
 		pmcshim_append(buffer, size, "%s%s", *buffer ? "; " : "", sentence);
 }
 
+/* A model's name does not tell whether a machine has the erratum. Only its CPUID does. */
+static const char *describe_aaj80(const struct pmcshim_pmu *pmu, __u64 config)
+{
+	if (!(pmcshim_core_kinds(pmu) & NHM) ||
+	    config != pmcshim_portable_config(pmcshim_portable_find("branch-misses"), pmu))
+		return NULL;
+	if (config == RETIRED_MISSES)
+		return "where CPUID reports erratum AAJ80, 0xc5 is refused and branch-misses is 0x7f89";
+	return "CPUID reports erratum AAJ80, so branch-misses counts executed mispredictions, speculative ones too";
+}
+
 void describe_doubts(char *buffer, size_t size, const struct pmcshim_parsed *parsed,
 		     const struct pmcshim_machine *machine)
 {
@@ -80,6 +95,9 @@ void describe_doubts(char *buffer, size_t size, const struct pmcshim_parsed *par
 			if (ruling->verdict == PMCSHIM_VERDICT_UNLISTED && !ruling->note)
 				add_sentence(buffer, size, sentence);
 			add_sentence(buffer, size, ruling->note);
+			add_sentence(buffer, size,
+				     describe_aaj80(&machine->types[type],
+						    parsed->parts[i].event.on[type].config));
 		}
 	}
 	for_each_type(type, all_types(machine) & ~first->core_types) {

@@ -17,7 +17,7 @@ void subject_find(struct subject *subject, const char *cpu);
 const char *verdict_name(enum pmcshim_verdict verdict);
 /*
  * Say in @buffer what a user should know about an event that was not refused: why it is
- * unlisted, and which core types lack it. It is left empty if there is nothing.
+ * unlisted, an erratum, and which core types lack it. It is left empty if there is nothing.
  */
 void describe_doubts(char *buffer, size_t size, const struct pmcshim_parsed *parsed,
 		     const struct pmcshim_machine *machine);

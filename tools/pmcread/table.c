@@ -95,19 +95,21 @@ void table_textf(struct table *table, const char *format, ...)
 {
 	struct cell cell = { .kind = CELL_TEXT };
 	va_list args;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&cell.text, format, args);
+	cell.text = xvasprintf(format, args);
 	va_end(args);
-	if (length < 0)
-		die("out of memory");
 	add(table, cell);
 }
 
 void table_u64(struct table *table, uint64_t value)
 {
 	add(table, (struct cell){ .kind = CELL_COUNT, .count = value });
+}
+
+void table_u64_if(struct table *table, bool known, uint64_t value)
+{
+	add(table, (struct cell){ .kind = known ? CELL_COUNT : CELL_NULL, .count = value });
 }
 
 void table_id(struct table *table, int64_t value)

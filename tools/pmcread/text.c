@@ -123,13 +123,10 @@ void text_append(char **text, const char *separator, const char *format, ...)
 {
 	char *old = *text, *tail;
 	va_list args;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&tail, format, args);
+	tail = xvasprintf(format, args);
 	va_end(args);
-	if (length < 0)
-		die("out of memory");
 	*text = xasprintf("%s%s%s", old ?: "", old ? separator : "", tail);
 	free(old);
 	free(tail);

@@ -353,7 +353,7 @@ bool doctor_diagnose(struct output *out, enum format format)
 	gather(&facts);
 	backend = facts.module.counts ? "module" : facts.perf.counts ? "perf" : NULL;
 	if (format == FORMAT_JSON) {
-		json_map(&json, NULL);
+		json_document(&json);
 		json_text(&json, "backend", backend);
 		json_list(&json, "checks");
 	}

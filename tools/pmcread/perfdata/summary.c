@@ -22,13 +22,6 @@ const char *summary_mode(const struct summary *summary)
 	return summary->mode < ARRAY_SIZE(modes) ? modes[summary->mode].name : NULL;
 }
 
-const char *summary_privilege(const struct summary *summary)
-{
-	if (!(summary->modes & PMCSHIM_MODE_KERNEL))
-		return "user";
-	return summary->modes & PMCSHIM_MODE_USER ? "user+kernel" : "kernel";
-}
-
 void summary_filters(const struct summary *summary, const char *names[5])
 {
 	if (summary->content & PMCSHIM_SAMPLER_LOADS)
@@ -63,8 +56,8 @@ void summary_print(FILE *file, const struct summary *summary, const char *event)
 
 	fputs("event    ", file);
 	text_put(file, event);
-	fprintf(file, ", %s mode, %s back end\n", summary_privilege(summary),
-		summary->backend == PMCSHIM_BACKEND_PERF ? "perf" : "module");
+	fprintf(file, ", %s mode, %s back end\n", modes_name(summary->modes) ?: "unknown",
+		backend_name(summary->backend) ?: "unknown");
 	fprintf(file, "mode     %s", mode->phrase);
 	print_number(file, ", period ", summary->period, "");
 	if (summary->jitter)

@@ -10,9 +10,8 @@
 
 #define SUMMARY_MAX_WARNINGS	12
 
-/* These give the words of JSON; the mode's is NULL if it is unknown. */
+/* The mode's word in JSON, or NULL if it is unknown. */
 const char *summary_mode(const struct summary *summary);
-const char *summary_privilege(const struct summary *summary);
 /* Stores the names of the filters, at most 4, and a NULL. */
 void summary_filters(const struct summary *summary, const char *names[5]);
 /* Whether hits were filtered out, so that a miss rate would mean nothing. */

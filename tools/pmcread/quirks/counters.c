@@ -3,19 +3,31 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "events/cores.h"
 #include "lab.h"
 
 #define INSTRUCTIONS	0x00c0	/* on both vendors */
+#define INTEL		PMCSHIM_VENDOR_INTEL
+#define AMD		PMCSHIM_VENDOR_AMD
 
-/* Events that the mixed workload excites, and that some models keep to a few counters. */
+/* Events that the mixed workload excites, on the models that list them. */
 static const struct {
 	unsigned int vendor;
 	uint64_t config;
-} constrained[] = {
-	{ PMCSHIM_VENDOR_INTEL, 0x0f40 },	/* Nehalem's first-level loads */
-	{ PMCSHIM_VENDOR_INTEL, 0x0151 },	/* first-level replacements */
-	{ PMCSHIM_VENDOR_INTEL, 0x0148 },	/* pending first-level misses */
-	{ PMCSHIM_VENDOR_INTEL, 0x81d0 },	/* retired loads */
+	uint64_t only_on;	/* where other cores give the code another meaning */
+} excited[] = {
+	{ INTEL, 0x003c, 0 },				/* cycles */
+	{ INTEL, 0x00c4, 0 },				/* branches */
+	{ INTEL, 0x0110, NHM | WSM | SNB | IVB },	/* x87 arithmetic */
+	{ INTEL, 0x01c7, 0 },				/* one kind of SSE arithmetic */
+	{ INTEL, 0x0f40, NHM },				/* first-level loads */
+	{ INTEL, 0x0151, 0 },				/* first-level replacements */
+	{ INTEL, 0x0148, 0 },				/* pending first-level misses */
+	{ INTEL, 0x81d0, 0 },				/* retired loads */
+	{ AMD, 0x0076, 0 },				/* cycles */
+	{ AMD, 0x00c2, 0 },				/* branches */
+	{ AMD, 0x0103, 0 },				/* SSE additions */
+	{ AMD, 0x0129, 0 },				/* dispatched loads */
 };
 
 struct survey {
@@ -30,7 +42,7 @@ static uint64_t testable(const struct lab *lab)
 	return lab->pmu->core.counters & ~(lab->pmu->core.withheld | lab->pmu->core.foreign);
 }
 
-/* Counters that failed the module's probe have been tried already, and stay at 0. */
+/* The module keeps a counter that failed its probe: that one is silent, and has no figure. */
 static int survey_counters(struct lab *lab, struct finding *finding, struct probe probe,
 			   uint64_t counters, struct survey *survey)
 {
@@ -40,8 +52,12 @@ static int survey_counters(struct lab *lab, struct finding *finding, struct prob
 		int ret;
 
 		probe.counters = 1ULL << counter;
-		ret = lab->pmu->core.broken & probe.counters ? 0 : lab_count(lab, &probe, &spread);
-		if (ret && lab->err.reason != PMCSHIM_REASON_NO_COUNTER) {
+		if (lab->pmu->core.broken & probe.counters)
+			continue;
+		ret = lab_count(lab, &probe, &spread);
+		if (ret && lab->err.reason == PMCSHIM_REASON_NO_COUNTER)
+			continue;
+		if (ret) {
 			finding_skip(finding, lab->err.message);
 			return ret;
 		}
@@ -113,7 +129,7 @@ static void test_hosts(struct lab *lab, const char *name, const struct pmcshim_e
 static void test_others(struct lab *lab, const char *name, const struct pmcshim_encoding *encoding)
 {
 	struct pmcshim_ruling ruling = lab_rule(lab, encoding);
-	uint64_t usable = pmcshim_pmu_usable(lab->pmu) & GENERAL_COUNTERS;
+	uint64_t usable = pmcshim_pmu_usable(lab->pmu) & GENERAL_COUNTERS_MASK;
 	uint64_t others = usable & ~ruling.need.counters, counting;
 	struct probe probe = { *encoding, 0, true };
 	struct survey survey = {};
@@ -155,16 +171,16 @@ static void test_users_events(struct lab *lab, const char *experiment, test_fn *
 	pmcshim_program_free(program);
 }
 
-static void test_constrained_events(struct lab *lab, test_fn *test)
+static void test_excited_events(struct lab *lab, test_fn *test)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(constrained); i++) {
-		struct pmcshim_encoding encoding = { .config = constrained[i].config };
+	for (size_t i = 0; i < ARRAY_SIZE(excited); i++) {
+		struct pmcshim_encoding encoding = { .config = excited[i].config };
 		struct pmcshim_ruling ruling = lab_rule(lab, &encoding);
 		char *name;
 
-		if (constrained[i].vendor != lab->pmu->core.vendor ||
-		    ruling.verdict != PMCSHIM_VERDICT_LISTED ||
-		    !(testable(lab) & GENERAL_COUNTERS & ~ruling.need.counters))
+		if (excited[i].vendor != lab->pmu->core.vendor ||
+		    (excited[i].only_on && !(excited[i].only_on & pmcshim_core_kinds(lab->pmu))) ||
+		    ruling.verdict != PMCSHIM_VERDICT_LISTED)
 			continue;
 		name = hardware_event(&lab->machine, lab->type, &encoding);
 		test(lab, name, &encoding);
@@ -179,7 +195,7 @@ void test_counters(struct lab *lab)
 		return;
 	}
 	test_hosts(lab, "instructions", &(struct pmcshim_encoding){ .config = INSTRUCTIONS });
-	test_constrained_events(lab, test_hosts);
+	test_excited_events(lab, test_hosts);
 }
 
 void test_constraints(struct lab *lab)
@@ -187,5 +203,5 @@ void test_constraints(struct lab *lab)
 	if (lab->events)
 		test_users_events(lab, "constraint", test_others);
 	else
-		test_constrained_events(lab, test_others);
+		test_excited_events(lab, test_others);
 }

@@ -41,13 +41,11 @@ void finding_figure(struct finding *finding, const char *name, int64_t value)
 void finding_result(struct finding *finding, const char *result, const char *expected,
 		    const char *format, ...)
 {
-	char detail[sizeof(struct pmcshim_error)];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(detail, sizeof(detail), format, args);
+	finding->detail = xvasprintf(format, args);
 	va_end(args);
-	finding->detail = xstrdup(detail);
 	finding->result = xstrdup(result);
 	finding->expected = expected ? xstrdup(expected) : NULL;
 	finding->judgement = !expected ? NO_CLAIM : !strcmp(result, expected) ? AGREES : DIFFERS;
@@ -158,7 +156,8 @@ static void print_ktap(const struct lab *lab, FILE *file)
 		fprintf(file, "ok %u %s ", n, finding->experiment);
 		put_description(file, finding->event);
 		if (lab->machine.nr_types > 1)
-			fprintf(file, " on core type %u", finding->core_type);
+			fprintf(file, " on %s",
+				pmcshim_machine_pmu(&lab->machine, finding->core_type));
 		fputs(proved ? ": " : " # SKIP ", file);
 		text_put(file, proved ? finding->result : finding->detail);
 		fputc('\n', file);
@@ -169,7 +168,7 @@ static void print_json(const struct lab *lab, FILE *file)
 {
 	struct json json = { .file = file };
 
-	json_map(&json, NULL);
+	json_document(&json);
 	json_list(&json, "experiments");
 	for (const struct finding *finding = lab->findings; finding; finding = finding->next) {
 		json_map(&json, NULL);
@@ -178,7 +177,8 @@ static void print_json(const struct lab *lab, FILE *file)
 		json_text(&json, "result", finding->result);
 		json_text(&json, "expected", finding->expected);
 		json_text(&json, "verdict", judgements[finding->judgement]);
-		json_u64(&json, "core_type", finding->core_type);
+		json_text(&json, "core_type",
+			  pmcshim_machine_pmu(&lab->machine, finding->core_type));
 		json_text(&json, "detail", finding->detail);
 		json_map(&json, "measured");
 		for (unsigned int i = 0; i < finding->nr_figures; i++)

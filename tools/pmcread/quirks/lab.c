@@ -14,13 +14,6 @@
 #define MIXED_ROUNDS	5000
 #define TRIES		3
 
-int compare_u64(const void *a, const void *b)
-{
-	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-
-	return (left > right) - (left < right);
-}
-
 struct pmcshim_program *lab_compile(const struct lab *lab, const char *text)
 {
 	unsigned int flags = PMCSHIM_OPEN_MULTIPLEX | PMCSHIM_OPEN_NO_SPLIT |
@@ -121,6 +114,7 @@ static int count_command(struct lab *lab, const struct probe *probe, uint64_t *c
 	struct launch launch;
 	int ret;
 
+	launch_rewind_input();
 	launch_prepare(&launch, lab->command);
 	ret = open_probe(lab, probe, launch.pid, &set);
 	if (ret) {

@@ -99,8 +99,6 @@ struct spread {
 /* Count the user's command, or else the built-in mixed workload, a few times. */
 int lab_count(struct lab *lab, const struct probe *probe, struct spread *spread);
 
-int compare_u64(const void *a, const void *b);
-
 #define NEEDS_ALLOW_REFUSED	"needs --allow-refused"
 /* Fewer events than this are noise: the workload does not excite the event. */
 #define MIN_SIGNAL		1000

@@ -130,6 +130,12 @@ static char *name_pair(const struct lab *lab, const struct pmcshim_encoding *a,
 	return name;
 }
 
+static bool is_listed(const struct lab *lab, uint64_t config)
+{
+	return lab_rule(lab, &(struct pmcshim_encoding){ .config = config }).verdict ==
+	       PMCSHIM_VERDICT_LISTED;
+}
+
 static void test_built_in(struct lab *lab, const struct pair *pair)
 {
 	struct pmcshim_encoding a = { .config = pair->event | pair->a << 8 };
@@ -139,9 +145,9 @@ static void test_built_in(struct lab *lab, const struct pair *pair)
 	if (pair->vendor != lab->pmu->core.vendor)
 		return;
 	/* On a CPU that the tables lack, any result is news. */
-	if (lab->pmu->model && (lab_rule(lab, &a).verdict != PMCSHIM_VERDICT_LISTED ||
-				lab_rule(lab, &b).verdict != PMCSHIM_VERDICT_LISTED ||
-				!expectation(lab->pmu, a.config, b.config)))
+	if (lab->pmu->model &&
+	    (!is_listed(lab, a.config) || !is_listed(lab, b.config) ||
+	     !(expectation(lab->pmu, a.config, b.config) || is_listed(lab, a.config | b.config))))
 		return;
 	name = name_pair(lab, &a, &b);
 	test_pair(lab, name, a, b);

@@ -24,6 +24,9 @@ static const char help[] =
 
 enum { MASKS, COUNTERS, CONSTRAINT, WIDTH, WRITES, OVERCOUNT, SKID, IBS, NR_EXPERIMENTS };
 
+#define BY_EVENT	(1U << COUNTERS | 1U << CONSTRAINT)
+#define BY_WORKLOAD	(1U << MASKS | BY_EVENT)
+
 static const char *const names[NR_EXPERIMENTS + 1] = {
 	[MASKS] = "masks", [COUNTERS] = "counters", [CONSTRAINT] = "constraint", [WIDTH] = "width",
 	[WRITES] = "writes", [OVERCOUNT] = "overcount", [SKID] = "skid", [IBS] = "ibs",
@@ -36,6 +39,7 @@ static void (*const tests[NR_EXPERIMENTS])(struct lab *lab) = {
 };
 
 struct request {
+	unsigned int named;		/* by -x */
 	unsigned int experiments;
 	const char *output;
 	enum format format;
@@ -65,7 +69,7 @@ static void parse_options(struct lab *lab, struct request *request, int argc, ch
 			lab->allow_refused = true;
 			break;
 		case 'x':
-			request->experiments |= 1U << option_choice("-x", optarg, names);
+			request->named |= 1U << option_choice("-x", optarg, names);
 			break;
 		case PAIR:
 			if (lab->nr_pairs == MAX_PAIRS)
@@ -94,39 +98,41 @@ static void parse_options(struct lab *lab, struct request *request, int argc, ch
 
 static unsigned int choose_experiments(const struct lab *lab, unsigned int chosen)
 {
-	const unsigned int by_event = 1U << COUNTERS | 1U << CONSTRAINT;
-	const unsigned int by_workload = 1U << MASKS | by_event;
-
 	if (lab->nr_pairs)
 		chosen |= 1U << MASKS;
-	if (lab->events && !(chosen & by_event))
-		chosen |= by_event;
+	if (lab->events && !(chosen & BY_EVENT))
+		chosen |= BY_EVENT;
 	if (!lab->command[0])
 		return chosen ?: (1U << NR_EXPERIMENTS) - 1;
-	if (chosen && !(chosen & by_workload))
+	if (chosen && !(chosen & BY_WORKLOAD))
 		die_usage("only masks, counters and constraint can measure a command");
-	return chosen ?: by_workload;
+	return chosen ?: BY_WORKLOAD;
 }
 
-/*
- * Fail early if the PMU cannot be had. Taking the lease also makes the module probe each
- * counter, so the description that follows knows which are broken.
- */
-static void survey_machine(struct lab *lab, struct pmcshim_netlink_caps *caps)
+/* A set that counts nothing, and keeps the lease. Dies if the PMU cannot be had. */
+static struct pmcshim_set *hold_pmu(struct lab *lab)
 {
 	struct pmcshim_options options = {
 		.size = sizeof(options),
 		.flags = PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_MULTIPLEX | PMCSHIM_OPEN_USER_DEFAULT |
+			 PMCSHIM_OPEN_NO_RDPMC |
 			 (lab->allow_refused ? PMCSHIM_OPEN_ALLOW_REFUSED : 0),
 		.backend = PMCSHIM_BACKEND_MODULE,
 	};
-	struct pmcshim_netlink *netlink;
 	struct pmcshim_set *set;
 
 	if (pmcshim_open(&set, "r00c0", &options, &lab->err))
 		die("%s", lab->err.message);
-	netlink = hardware_connect(&lab->machine, caps, &lab->err);
-	pmcshim_close(set);
+	return set;
+}
+
+/* Taking the lease makes the module probe each counter, so its description knows the broken. */
+static void survey_machine(struct lab *lab, struct pmcshim_netlink_caps *caps)
+{
+	struct pmcshim_set *holder = hold_pmu(lab);
+	struct pmcshim_netlink *netlink = hardware_connect(&lab->machine, caps, &lab->err);
+
+	pmcshim_close(holder);
 	if (!netlink)
 		die("%s", lab->err.message);
 	pmcshim_netlink_close(netlink);
@@ -152,8 +158,22 @@ static bool pin_to(struct lab *lab, const struct pmcshim_cpus *cpus, int preferr
 	}
 }
 
+static void run_experiment(struct lab *lab, unsigned int index, bool named)
+{
+	/* These open a set for every count, and each would take the lease and probe anew. */
+	struct pmcshim_set *holder = BY_WORKLOAD >> index & 1 ? hold_pmu(lab) : NULL;
+	struct finding **first = lab->tail;
+
+	tests[index](lab);
+	pmcshim_close(holder);
+	/* One that was asked for must not pass by saying nothing. */
+	if (named && !*first)
+		finding_skip(lab_finding(lab, names[index], "all"),
+			     "there is nothing to measure on this core type");
+}
+
 static void run_experiments(struct lab *lab, const struct pmcshim_netlink_caps *caps,
-			    unsigned int experiments)
+			    const struct request *request)
 {
 	int first_cpu = sched_getcpu();
 
@@ -162,10 +182,10 @@ static void run_experiments(struct lab *lab, const struct pmcshim_netlink_caps *
 
 		lab->pmu = &lab->machine.types[lab->type];
 		for (unsigned int i = 0; i < NR_EXPERIMENTS; i++) {
-			if (!(experiments >> i & 1))
+			if (!(request->experiments >> i & 1))
 				continue;
 			if (pinned)
-				tests[i](lab);
+				run_experiment(lab, i, request->named >> i & 1);
 			else
 				finding_skip(lab_finding(lab, names[i], "all"),
 					     "no CPU of this core type is online and allowed");
@@ -182,13 +202,13 @@ int cmd_quirks(int argc, char **argv)
 	int status = 0;
 
 	parse_options(&lab, &request, argc, argv);
-	request.experiments = choose_experiments(&lab, request.experiments);
+	request.experiments = choose_experiments(&lab, request.named);
 	out = output_open(request.output, STDOUT_FILENO);
 	if (request.pause_watchdog)
 		watchdog_pause();
 
 	survey_machine(&lab, &caps);
-	run_experiments(&lab, &caps, request.experiments);
+	run_experiments(&lab, &caps, &request);
 	findings_print(&lab, out, request.format);
 
 	for (const struct finding *finding = lab.findings; finding; finding = finding->next)

@@ -139,10 +139,11 @@ static void open_banks(struct lab *lab, struct bank *general, struct bank *fixed
 
 	if (device < 0)
 		die("%s", lab->err.message);
-	*general = (struct bank){ "general counters", usable & GENERAL_COUNTERS, core->general_width,
-				  core->features & PMCSHIM_FEATURE_FULL_WRITES, 0, device };
-	*fixed = (struct bank){ "fixed counters", usable & ~GENERAL_COUNTERS, core->fixed_width,
-				true, 0, device };
+	*general = (struct bank){ "general counters", usable & GENERAL_COUNTERS_MASK,
+				  core->general_width, core->features & PMCSHIM_FEATURE_FULL_WRITES,
+				  0, device };
+	*fixed = (struct bank){ "fixed counters", usable & ~GENERAL_COUNTERS_MASK,
+				core->fixed_width, true, 0, device };
 }
 
 void test_width(struct lab *lab)

@@ -2,7 +2,6 @@
 /* pmcread record: sample a command, a process or CPUs into a perf.data file. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "launch.h"
@@ -26,7 +25,7 @@ static const char help[] =
 	"\n"
 	"  -e, --event EVENT     ibs_op//, ibs_op/cnt_ctl=0/, ibs_fetch//, cycles:u, ...\n"
 	"                        (default: IBS by dispatched ops on AMD, else cycles)\n"
-	"  -c, --period N        events between samples, at least 1024\n"
+	"  -c, --period N        events between samples, at least 1024; also --count\n"
 	"      --jitter N        draw each interval from period - N to period + N\n"
 	"  -g, --call-graph      record user call chains, by frame pointer\n"
 	"  -o, --output FILE     default perf.data; an earlier FILE becomes FILE.old\n"
@@ -34,7 +33,7 @@ static const char help[] =
 	"  -p, --pid PID         a running process, and what it starts\n"
 	"  -t, --tid TID         a running thread\n"
 	"  -a, --all-cpus        every CPU\n"
-	"  -C, --cpu LIST        these CPUs, such as 0,2-3\n"
+	"  -C, --cpu CPUS        these CPUs, such as 0,2-3\n"
 	"  -i, --no-inherit      do not follow child processes\n"
 	"  -m, --mmap-pages N    pages in each CPU's ring, a power of two (default 128)\n"
 	"      --backend NAME    auto, module or perf\n"
@@ -52,7 +51,7 @@ static const char help[] =
 
 struct session {
 	struct pmcshim_sampler_options options;
-	const char *event;
+	char *event;
 	const char *path;
 	bool force, quiet, no_inherit, attached, pause_watchdog;
 
@@ -106,7 +105,7 @@ static void attach(struct session *session, enum pmcshim_target target)
 {
 	if (session->attached &&
 	    (target != PMCSHIM_TARGET_CPUS || session->options.target != target))
-		die_usage("give only one of -p, -t, and -a or -C");
+		die_usage("choose one target: -p, -t, or -a and -C");
 	session->attached = true;
 	session->options.target = target;
 }
@@ -119,7 +118,7 @@ static void take_option(struct session *session, int option)
 	case 'e':
 		if (session->event)
 			die_usage("a recording holds one event; give -e once");
-		session->event = optarg;
+		option_events(&session->event, optarg);
 		break;
 	case 'c':
 		options->period = option_number("-c", optarg, PMCSHIM_MIN_PERIOD, INT32_MAX);
@@ -149,7 +148,7 @@ static void take_option(struct session *session, int option)
 		options->pid = (int)option_number(option == 'p' ? "-p" : "-t", optarg, 1, INT32_MAX);
 		break;
 	case 'C':
-		options->cpus = optarg;
+		option_cpus(&options->cpus, optarg);
 		attach(session, PMCSHIM_TARGET_CPUS);
 		break;
 	case 'a':
@@ -182,13 +181,9 @@ static void open_sampler(struct session *session)
 	struct pmcshim_sampler_options *options = &session->options;
 	const struct pmcshim_sampler_info *info;
 	struct pmcshim_error err;
-	struct rlimit files;
 
-	/* perf_event takes descriptors for each thread on each CPU. The command has forked. */
-	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	/* perf_event takes descriptors for each thread on each CPU. */
+	raise_file_limit();
 	if (session->attached) {
 		options->flags = PMCSHIM_OPEN_DISABLED;
 	} else {
@@ -369,6 +364,7 @@ int cmd_record(int argc, char **argv)
 	pmcshim_sampler_close(session.sampler);
 	dict_free(&session.files);
 	free(session.destination.path);
+	free(session.event);
 	if (has_failed(&session))
 		return EXIT_TOOL;
 	return session.launch.pid ? session.launch.status : 0;

@@ -91,18 +91,6 @@ static const struct kind *kind_of(const char *path)
 	    path, size || head.directory ? "not a recording" : "empty, not a recording");
 }
 
-static void protect_inputs(const struct report_request *request, const char *output)
-{
-	struct stat from, to;
-
-	if (!output || stat(output, &to))
-		return;
-	for (size_t i = 0; i < request->nr_inputs; i++)
-		if (!stat(request->inputs[i], &from) && from.st_dev == to.st_dev &&
-		    from.st_ino == to.st_ino)
-			die("-o would overwrite the input %s; name another file", request->inputs[i]);
-}
-
 enum { OPTION_JSON = 256, OPTION_CSV, OPTION_FOLDED, OPTION_ORDER, OPTION_SYMFS };
 
 static const struct option long_options[] = {
@@ -135,6 +123,8 @@ static const char *parse_options(struct report_request *request, int argc, char 
 			output = optarg;
 			break;
 		case 's':
+			if (request->sort)
+				die_usage("give --sort once, with commas between the keys");
 			request->sample_option = "--sort";
 			request->sort = optarg;
 			break;
@@ -183,7 +173,6 @@ int cmd_report(int argc, char **argv)
 		request.inputs[request.nr_inputs++] = "perf.data";
 
 	kind = kind_of(request.inputs[0]);
-	protect_inputs(&request, output);
 	request.out = output_open(output, STDOUT_FILENO);
 	status = kind->run(&request);
 	free(request.inputs);

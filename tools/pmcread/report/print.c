@@ -9,7 +9,6 @@
 #include "report/profile.h"
 #include "text.h"
 
-#define JSON_VERSION	1
 #define NR_BUCKETS	32	/* of latencies, by powers of two */
 #define BAR_WIDTH	40
 #define NUMBER		(COLUMN_RIGHT | COLUMN_SPARSE)
@@ -67,27 +66,19 @@ static void percent_cell(struct table *table, double share)
 		table_textf(table, "%.1f%%", 100 * share);
 }
 
-static void count_cell(struct table *table, bool known, uint64_t value)
-{
-	if (known)
-		table_u64(table, value);
-	else
-		table_null(table);
-}
-
 static void load_cells(const struct profile *profile, const struct row *row, struct table *table)
 {
 	table_u64(table, row->loads);
 	table_u64(table, row->stores);
-	count_cell(table, row->lookups || !row->loads, row->misses);
+	table_u64_if(table, row->lookups || !row->loads, row->misses);
 	table_double(table, miss_rate(profile, row), 6);
 	percent_cell(table, miss_rate(profile, row));
 	table_double(table, ratio(row->latency, row->timed), 1);
-	count_cell(table, row->timed, row->p50);
-	count_cell(table, row->timed, row->p99);
-	count_cell(table, row->tlb_lookups || !row->loads, row->tlb_misses);
+	table_u64_if(table, row->timed, row->p50);
+	table_u64_if(table, row->timed, row->p99);
+	table_u64_if(table, row->tlb_lookups || !row->loads, row->tlb_misses);
 	percent_cell(table, ratio(row->tlb_misses, row->tlb_lookups));
-	count_cell(table, row->tlb_lookups || !row->loads, row->page_walks);
+	table_u64_if(table, row->tlb_lookups || !row->loads, row->page_walks);
 	table_text(table, source_name(row->source));
 }
 
@@ -263,14 +254,6 @@ static void print_text(const struct profile *profile)
 	}
 }
 
-static void json_count(struct json *json, const char *key, bool known, uint64_t value)
-{
-	if (known)
-		json_u64(json, key, value);
-	else
-		json_none(json, key);
-}
-
 static const char *status_of(const struct profile *profile)
 {
 	const struct summary *summary = &profile->recording.summary;
@@ -288,30 +271,27 @@ static void json_header(const struct profile *profile, struct json *json)
 {
 	const struct recording *recording = &profile->recording;
 	const struct summary *summary = &recording->summary;
-	const char *filters[5], *backend = NULL;
+	const char *filters[5];
 	bool ours = summary->version;
 
-	if (ours)
-		backend = summary->backend == PMCSHIM_BACKEND_PERF ? "perf" : "module";
 	summary_filters(summary, filters);
-	json_u64(json, "version", JSON_VERSION);
 	json_text(json, "event", *recording->event ? recording->event : NULL);
-	json_text(json, "backend", backend);
+	json_text(json, "backend", ours ? backend_name(summary->backend) : NULL);
 	json_text(json, "mode", summary_mode(summary));
-	json_text(json, "privilege", ours ? summary_privilege(summary) : NULL);
-	json_count(json, "period", !recording->attr.freq, recording->attr.sample_period);
-	json_count(json, "jitter", ours, summary->jitter);
+	json_text(json, "modes", modes_name(summary->modes));
+	json_u64_if(json, "period", !recording->attr.freq, recording->attr.sample_period);
+	json_u64_if(json, "jitter", ours, summary->jitter);
 	json_texts(json, "filters", (char *const *)filters);
-	json_count(json, "min_latency", ours, summary->min_latency);
+	json_u64_if(json, "min_latency", ours, summary->min_latency);
 	json_text(json, "status", status_of(profile));
 	json_u64(json, "samples", profile->samples);
-	json_count(json, "taken", ours, summary->taken);
-	json_count(json, "delivered", ours, summary->delivered);
-	json_count(json, "filtered", ours, summary->filtered);
+	json_u64_if(json, "taken", ours, summary->taken);
+	json_u64_if(json, "delivered", ours, summary->delivered);
+	json_u64_if(json, "filtered", ours, summary->filtered);
 	json_u64(json, "lost", ours ? summary->lost : profile->lost);
-	json_count(json, "lost_task_records", ours, summary->lost_task_records);
+	json_u64_if(json, "lost_task_records", ours, summary->lost_task_records);
 	json_u64(json, "throttles", ours ? summary->throttles : profile->throttles);
-	json_count(json, "time_throttled", ours, summary->time_throttled);
+	json_u64_if(json, "throttled_ns", ours, summary->time_throttled);
 	json_texts(json, "warnings", profile->warnings ?: (char *[]){ NULL });
 }
 
@@ -326,13 +306,13 @@ static void json_memory(const struct profile *profile, struct json *json)
 	json_map(json, "memory");
 	json_u64(json, "loads", total->loads);
 	json_u64(json, "stores", total->stores);
-	json_count(json, "misses", total->lookups || !total->loads, total->misses);
+	json_u64_if(json, "misses", total->lookups || !total->loads, total->misses);
 	json_double(json, "miss_rate", miss_rate(profile, total));
 	json_double(json, "latency_mean", ratio(total->latency, total->timed));
-	json_count(json, "latency_p50", total->timed, total->p50);
-	json_count(json, "latency_p99", total->timed, total->p99);
-	json_count(json, "tlb_misses", total->tlb_lookups || !total->loads, total->tlb_misses);
-	json_count(json, "page_walks", total->tlb_lookups || !total->loads, total->page_walks);
+	json_u64_if(json, "latency_p50", total->timed, total->p50);
+	json_u64_if(json, "latency_p99", total->timed, total->p99);
+	json_u64_if(json, "tlb_misses", total->tlb_lookups || !total->loads, total->tlb_misses);
+	json_u64_if(json, "page_walks", total->tlb_lookups || !total->loads, total->page_walks);
 	json_map(json, "sources");
 	for (enum source source = SOURCE_L1; source < NR_SOURCES; source++)
 		if (profile->sources[source])
@@ -352,7 +332,7 @@ void profile_print(const struct profile *profile)
 	} else if (request->format == FORMAT_CSV) {
 		print_rows(profile, &profile->rows, NULL, NULL);
 	} else if (request->format == FORMAT_JSON) {
-		json_map(&json, NULL);
+		json_document(&json);
 		json_header(profile, &json);
 		json_memory(profile, &json);
 		print_rows(profile, &profile->rows, &json, "rows");

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/error.h"
+#include "launch.h"
 #include "perfdata/summary.h"
 #include "report/profile.h"
 
@@ -183,16 +183,13 @@ int report_samples(const struct report_request *request)
 	const char *path = request->inputs[0];
 	struct pmcshim_error err;
 	struct profile profile;
-	struct rlimit files;
 	int fd, ret;
 
 	if (request->nr_inputs > 1)
 		die_usage("recordings cannot be merged; give one at a time");
+	output_protect(request->out, path);
 	/* libdw keeps each sampled file open. */
-	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	raise_file_limit();
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		die("cannot open '%s': %s", path, strerror(errno));

@@ -9,7 +9,6 @@
 #include "table.h"
 
 #define MERGE_FORMAT	"pmcshim-regions-merged"
-#define MERGE_VERSION	1
 
 enum { CALLS, TIME_NS, FIRST_EVENT };
 
@@ -317,9 +316,8 @@ static void print_json(const struct merge *merge, FILE *file)
 	const struct pmcshim_region *region = merge->tree.root;
 	struct json json = { .file = file };
 
-	json_map(&json, NULL);
+	json_document(&json);
 	json_text(&json, "format", MERGE_FORMAT);
-	json_u64(&json, "version", MERGE_VERSION);
 	json_u64(&json, "reports", merge->nr_reports);
 	json_texts(&json, "errors", merge->errors);
 	json_list(&json, "regions");
@@ -359,6 +357,8 @@ int report_regions(const struct report_request *request)
 		die("out of memory");
 	for (size_t i = 0; i < request->nr_inputs; i++)
 		regions_list(request->inputs[i], &paths, &n);
+	for (size_t i = 0; i < n; i++)
+		output_protect(request->out, paths[i]);
 	add_files(&merge, paths, n);
 	note_missing_ranks(&merge);
 

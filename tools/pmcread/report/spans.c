@@ -4,13 +4,6 @@
 #include "pmcread.h"
 #include "report/spans.h"
 
-static int compare_edges(const void *a, const void *b)
-{
-	uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-
-	return (x > y) - (x < y);
-}
-
 /* Leaves lie between neighbouring edges, and are the nodes from nr_edges on. 0 is no node. */
 static size_t leaf_of(const struct spans *spans, uint64_t address)
 {
@@ -60,7 +53,7 @@ void spans_build(struct spans *spans, struct span *const *items, size_t n)
 		spans->edges[2 * i] = items[i]->start;
 		spans->edges[2 * i + 1] = items[i]->end;
 	}
-	qsort(spans->edges, 2 * n, sizeof(spans->edges[0]), compare_edges);
+	qsort(spans->edges, 2 * n, sizeof(spans->edges[0]), compare_u64);
 	for (i = 0; i < 2 * n; i++)
 		if (!i || spans->edges[i] != spans->edges[spans->nr_edges - 1])
 			spans->edges[spans->nr_edges++] = spans->edges[i];

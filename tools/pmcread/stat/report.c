@@ -16,14 +16,12 @@ struct line {
 	const struct tally *tally;
 	const struct stat_metric *metric;
 	int cpu;
-	double time;		/* of an interval; else NaN */
+	uint64_t time;		/* when the interval ended; 0 for the whole run */
 };
 
-static const char *modes_name(const struct stat_event *event)
+static const char *modes_of(const struct stat_event *event)
 {
-	static const char *const names[] = { NULL, "user", "kernel", "user+kernel" };
-
-	return event->traits & PMCSHIM_TRAIT_SOFTWARE ? NULL : names[event->modes & 3];
+	return event->traits & PMCSHIM_TRAIT_SOFTWARE ? NULL : modes_name(event->modes);
 }
 
 static const char *unit_name(const struct stat_event *event)
@@ -59,25 +57,17 @@ static void list_flags(const struct stat_event *event, const struct tally *tally
 	words[n] = NULL;
 }
 
-static void json_count(struct json *json, const char *key, const struct tally *tally, uint64_t value)
-{
-	if (tally->runs)
-		json_u64(json, key, value);
-	else
-		json_none(json, key);
-}
-
 static void json_tally(struct json *json, const struct stat_result *result,
 		       const struct stat_event *event, const struct tally *tally)
 {
-	json_count(json, "value", tally, tally_value(tally));
+	json_u64_if(json, "value", tally->runs, tally_value(tally));
 	json_text(json, "status", status_name(event, tally));
 	json_double(json, "coverage", tally_coverage(tally));
-	json_count(json, "raw", tally, tally_raw(tally));
+	json_u64_if(json, "raw", tally->runs, tally_raw(tally));
 	if (result->options->repeats > 1) {
 		json_u64(json, "runs", tally->runs);
-		json_count(json, "min", tally, tally->min);
-		json_count(json, "max", tally, tally->max);
+		json_u64_if(json, "min", tally->runs, tally->min);
+		json_u64_if(json, "max", tally->runs, tally->max);
 		json_double(json, "stddev", tally_deviation(tally));
 	}
 }
@@ -93,7 +83,7 @@ static void json_event(struct json *json, const struct stat_result *result,
 	json_text(json, "name", event->name);
 	json_tally(json, result, event, total);
 	json_text(json, "unit", unit_name(event));
-	json_text(json, "modes", modes_name(event));
+	json_text(json, "modes", modes_of(event));
 	list_flags(event, total, words);
 	json_texts(json, "flags", (char *const *)words);
 
@@ -109,7 +99,7 @@ static void json_event(struct json *json, const struct stat_result *result,
 		json_end(json);
 	}
 	if (result->nr_cpus) {
-		json_list(json, "cpus");
+		json_list(json, "per_cpu");
 		for (unsigned int i = 0; i < result->nr_cpus; i++) {
 			json_map(json, NULL);
 			json_i64(json, "cpu", result->cpus[i]);
@@ -156,14 +146,12 @@ static void json_begin(struct stat_report *report, const struct stat_result *res
 		return;
 	report->begun = true;
 	json->file = report->out->file;
-	json_map(json, NULL);
+	json_document(json);
 	json_text(json, "backend", backend_name(result->backend));
 	json_text(json, "backend_note", result->backend_note);
 	json_text(json, "target", targets[options->target]);
-	if (options->pid)
-		json_i64(json, "pid", options->pid);
-	if (options->target == STAT_CPUS)
-		json_text(json, "cpus", options->cpus);
+	json_u64_if(json, "pid", options->pid, options->pid);
+	json_text(json, "cpus", options->cpus);
 	json_texts(json, "command", options->command);
 	if (options->interval_ms)
 		json_list(json, "intervals");
@@ -177,20 +165,20 @@ static void json_total(struct stat_report *report, const struct stat_result *res
 	if (result->options->interval_ms)
 		json_end(json);
 	json_counts(json, result, &result->counts);
-	json_count(json, "user_ns", &result->user, tally_value(&result->user));
-	json_count(json, "system_ns", &result->system, tally_value(&result->system));
+	json_u64_if(json, "user_ns", result->user.runs, tally_value(&result->user));
+	json_u64_if(json, "system_ns", result->system.runs, tally_value(&result->system));
 	json_u64(json, "runs", result->nr_runs);
 	json_i64(json, "exit_status", result->status);
 	json_bool(json, "interrupted", result->interrupted);
-	json_texts(json, "notes", result->notes);
+	json_texts(json, "warnings", result->notes);
 	json_end(json);
 }
 
 static const struct column csv_columns[] = {
 	{ .key = "name" }, { .key = "value" }, { .key = "status" }, { .key = "coverage" },
-	{ .key = "unit" }, { .key = "modes" }, { .key = "stddev" }, { .key = "time" },
+	{ .key = "unit" }, { .key = "modes" }, { .key = "stddev" }, { .key = "time_ns" },
 	{ .key = "cpu" }, { .key = "part_of" }, { .key = "metric" }, { .key = "metric_value" },
-	{ .key = "backend" },
+	{ .key = "backend" }, { .key = "metric_status" }, { .key = "weight" },
 };
 
 static void add_cpu(struct table *rows, const struct line *line)
@@ -205,21 +193,20 @@ static void add_csv_line(struct table *rows, const struct stat_result *result,
 			 const struct line *line)
 {
 	table_text(rows, line->part ? line->part->name : line->event->name);
-	if (line->tally->runs)
-		table_u64(rows, tally_value(line->tally));
-	else
-		table_null(rows);
+	table_u64_if(rows, line->tally->runs, tally_value(line->tally));
 	table_text(rows, status_name(line->event, line->tally));
 	table_double(rows, tally_coverage(line->tally), 6);
 	table_text(rows, unit_name(line->event));
-	table_text(rows, modes_name(line->event));
+	table_text(rows, modes_of(line->event));
 	table_double(rows, tally_deviation(line->tally), 3);
-	table_double(rows, line->time, 6);
+	table_u64_if(rows, line->time, line->time);
 	add_cpu(rows, line);
 	table_text(rows, line->part ? line->event->name : NULL);
 	table_text(rows, line->metric ? line->metric->name : NULL);
 	table_double(rows, line->metric ? line->metric->value : NAN, 6);
 	table_text(rows, backend_name(result->backend));
+	table_text(rows, line->metric ? metric_status(line->metric) : NULL);
+	table_double(rows, line->part ? (double)line->part->weight : NAN, 0);
 }
 
 static const struct column table_columns[] = {
@@ -257,7 +244,7 @@ static void add_table_line(struct table *rows, const struct line *line)
 	const struct stat_metric *metric = line->metric;
 	const struct tally *tally = line->tally;
 
-	table_double(rows, line->time, 3);
+	table_double(rows, line->time ? (double)line->time / NS_PER_SECOND : NAN, 3);
 	add_cpu(rows, line);
 	if (tally->runs)
 		table_u64(rows, tally_value(tally));
@@ -271,7 +258,7 @@ static void add_table_line(struct table *rows, const struct line *line)
 		table_textf(rows, "  %c %s", line->part->weight < 0 ? '-' : '+', line->part->name);
 	else
 		table_textf(rows, "  %+d * %s", line->part->weight, line->part->name);
-	table_text(rows, line->part ? NULL : modes_name(line->event));
+	table_text(rows, line->part ? NULL : modes_of(line->event));
 
 	if (tally->runs > 1)
 		table_textf(rows, "+-%.2f%%",
@@ -295,7 +282,7 @@ static void add_line(struct table *rows, const struct stat_result *result, const
 }
 
 static void add_event(struct table *rows, const struct stat_result *result,
-		      const struct stat_counts *counts, unsigned int index, double time)
+		      const struct stat_counts *counts, unsigned int index, uint64_t time)
 {
 	const struct stat_event *event = &result->events[index];
 	struct stat_metric metric;
@@ -323,7 +310,7 @@ static void add_event(struct table *rows, const struct stat_result *result,
 }
 
 static void print_rows(struct stat_report *report, const struct stat_result *result,
-		       const struct stat_counts *counts, double time)
+		       const struct stat_counts *counts, uint64_t time)
 {
 	enum format format = result->options->format;
 
@@ -413,7 +400,7 @@ void stat_report_interval(struct stat_report *report, const struct stat_result *
 	struct json *json = &report->json;
 
 	if (result->options->format != FORMAT_JSON) {
-		print_rows(report, result, counts, (double)time / NS_PER_SECOND);
+		print_rows(report, result, counts, time);
 		return;
 	}
 	json_begin(report, result);
@@ -425,20 +412,30 @@ void stat_report_interval(struct stat_report *report, const struct stat_result *
 	json->one_line = false;
 }
 
+/* CSV has no place for sentences, and they must not land in the middle of it. */
+static void warn_beside_csv(struct stat_report *report, const struct stat_result *result)
+{
+	if (report->out->fd == STDERR_FILENO)
+		return;
+	output_flush(report->out);
+	if (result->backend_note)
+		complain("using perf_event: %s", result->backend_note);
+	for (size_t i = 0; result->notes[i]; i++)
+		complain("%s", result->notes[i]);
+}
+
 void stat_report_total(struct stat_report *report, const struct stat_result *result)
 {
 	if (result->options->format == FORMAT_JSON) {
 		json_total(report, result);
 	} else if (result->options->format == FORMAT_CSV) {
-		print_rows(report, result, &result->counts, NAN);
-		/* CSV has no place for these, and they must not land in the middle of it. */
-		for (size_t i = 0; report->out->fd != STDERR_FILENO && result->notes[i]; i++)
-			complain("%s", result->notes[i]);
+		print_rows(report, result, &result->counts, 0);
+		warn_beside_csv(report, result);
 	} else {
 		table_free(report->rows);
 		report->rows = NULL;
 		print_heading(report->out->file, result);
-		print_rows(report, result, &result->counts, NAN);
+		print_rows(report, result, &result->counts, 0);
 		print_footer(report->out->file, result);
 	}
 	table_free(report->rows);

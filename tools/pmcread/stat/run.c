@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,7 +10,6 @@
 #include "launch.h"
 #include "stat.h"
 
-#define NS_PER_MS	1000000ULL
 /* How often to look for the end of a thread, which has no pidfd before Linux 6.9. */
 #define THREAD_POLL_MS	50
 
@@ -216,30 +214,19 @@ static bool run_once(struct stat_plan *plan, unsigned int pass, struct stat_resu
 	return started;
 }
 
-/* Each run should see the same input. */
-static void rewind_input(struct stat_result *result, off_t offset)
-{
-	struct stat input;
-
-	if (fstat(STDIN_FILENO, &input))
-		return;
-	if (S_ISREG(input.st_mode) && lseek(STDIN_FILENO, offset, SEEK_SET) < 0)
-		die("cannot rewind standard input for the next run: %m");
-	if (S_ISFIFO(input.st_mode))
-		stat_note(result, "Standard input is a pipe: what one run read of it, the later runs did not get.");
-}
-
 bool stat_measure(struct stat_result *result, struct stat_report *report)
 {
-	off_t input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
 	struct stat_plan plan;
 	unsigned int nr_runs;
 
+	/* perf_event takes a descriptor for each event on each thread or CPU. */
+	if (result->options->target != STAT_COMMAND)
+		raise_file_limit();
 	stat_plan(&plan, result);
 	nr_runs = result->options->repeats * plan.nr_passes;
 	for (unsigned int i = 0; i < nr_runs && !result->interrupted; i++) {
-		if (i)
-			rewind_input(result, input_offset);
+		if (nr_runs > 1 && !launch_rewind_input() && i)
+			stat_note(result, "Standard input is a pipe: what one run read of it, the later runs did not get.");
 		if (!run_once(&plan, i % plan.nr_passes, result, report))
 			break;
 	}

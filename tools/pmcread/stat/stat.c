@@ -89,9 +89,7 @@ static void take_option(struct stat_options *options, int option)
 		options->pid = (int)option_number("-t", optarg, 1, INT_MAX);
 		break;
 	case 'C':
-		if (options->cpus)
-			die_usage("give -C once, with a list such as 0,2-3");
-		options->cpus = optarg;
+		option_cpus(&options->cpus, optarg);
 		choose_target(options, STAT_CPUS);
 		break;
 	case 'a':
