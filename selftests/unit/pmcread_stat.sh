@@ -147,6 +147,11 @@ check_range "children are counted" 4096 20000 "${value[page-faults]}"
 count --backend perf -e page-faults --no-inherit "${toucher[@]}"
 check_range "--no-inherit leaves them out" 1 1000 "${value[page-faults]}"
 
+# perf_event tells of each program in a ring that holds about 250, and stat must keep it empty.
+count --backend perf -e page-faults taskset -c "$(cut -d' ' -f39 /proc/self/stat)" \
+	bash -c 'for _ in {1..500}; do /bin/true; done'
+check_eq "many short children are all followed" ok "${state[page-faults]}"
+
 pmcread --backend perf -e page-faults -I 20 --json -o intervals.json \
 	sh -c 'until grep -qs time_ns intervals.json; do :; done'
 check_json "intervals come while the command runs, and add up to the total" intervals.json \

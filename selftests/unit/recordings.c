@@ -154,7 +154,7 @@ static char *printed(FIXTURE_DATA(file) * self, enum format format)
 	self->request.out = NULL;
 	end = text;
 	for (const char *at = text; *at; at++)
-		if (!strchr(" \n", *at) || !strchr(" \n", at[1]))
+		if (!strchr("\n ", *at) || !strchr("\n ", at[1]))
 			*end++ = *at == '\n' ? ' ' : *at;
 	*end = '\0';
 	return text;

@@ -354,8 +354,8 @@ static const struct {
 	{ PMCSHIM_PARTIAL, "time on a core type without the event is missing; pin with taskset" },
 	{ PMCSHIM_HIDDEN, "paused while an unprivileged program could read it with RDPMC" },
 	{ PMCSHIM_DISTURBED, "something else wrote to the PMU; do not trust the count" },
-	{ PMCSHIM_DETACHED, "counting left a program that gained privileges; run as root" },
-	{ PMCSHIM_MISSED_CHILD, "some threads or children could not be followed" },
+	{ PMCSHIM_DETACHED, "counting left a program that gained privileges; run as root, with the module" },
+	{ PMCSHIM_MISSED_CHILD, "some threads or children may not have been followed" },
 	{ PMCSHIM_INTERRUPTED, "a counted CPU went offline or slept" },
 	{ PMCSHIM_NEGATIVE, "a difference of counters fell below zero" },
 };

@@ -82,6 +82,12 @@ static int time_to_interval(const struct run *run)
 	return due > now ? (int)((due - now + NS_PER_MS - 1) / NS_PER_MS) : 0;
 }
 
+/* Of two timeouts, where -1 is never. */
+static int sooner(int a, int b)
+{
+	return a < 0 || (b >= 0 && b < a) ? b : a;
+}
+
 /* A command decides when the run ends. Without one, the target's end or a signal does. */
 static void wait_for_end(struct run *run)
 {
@@ -93,13 +99,13 @@ static void wait_for_end(struct run *run)
 		pidfd = (int)syscall(SYS_pidfd_open, options->pid, 0);
 
 	for (;;) {
-		int timeout = options->interval_ms ? time_to_interval(run) : -1;
+		int timeout = sooner(options->interval_ms ? time_to_interval(run) : -1,
+				     pmcshim_set_tend(run->set));
 
 		if (follow && pidfd < 0) {
 			if (task_has_ended(options->pid))
 				break;
-			if (timeout < 0 || timeout > THREAD_POLL_MS)
-				timeout = THREAD_POLL_MS;
+			timeout = sooner(timeout, THREAD_POLL_MS);
 		}
 		if (launch_wait(&run->launch, pidfd, timeout) != LAUNCH_TIMEOUT)
 			break;
