@@ -341,6 +341,9 @@ TEST_F(rig, overflow_nmis)
 	RIGCTL("set double-nmi");
 	overflow();
 	EXPECT_EQ(expected + 2, nmis());
+	RIGCTL("set lost-nmi");
+	overflow();
+	EXPECT_EQ(expected + 2, nmis());
 }
 
 /* Takes one sample of a loop, and says whether it is the op that follows the division. */

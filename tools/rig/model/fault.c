@@ -138,6 +138,7 @@ static const struct fault table[] = {
 	SWITCH("late-nmi", late_nmi, NUMBER, 1, UINT32_MAX,
 	       "overflow and IBS NMIs come N instructions later"),
 	SWITCH("double-nmi", double_nmi, FLAG, 0, 0, "a second NMI follows each of the PMU's"),
+	SWITCH("lost-nmi", lost_nmi, FLAG, 0, 0, "the PMU's NMIs never arrive"),
 	SWITCH("nmi-at", nmi_at, ACCESS, 1, UINT32_MAX,
 	       "a stray NMI after the Nth PMU MSR access from now"),
 	SWITCH("ibs-uneven", ibs_uneven, FLAG, 0, 0, "IBS counts cycles when asked to count ops"),

@@ -19,7 +19,7 @@ struct faults {
 	struct setting gp_at, drop_writes, frozen, reads_zero, faulting, firmware;
 	struct setting multiplier, real_width, sign_extend, overcount;
 	struct setting pair_zero, pair_overlaps, pair_adds, confine;
-	struct setting skid, late_nmi, double_nmi, nmi_at, ibs_uneven, ibs_junk;
+	struct setting skid, late_nmi, double_nmi, lost_nmi, nmi_at, ibs_uneven, ibs_junk;
 };
 
 static inline uint64_t setting_or(const struct setting *setting, uint64_t normal)

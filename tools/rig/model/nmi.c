@@ -6,6 +6,8 @@ void nmi_request(struct cpu *cpu, enum source source)
 {
 	uint64_t delay = cpu->faults.late_nmi.value;
 
+	if (cpu->faults.lost_nmi.on)
+		return;
 	if (source == FROM_COUNTER)
 		delay += cpu->faults.skid.value;
 	cpu->nmi_due[source] = min(cpu->nmi_due[source], cpu->instructions + delay);
