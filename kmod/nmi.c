@@ -7,11 +7,11 @@
  * is stopped. So the handler and the stop never both write one register, and the handler
  * never restarts what is being stopped.
  *
- * While it stops, and for a short window after a sample or after a stop that may have left an
- * NMI on its way, the CPU claims NMIs that have no visible cause. The kernel would report those
- * as unknown, and may panic. A virtual CPU can be held up for longer than any window, so a
- * stop that sees a sample cut off claims the next NMI whenever it comes. Otherwise we claim
- * nothing.
+ * While it stops, and for a short window after a sample or a stop that may have left an NMI on
+ * its way, the CPU claims NMIs that have no visible cause. The kernel would report those as
+ * unknown, and may panic. A virtual CPU can be held up for longer than any window, so a stop
+ * that sees a sample cut off also claims the next NMI, for as long as the handler is
+ * registered. Otherwise we claim nothing.
  */
 #include <linux/cpu.h>
 #include <linux/jiffies.h>
@@ -22,6 +22,7 @@
 #include "cpu.h"
 #include "hw/overflow.h"
 #include "netlink.h"
+#include "task.h"
 
 #define CLAIM_JIFFIES	(HZ / 10)
 #define LINGER_JIFFIES	HZ
@@ -29,6 +30,9 @@
 /* Events after an overflow within which its NMI is expected: one period, kept between these. */
 #define MIN_SKID	(1U << 13)
 #define MAX_SKID	(1U << 20)
+
+/* After this many cut-off samples with no NMI between them, interrupts are not arriving. */
+#define MAX_UNANSWERED	3U
 
 static void open_claim_window(struct pmcshim_nmi *nmi)
 {
@@ -156,15 +160,17 @@ static bool plausible(const struct pmcshim_member *member, s64 left)
 static bool stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler, bool armed)
 {
 	struct pmcshim_member *member = sampler->member;
+	bool sound;
 	s64 left;
 
-	if (!pmcshim_hw_disable(&cpu->hw, sampler->slot, &left) ||
-	    (armed && !plausible(member, left)))
+	sound = pmcshim_hw_disable(&cpu->hw, sampler->slot, &left) &&
+		(!armed || plausible(member, left));
+	if (!sound)
 		disturbed(sampler);
 	if (left <= 0)
 		open_claim_window(&cpu->nmi);
 	member->done = armed ? member->period - clamp_t(s64, left, 0, member->period) : 0;
-	return armed && left <= 0;
+	return sound && armed && left <= 0;
 }
 
 /* IBS may tag an op between the last look at it and the write that stops it. */
@@ -188,6 +194,8 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 	/* Assume that an NMI will be owed, so that one which comes during the stop pays it. */
 	WRITE_ONCE(nmi->stopping, true);
 	owed = xchg(&nmi->owed, true);
+	if (!owed)
+		nmi->unanswered = 0;
 	for (i = 0; i < nmi->nr_samplers; i++) {
 		struct pmcshim_sampler *sampler = &nmi->samplers[i];
 		/* One instruction, as the handler disarms a sampler that it throttles. */
@@ -196,15 +204,32 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 		if (!sampler->programmed)
 			continue;
 		sampler->programmed = false;
-		if (sampler->slot)
-			cut_off |= stop_counter(cpu, sampler, armed);
-		else
-			cut_off |= stop_ibs(nmi, sampler, armed);
+		if (sampler->slot ? !stop_counter(cpu, sampler, armed) :
+				    !stop_ibs(nmi, sampler, armed))
+			continue;
+		cut_off = true;
+		if (unlikely(nmi->unanswered == MAX_UNANSWERED))
+			disturbed(sampler);
 	}
-	if (!cut_off && !owed)
+	if (cut_off)
+		nmi->unanswered = min(nmi->unanswered + 1, MAX_UNANSWERED);
+	else if (!owed)
 		WRITE_ONCE(nmi->owed, false);
 	WRITE_ONCE(nmi->nr_samplers, 0);
 	WRITE_ONCE(nmi->stopping, false);
+}
+
+/*
+ * For an NMI in kernel mode. A thread's samplers start in the scheduler, while current is still
+ * the task before it. And a user address that the kernel fetched is only speculation, perhaps in
+ * a program that the set is about to leave.
+ */
+static noinline bool is_foreign(const struct pmcshim_set *set)
+{
+	if (set->task && pmcshim_this_cpu()->thread->task != current)
+		return true;
+	return set->ibs.unit == &pmcshim_ibs_fetch &&
+	       !(set->events[0].flags & PMCSHIM_EVENT_KERNEL);
 }
 
 /* Neither kind of hardware can keep to a mode exactly: a counter skids, and IBS knows none. */
@@ -216,7 +241,8 @@ static __always_inline void take_sample(struct pmcshim_nmi *nmi, struct pmcshim_
 	const bool kernel = exact_ip ? (s64)exact_ip < 0 : !user_mode(regs);
 	const u32 mode = kernel ? PMCSHIM_EVENT_KERNEL : PMCSHIM_EVENT_USER;
 
-	if (unlikely(!(sampler->set->events[0].flags & mode))) {
+	if (unlikely(!(sampler->set->events[0].flags & mode) ||
+		     (!user_mode(regs) && is_foreign(sampler->set)))) {
 		sampler->ring->filtered++;
 		return;
 	}
@@ -307,10 +333,14 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 			handled += sampler->slot ? handle_counter(cpu, sampler, regs) :
 						   handle_ibs(nmi, sampler, regs);
 	}
-	if (handled)
+	if (!handled) {
+		if (!nmi->stopping && !nmi->owed &&
+		    !time_before64(get_jiffies_64(), nmi->claim_until))
+			return NMI_DONE;
+	} else if (!cpu->hw.masks_lvt || handled > 1 || nmi->owed) {
+		/* AMD's NMIs come late. On Intel, only one whose work was just done for it can. */
 		open_claim_window(nmi);
-	else if (!nmi->stopping && !nmi->owed && !time_before64(get_jiffies_64(), nmi->claim_until))
-		return NMI_DONE;
+	}
 	nmi->owed = false;
 	/* Last, which avoids spurious NMIs on Haswell and later, and does no harm before. */
 	pmcshim_hw_unmask(&cpu->hw);
@@ -353,8 +383,12 @@ static void retire_handler(struct work_struct *work)
 {
 	mutex_lock(&pmcshim_sets_lock);
 	if (registered && !nr_users) {
+		unsigned int id;
+
 		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 		registered = false;
+		for_each_possible_cpu(id)
+			pmcshim_cpu(id)->nmi.owed = false;
 	}
 	mutex_unlock(&pmcshim_sets_lock);
 }

@@ -24,6 +24,7 @@ struct pmcshim_nmi {
 	unsigned int nr_samplers;
 	bool stopping;
 	bool owed;		/* a stop has cut off a sample, and no NMI has come since */
+	unsigned int unanswered;	/* how many such stops there have been */
 	u64 claim_until;	/* in jiffies: an NMI with no cause before this is a late one */
 	u32 random;
 	struct pmcshim_sampler samplers[PMCSHIM_MAX_SAMPLERS];

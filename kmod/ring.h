@@ -18,6 +18,7 @@ struct pmcshim_ring {
 	u64 published;
 	unsigned int writers;		/* 2 if an NMI has interrupted a writer */
 	bool awaited;			/* a reader has found too little here */
+	bool elaborate;			/* each sample has frames, or sends a signal */
 	struct pmcshim_set *set;
 	struct pmcshim_sideband *sideband;	/* these two are NULL without task records */
 	struct pmcshim_known *known;

@@ -25,16 +25,14 @@ static __always_inline void pmcshim_sample_deliver(struct pmcshim_ring *ring,
 {
 	struct pmcshim_record_sample *record = &sample->record;
 	const u32 size = sizeof(*record) + nr_regs * sizeof(u64);
-	const struct pmcshim_set *set = ring->set;
 
 	record->header.type = PMCSHIM_RECORD_SAMPLE;
 	record->header.size = size;
 	record->nr_regs = nr_regs;
 	record->nr_frames = 0;
-	pmcshim_record_identify(&record->header, set, current);
+	pmcshim_record_identify(&record->header, ring->set, current);
 
-	if (unlikely((set->sampling.flags & PMCSHIM_SAMPLE_CALLCHAIN) || set->sampling.signal ||
-		     ring->lost != ring->lost_told ||
+	if (unlikely(ring->elaborate || ring->lost != ring->lost_told ||
 		     (ring->known && !pmcshim_all_known(ring, record->ip, data_address))))
 		pmcshim_sample_deliver_full(ring, sample, regs, data_address);
 	else if (likely(pmcshim_ring_write_nmi(ring, &record->header, size)))

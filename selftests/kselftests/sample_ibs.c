@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "harness.h"
+#include "machine.h"
 #include "sampling.h"
 
 #define OPS		"ibs_op//u"
@@ -207,9 +208,9 @@ TEST_F(ibs, invalid_fields_are_absent)
 {
 	if (!on_rig())
 		SKIP(return, "needs the rig");
-	ASSERT_TRUE(rig_switch("set", "ibs-junk"));
+	ASSERT_TRUE(rig("set ibs-junk"));
 	EXPECT_TRUE(sample(self, OPS, touch_memory, 600));
-	EXPECT_TRUE(rig_switch("clear", "ibs-junk"));
+	EXPECT_TRUE(rig("clear ibs-junk"));
 	EXPECT_GT(self->seen.no_address, 0);
 	EXPECT_EQ(0, self->seen.kernel_words);
 	EXPECT_EQ(0, self->seen.physical);
@@ -333,7 +334,7 @@ TEST_F(ibs, a_user_sees_only_their_own_user_mode)
 
 	if (geteuid())
 		SKIP(return, "needs root, to be two users");
-	ASSERT_TRUE(!on_rig() || rig_switch("set", "late-nmi=700"));
+	ASSERT_TRUE(!on_rig() || rig("set late-nmi=700"));
 	pin_to_cpu(0);
 	neighbour = fork();
 	if (!neighbour) {
@@ -368,7 +369,7 @@ TEST_F(ibs, a_user_sees_only_their_own_user_mode)
 	EXPECT_EQ(0, wait_for_child(user));
 	kill(neighbour, SIGKILL);
 	wait_for_child(neighbour);
-	EXPECT_TRUE(!on_rig() || rig_switch("clear", "late-nmi"));
+	EXPECT_TRUE(!on_rig() || rig("clear late-nmi"));
 }
 
 static int open_perf_ibs(void)

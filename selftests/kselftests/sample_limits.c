@@ -2,6 +2,7 @@
 /* The module's sampling at its limits: raw periods and rings, storms, and late NMIs. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -9,6 +10,7 @@
 #include "core/sysfs.h"
 #include "events/events.h"
 #include "harness.h"
+#include "machine.h"
 #include "sampling.h"
 
 #define PAGE		4096UL
@@ -62,7 +64,7 @@ FIXTURE_TEARDOWN(limits)
 	if (self->old_rate)
 		write_setting(RATE_LIMIT, self->old_rate);
 	if (on_rig())
-		rig_switch("clear", "late-nmi");
+		rig("clear late-nmi lost-nmi");
 }
 
 /* The period that was granted, or minus the reason. */
@@ -215,7 +217,7 @@ TEST_F(limits, late_nmis_are_claimed_even_after_the_close)
 	if (!on_rig())
 		SKIP(return, "needs the rig");
 	for (size_t i = 0; i < ARRAY_SIZE(delays); i++) {
-		ASSERT_TRUE(rig_switch("set", delays[i]));
+		ASSERT_TRUE(rig("set %s", delays[i]));
 		self->sampler = open_sampler(variant->event, shortest);
 		ASSERT_NE(NULL, self->sampler);
 		EXPECT_TRUE(start_and_stop(self->sampler, 100));
@@ -226,6 +228,53 @@ TEST_F(limits, late_nmis_are_claimed_even_after_the_close)
 		spin(10000);
 	}
 	EXPECT_EQ(self->unknown_nmis, unknown_nmis());
+}
+
+/* No run is long enough for its overflow to look like a foreign write. */
+TEST_F(limits, nmis_that_never_arrive_are_flagged)
+{
+	struct pmcshim_sampler_options options = shortest;
+	struct haul haul = {};
+
+	if (!on_rig())
+		SKIP(return, "needs the rig");
+	options.period = 100000;
+	ASSERT_TRUE(rig("set lost-nmi"));
+	self->sampler = open_sampler(variant->event, options);
+	ASSERT_NE(NULL, self->sampler);
+	for (int i = 0; i < 200; i++) {
+		ASSERT_EQ(0, pmcshim_sampler_enable(self->sampler));
+		spin(10000);
+		ASSERT_EQ(0, pmcshim_sampler_disable(self->sampler));
+	}
+	drain(self->sampler, &haul, NULL, NULL);
+	EXPECT_EQ(0, haul.stats.taken);
+	EXPECT_EQ(PMCSHIM_DISTURBED, haul.stats.flags);
+}
+
+/* A thread's sampler starts inside the scheduler, before the other task has given way. */
+TEST_F(limits, no_sample_names_the_task_that_ran_before)
+{
+	struct haul haul = {};
+	pid_t other;
+
+	if (geteuid())
+		SKIP(return, "needs root");
+	other = fork();
+	ASSERT_LE(0, other);
+	while (!other)
+		sched_yield();
+	self->sampler = open_sampler(variant->event, shortest);
+	if (self->sampler && !pmcshim_sampler_enable(self->sampler)) {
+		while (haul.stats.taken < 1000) {
+			sched_yield();
+			drain(self->sampler, &haul, NULL, NULL);
+		}
+	}
+	kill(other, SIGKILL);
+	waitpid(other, NULL, 0);
+	EXPECT_LT(0, haul.in_kernel);
+	EXPECT_EQ(0, haul.of_others);
 }
 
 /* Works until @samples have been taken or three pauses have begun, so that two have ended. */

@@ -2,7 +2,6 @@
 #include <cpuid.h>
 #include <grp.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,14 +126,6 @@ bool become_device_user(void)
 
 	return !stat(PMCSHIM_DEVICE, &device) && !setgroups(1, &device.st_gid) &&
 	       !setresgid(NOBODY, NOBODY, NOBODY) && !setresuid(NOBODY, NOBODY, NOBODY);
-}
-
-bool rig_switch(const char *verb, const char *name)
-{
-	char **argv = (char *[]){ "rigctl", (char *)verb, (char *)name, NULL };
-	pid_t child;
-
-	return !posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) && !wait_for_child(child);
 }
 
 int unknown_nmis(void)

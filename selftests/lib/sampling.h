@@ -39,8 +39,6 @@ unsigned int ibs_caps(void);
 int perf_ibs_op_type(void);
 /* Keep only what the group of /dev/pmcshim gives. */
 bool become_device_user(void);
-/* Runs `rigctl VERB SWITCH`. */
-bool rig_switch(const char *verb, const char *name);
 /* The kernel log's reports of an NMI that nobody claimed, or -1. */
 int unknown_nmis(void);
 
