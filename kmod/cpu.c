@@ -45,6 +45,33 @@ static noinline __cold void disturbed(const struct pmcshim_plan *plan)
 	pmcshim_netlink_notice_here(PMCSHIM_NOTICE_INTERFERENCE);
 }
 
+static bool sees_kernel(const struct pmcshim_set *set)
+{
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events; i++) {
+		if (set->events[i].flags & PMCSHIM_EVENT_KERNEL)
+			return true;
+	}
+	return set->software;
+}
+
+/* A CPU that is going down may still run a watched thread, though only in the kernel. */
+static noinline __cold void run_unseen(struct pmcshim_context *context)
+{
+	unsigned int i;
+
+	raw_spin_lock(&context->lock);
+	pmcshim_for_each_member(i, &context->members) {
+		const struct pmcshim_member *member = &context->members.at[i];
+
+		if (!member->awaits_exec && READ_ONCE(member->set->enabled) &&
+		    sees_kernel(member->set))
+			pmcshim_set_flag(member->set, PMCSHIM_COUNT_INTERRUPTED);
+	}
+	raw_spin_unlock(&context->lock);
+}
+
 static noinline void build(struct pmcshim_cpu *cpu, struct pmcshim_plan *plan, u64 key,
 			   struct pmcshim_members *thread)
 {
@@ -92,8 +119,13 @@ static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *ta
 	struct pmcshim_plan *plan = NULL;
 	u64 key;
 
-	if ((!context && !cpu->members.used) || unlikely(!cpu->active))
+	if (!context && !cpu->members.used)
 		return;
+	if (unlikely(!cpu->active)) {
+		if (context)
+			run_unseen(context);
+		return;
+	}
 	key = key_for(cpu, task);
 	if (context)
 		plan = enter_thread(cpu, context, key);
@@ -198,11 +230,12 @@ void pmcshim_cpu_sync(void *unused)
 	if (!plan)
 		return;
 	intact = !plan->counters || pmcshim_hw_read(&cpu->hw, &plan->bank);
-	pmcshim_tally_add(cpu, plan, sched_clock(), false);
-	if (unlikely(!intact)) {
+	/* First, or a reader on another CPU could see the total without its flag. */
+	if (unlikely(!intact))
 		disturbed(plan);
+	pmcshim_tally_add(cpu, plan, sched_clock(), false);
+	if (unlikely(!intact))
 		pmcshim_cpu_reload(NULL);
-	}
 }
 
 /* The timer is not stopped with a plan, which would cost every switch. It lapses here. */

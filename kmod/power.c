@@ -28,6 +28,18 @@ static void flag_cpu_sets(struct pmcshim_cpu *cpu)
 		pmcshim_set_flag(cpu->members.at[i].set, PMCSHIM_COUNT_INTERRUPTED);
 }
 
+/* Hotplug callbacks cannot take pmcshim_sets_lock. */
+static void flag_all_sets(void)
+{
+	struct pmcshim_set *set;
+	unsigned long id;
+
+	xa_lock(&pmcshim_sets);
+	xa_for_each(&pmcshim_sets, id, set)
+		pmcshim_set_flag(set, PMCSHIM_COUNT_INTERRUPTED);
+	xa_unlock(&pmcshim_sets);
+}
+
 static void activate(void *unused)
 {
 	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
@@ -53,9 +65,13 @@ static void deactivate(void *unused)
 static int cpu_up_here(unsigned int id)
 {
 	struct pmcshim_cpu *cpu = pmcshim_cpu(id);
+	const bool had_smt = pmcshim_topology.smt;
 
 	cpu->type = pmcshim_topology_add_this_cpu();
 	flag_cpu_sets(cpu);
+	/* Some errata need SMT, so the rulings on live sets may no longer hold. */
+	if (pmcshim_topology.smt != had_smt)
+		flag_all_sets();
 	if (paused)
 		return 0;
 	if (pmcshim_lease_held())
@@ -78,14 +94,10 @@ static int cpu_down_here(unsigned int id)
 /* Tasks run on for a while after the pause begins, and before it ends: flag every set. */
 static void set_paused(bool pause)
 {
-	struct pmcshim_set *set;
-	unsigned long id;
-
 	mutex_lock(&pmcshim_sets_lock);
 	cpus_read_lock();
 	if (paused != pause) {
-		xa_for_each(&pmcshim_sets, id, set)
-			pmcshim_set_flag(set, PMCSHIM_COUNT_INTERRUPTED);
+		flag_all_sets();
 		paused = pause;
 		on_each_cpu(pause ? deactivate : activate, NULL, true);
 	}

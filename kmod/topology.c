@@ -45,6 +45,7 @@ unsigned int pmcshim_topology_add_this_cpu(void)
 
 	if (pmcshim_topology_describe(&pmu))
 		return PMCSHIM_NO_TYPE;
+	topology->smt |= !!(pmu.core.features & PMCSHIM_FEATURE_SMT);
 	for (type = 0; type < topology->nr_types; type++) {
 		struct pmcshim_pmu *known = &topology->types[type];
 

@@ -12,6 +12,7 @@
 
 struct pmcshim_topology {
 	unsigned int nr_types;
+	bool smt;		/* some core has run two threads */
 	u64 common;		/* the counters that every type has */
 	struct pmcshim_pmu types[PMCSHIM_MAX_CORE_TYPES];
 };
