@@ -118,6 +118,23 @@ int pmcshim_events_check(struct pmcshim_set *set, struct pmcshim_refusal *refusa
 	return err;
 }
 
+/* A bit for each event that some core type has no listing for. */
+u64 pmcshim_events_unlisted(const struct pmcshim_set *set)
+{
+	unsigned int i, type;
+	u64 unlisted = 0;
+
+	for (i = 0; i < set->nr_events; i++) {
+		for (type = 0; type < set->nr_types; type++) {
+			const struct pmcshim_ruling *ruling = pmcshim_set_ruling(set, i, type);
+
+			if (ruling && ruling->verdict != PMCSHIM_VERDICT_LISTED)
+				unlisted |= BIT_ULL(i);
+		}
+	}
+	return unlisted;
+}
+
 static enum pmcshim_reason check_period(struct pmcshim_set *set, u32 max)
 {
 	struct pmcshim_sampling *sampling = &set->sampling;

@@ -5,6 +5,7 @@
 #include "set.h"
 
 int pmcshim_events_check(struct pmcshim_set *set, struct pmcshim_refusal *refusal);
+u64 pmcshim_events_unlisted(const struct pmcshim_set *set);
 int pmcshim_events_check_sampling(struct pmcshim_set *set, struct pmcshim_refusal *refusal);
 
 #endif

@@ -41,7 +41,7 @@ static noinline int do_info(void __user *argument)
 	if (err)
 		return err;
 	info = (struct pmcshim_ioc_info){
-		.size = info.size,
+		.size = sizeof(info),
 		.abi_version = PMCSHIM_ABI_VERSION,
 		.flags = pmcshim_access_privileged() ? PMCSHIM_INFO_PRIVILEGED : 0,
 		.nr_cpu_ids = nr_cpu_ids,
@@ -132,6 +132,7 @@ static noinline int do_create(struct file *file, void __user *argument)
 		return err;
 	request.id = 0;
 	request.created = 0;
+	request.unlisted = 0;
 	request.refusal = PMCSHIM_NO_REFUSAL;
 
 	set = pmcshim_file_set(file) ? ERR_PTR(-EEXIST) : create_set(&request);
@@ -240,7 +241,7 @@ static noinline int do_stats(const struct pmcshim_set *set, void __user *argumen
 	pmcshim_totals_sync(set, -1);
 	pmcshim_totals_get(set, 0, -1, &count);
 	stats = (struct pmcshim_ioc_stats){
-		.size = stats.size,
+		.size = sizeof(stats),
 		.cpu = stats.cpu,
 		.flags = count.flags,
 	};

@@ -90,6 +90,7 @@ static void __exit pmcshim_exit(void)
 	pmcshim_tasks_exit();
 	pmcshim_cpus_exit();
 	xa_destroy(&pmcshim_sets);
+	rcu_barrier();	/* sets and contexts are freed by callbacks */
 }
 
 module_init(pmcshim_init);

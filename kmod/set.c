@@ -81,6 +81,15 @@ struct pmcshim_set *pmcshim_set_alloc(struct pmcshim_event *events, unsigned int
 	return set;
 }
 
+static void free_memory(struct rcu_head *rcu)
+{
+	struct pmcshim_set *set = container_of(rcu, struct pmcshim_set, rcu);
+
+	if (set->task)
+		put_task_struct(set->task);
+	kfree(set);
+}
+
 static void free_set(struct kref *refs)
 {
 	struct pmcshim_set *set = container_of(refs, struct pmcshim_set, refs);
@@ -96,8 +105,6 @@ static void free_set(struct kref *refs)
 	if (set->sampling.signal)
 		irq_work_sync(&set->signal_work);
 	pmcshim_rings_free(set);
-	if (set->task)
-		put_task_struct(set->task);
 	if (set->cred) {
 		put_cred(set->cred);
 		mmdrop(set->mm);
@@ -110,7 +117,8 @@ static void free_set(struct kref *refs)
 	kvfree(set->rulings);
 	kvfree(set->events);
 	free_cpumask_var(set->cpus);
-	kfree(set);
+	/* An irq_work can run on two CPUs at once, and irq_work_sync() waits for only one. */
+	call_rcu(&set->rcu, free_memory);
 }
 
 /* May sleep. The set has been stopped, unless it never started. */
@@ -400,6 +408,7 @@ struct pmcshim_set *pmcshim_set_create(struct pmcshim_ioc_create *request,
 		return ERR_PTR(err);
 	}
 	request->id = set->id;
+	request->unlisted = pmcshim_events_unlisted(set);
 	request->created = set->grant ? PMCSHIM_CREATED_RDPMC : 0;
 	request->sampling.period = set->sampling.period;
 	return set;

@@ -104,6 +104,7 @@ struct pmcshim_set {
 	bool polled;			/* until then, @wake_work is never queued */
 	struct irq_work wake_work;
 	struct kref refs;		/* the file's, and those of pending mapping look-ups */
+	struct rcu_head rcu;
 };
 
 extern struct mutex pmcshim_sets_lock;

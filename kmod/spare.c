@@ -73,5 +73,4 @@ void pmcshim_spares_exit(void)
 	cancel_work_sync(&refill_work);
 	while (in_stock)
 		kfree(stock[--in_stock]);
-	rcu_barrier();
 }

@@ -7,7 +7,9 @@
  *
  * An open file of /dev/pmcshim owns at most one set: a list of events and a
  * target, given to PMCSHIM_IOC_CREATE. The set ends at PMCSHIM_IOC_DESTROY or
- * when the last descriptor and mapping of the file are gone.
+ * when the last descriptor and mapping of the file are gone. After DESTROY its
+ * totals and rings stay readable, ENABLE and DISABLE give ENOENT, and the file
+ * takes no other set.
  *
  * An exact set keeps its counters for life, enabled or not, and is refused with
  * EBUSY if they cannot be promised. A PMCSHIM_SET_MULTIPLEX set takes turns on
@@ -26,11 +28,15 @@
  * ======
  *
  * Every ioctl struct starts with its size, and the request numbers hold no
- * size. A longer struct than the module knows is accepted if the excess is
- * zero, else E2BIG. Unknown flags and non-zero reserved fields are EINVAL.
+ * size. The sizes of version 1 will always be accepted. A longer struct than the
+ * module knows is accepted if the excess is zero, else E2BIG; that holds for INFO
+ * and STATS too, which write back the size that they filled. Unknown flags and
+ * non-zero reserved fields are EINVAL. An array without a stride, in an ioctl or
+ * on netlink, has the structs of version 1 for ever.
+ *
  * Readers must skip unknown record types and attributes, and treat an unknown
  * PMCSHIM_COUNT_* bit as a flag on the value. The layout is the same for 32-bit
- * callers.
+ * callers, which need mmap64() and atomic access to a ring's head and tail.
  *
  * Mappings
  * ========
@@ -38,10 +44,11 @@
  *   offset 0                         struct pmcshim_page, read-only, one page
  *   offset PMCSHIM_RING_OFFSET(cpu)  struct pmcshim_ring_page, then the data
  *                                    pages; shared and writable. ENODEV if the
- *                                    set has no ring for that CPU
+ *                                    set has no ring for that CPU. A ring is
+ *                                    mapped whole, and fork does not copy it
  *
  * poll() gives EPOLLIN while any ring holds its wake-up amount, and EPOLLHUP
- * once every thread of a thread set has gone.
+ * once the set has ended or every thread of a thread set has gone.
  */
 #ifndef _UAPI_PMCSHIM_H
 #define _UAPI_PMCSHIM_H
@@ -172,7 +179,7 @@ struct pmcshim_event {
 
 enum pmcshim_verdict {
 	PMCSHIM_VERDICT_LISTED,		/* the vendor lists it, or its masks combine */
-	PMCSHIM_VERDICT_UNLISTED,	/* nothing is known: counted, and flagged */
+	PMCSHIM_VERDICT_UNLISTED,	/* nothing is known: counted, and CREATE says so */
 	PMCSHIM_VERDICT_REFUSED,	/* known not to count what was asked */
 };
 
@@ -270,6 +277,7 @@ enum pmcshim_scope {
  * range must be possible: at least PMCSHIM_MIN_PERIOD, and at most 2^31 - 1 for a
  * counter, 0xffff0 for IBS, or 0x7fffff0 for ops with PMCSHIM_IBS_CAP_LONG_PERIOD.
  * A period is rounded down to the hardware's step (16 for IBS) and written back.
+ * A @wakeup above half the ring acts as half.
  */
 struct pmcshim_sampling {
 	__u32 flags;		/* PMCSHIM_SAMPLE_* */
@@ -283,7 +291,7 @@ struct pmcshim_sampling {
 	__u64 signal_value;	/* its si_value; si_code is SI_QUEUE */
 };
 
-#define PMCSHIM_CREATED_RDPMC		(1U << 0)	/* the counter page's gate will open */
+#define PMCSHIM_CREATED_RDPMC		(1U << 0)	/* the caller may use the counter page */
 
 struct pmcshim_ioc_create {
 	__u32 size;
@@ -298,10 +306,11 @@ struct pmcshim_ioc_create {
 	__u32 reader_key;	/* not 0: ask for RDPMC; see struct pmcshim_page */
 	struct pmcshim_sampling sampling;
 
-	/* Out, on failure too. Ignored on the way in. */
+	/* Out, also after a refusal. Ignored on the way in. */
 	__u32 id;		/* names the set on netlink */
 	__u32 created;		/* PMCSHIM_CREATED_* */
 	struct pmcshim_refusal refusal;
+	__u64 unlisted;		/* a bit for each event whose verdict is not LISTED */
 };
 
 /* ---- Reading ---- */
@@ -310,10 +319,10 @@ struct pmcshim_ioc_create {
 #define PMCSHIM_COUNT_MULTIPLEXED	(1U << 0)	/* waited for a counter: @time_waiting */
 #define PMCSHIM_COUNT_CORE_TYPE		(1U << 1)	/* ran on a core type without the event */
 #define PMCSHIM_COUNT_HIDDEN		(1U << 2)	/* unloaded beside unprivileged RDPMC */
-#define PMCSHIM_COUNT_DISTURBED		(1U << 3)	/* a foreign write, or an MSR fault */
+#define PMCSHIM_COUNT_DISTURBED		(1U << 3)	/* a foreign write, or a failing PMU */
 #define PMCSHIM_COUNT_DETACHED		(1U << 4)	/* left a thread at a privileged exec */
 #define PMCSHIM_COUNT_MISSED_CHILD	(1U << 5)	/* no room to follow a new thread */
-#define PMCSHIM_COUNT_INTERRUPTED	(1U << 6)	/* hotplug of a watched CPU, or suspend */
+#define PMCSHIM_COUNT_INTERRUPTED	(1U << 6)	/* hotplug or suspend came in its way */
 #define PMCSHIM_COUNT_THROTTLED		(1U << 7)	/* sampling paused to keep the CPU alive */
 
 /* Times are nanoseconds that the target spent on a CPU, summed over threads or CPUs. */
@@ -336,8 +345,10 @@ struct pmcshim_ioc_read {
 
 /*
  * PMCSHIM_IOC_TOTALS is the short form. Its argument points to a __u64 for each
- * event of the set, which gets the value. It returns the events' flags, ORed: if
- * that is not 0, use PMCSHIM_IOC_READ to learn more.
+ * event of the set, which gets the value; it has no size, so use it only on a set
+ * whose length you know. It returns the events' flags, ORed: if that is not 0, use
+ * PMCSHIM_IOC_READ to learn more. Where the counter page would serve, it checks
+ * no more than a reader of that page does.
  */
 
 #define PMCSHIM_PAGE_EVENTS		32
@@ -346,7 +357,8 @@ struct pmcshim_ioc_read {
  * The counter page lets a thread read a set of its own with RDPMC. Its gate
  * opens only for an exact counting set of the creating thread alone, with
  * hardware events only and a reader_key, while that thread runs and no count is
- * flagged. To read a set of n events:
+ * flagged. On a hybrid CPU it also needs counters that every core type has. To
+ * read a set of n events:
  *
  *	gate = page->gate[n - 1];
  *	if ((__u32)gate != my_key)
@@ -361,7 +373,8 @@ struct pmcshim_ioc_read {
  * ever opens, so one comparison covers the length, the owner and the fast path.
  * The owner's CPU writes the page, so compiler barriers are enough. The module
  * never lets a loaded counter wrap, so the raw value needs no sign extension, and
- * a negative sum means that someone else has cleared the counter.
+ * a negative sum means that someone else has cleared the counter. Other foreign
+ * writes, and a clearing once the total is large, shut the gate within 100 ms.
  *
  * In any address space but the creator's, a forked child's included, the whole
  * page reads as zeros. RDPMC stays allowed until the set ends.
@@ -566,7 +579,9 @@ struct pmcshim_ioc_poke {
  *
  * PMCSHIM_CMD_NOTICE (multicast group "notices")
  *	NOTICE, and CPU where one is concerned. Joining needs CAP_SYS_ADMIN, as
- *	generic netlink has no way to ask a group's members for CAP_PERFMON.
+ *	generic netlink has no way to ask a group's members for CAP_PERFMON; on
+ *	kernels that cannot ask for that either, CAP_NET_ADMIN. Notices go to the
+ *	initial network namespace alone.
  */
 #define PMCSHIM_GENL_NAME		"pmcshim"
 #define PMCSHIM_GENL_VERSION		1

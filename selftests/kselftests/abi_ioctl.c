@@ -157,6 +157,26 @@ TEST_F(abi, a_longer_struct)
 	EXPECT_EQ(0, call(self->fd, PMCSHIM_IOC_CREATE, &longer));
 }
 
+TEST_F(abi, a_longer_output_struct_is_told_how_much_was_filled)
+{
+	struct {
+		struct pmcshim_ioc_info info;
+		uint64_t later;
+	} longer = { .info.size = sizeof(longer) };
+
+	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_INFO, &longer));
+	EXPECT_EQ(sizeof(longer.info), longer.info.size);
+}
+
+TEST_F(abi, an_unlisted_event_is_named)
+{
+	/* No vendor lists this event for any CPU. */
+	for (unsigned int type = 0; type < self->info.nr_core_types; type++)
+		self->events[1].on[type].config = 0x01fa;
+	ASSERT_EQ(0, call(self->fd, PMCSHIM_IOC_CREATE, &self->create));
+	EXPECT_EQ(1 << 1, self->create.unlisted);
+}
+
 static uint64_t read_page(const struct pmcshim_page *page)
 {
 	uint64_t gate, total;
