@@ -139,13 +139,16 @@ static bool is_running(const struct cpu *cpu, unsigned int counter)
 void counters_reprogram(struct cpu *cpu)
 {
 	cpu->running = 0;
+	cpu->counted[USER] = false;
+	cpu->counted[KERNEL] = false;
 	for_each_bit(i, cpu->shape.counters) {
 		if (!is_running(cpu, i))
 			continue;
 		cpu->running |= BIT(i);
 		event_select(cpu, i, cpu->counter[i].sum);
 		growth(cpu, &cpu->counter[i]);
-		retire_in_detail();
+		cpu->counted[USER] |= !!(cpu->counter[i].selector & SEL_USER);
+		cpu->counted[KERNEL] |= !!(cpu->counter[i].selector & SEL_KERNEL);
 	}
 	plan_overflow(cpu);
 }

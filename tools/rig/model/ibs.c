@@ -92,8 +92,6 @@ static void update_running(struct ibs *ibs)
 {
 	ibs->op_running = (ibs->reg[OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE;
 	ibs->fetch_running = (ibs->reg[FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE;
-	if (ibs->op_running || ibs->fetch_running)
-		retire_in_detail();
 }
 
 /* What a register holds when its valid bit is clear. */

@@ -141,6 +141,7 @@ struct cpu {
 	struct shape shape;
 	struct counter counter[COUNTERS];
 	uint64_t running;		/* counters */
+	bool counted[MODES];		/* by one of those */
 	uint64_t global_control, global_status, fixed_control;
 	uint64_t offcore[2], frontend, load_latency, pebs_enable, metrics, force_abort;
 	struct ibs ibs;
@@ -185,7 +186,6 @@ struct insn decode(const struct rig_insn *raw, bool code64);
 const struct block *block_describe(const struct rig_insn *insns, unsigned int count, bool user,
 				   bool code64);
 void retire_start(void);
-void retire_in_detail(void);
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc);
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
 void retire_preceding(struct cpu *cpu);

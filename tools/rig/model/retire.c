@@ -18,37 +18,26 @@
 #define PAUSES_PER_NAP		512
 #define NAP_US			100
 
-enum effort {
-	NOTHING,	/* while the kernel boots */
-	METER,		/* until a counter or IBS is first enabled */
-	EVERYTHING,
-};
-
-/* This only rises, so that the guest's speed does not depend on which events are loaded. */
-static enum effort effort;
-
-static inline enum effort current_effort(void)
-{
-	return __atomic_load_n(&effort, __ATOMIC_RELAXED);
-}
+/* Nothing is counted while the kernel boots. */
+static bool booted;
 
 void retire_start(void)
 {
-	enum effort needed = METER;
-
-	if (current_effort() != NOTHING)
-		return;
-	for (unsigned int i = 0; i < cpu_count; i++)
-		if (cpus[i]->running)
-			needed = EVERYTHING;
-	__atomic_store_n(&effort, needed, __ATOMIC_RELAXED);
+	__atomic_store_n(&booted, true, __ATOMIC_RELAXED);
 }
 
-/* Not while booting: Linux tries the watchdog's counter even when the watchdog is off. */
-void retire_in_detail(void)
+/*
+ * Caches and predictors take most of the rig's time, so only the meter runs in a mode that nothing
+ * watches. The events do not matter here: a speed that depended on them would upset multiplexing.
+ */
+static inline bool is_watched(const struct cpu *cpu, const struct block *block)
 {
-	if (current_effort() == METER)
-		__atomic_store_n(&effort, EVERYTHING, __ATOMIC_RELAXED);
+	return cpu->counted[block->mode] || cpu->ibs.op_running || cpu->ibs.fetch_running;
+}
+
+static inline bool nmi_is_pending(const struct cpu *cpu)
+{
+	return (cpu->nmi_due[FROM_COUNTER] & cpu->nmi_due[FROM_IBS]) != NEVER;
 }
 
 /* QEMU does not say when it drops a block, so equal blocks are shared to bound the memory. */
@@ -184,7 +173,7 @@ static void retire(struct cpu *cpu, unsigned int end, uint64_t next_pc)
 {
 	const struct block *block = cpu->block;
 	uint64_t *signal = cpu->signal[block->mode], pc = cpu->pc;
-	bool detail = current_effort() == EVERYTHING, tagging = cpu->ibs.op_running;
+	bool detail = is_watched(cpu, block), tagging = cpu->ibs.op_running;
 	unsigned int first = cpu->retired, cycles = 0;
 
 	if (end <= first)
@@ -243,7 +232,7 @@ static inline void finish_block(struct cpu *cpu, uint64_t next_pc)
 	retire(cpu, started - 1, 0);
 	if (next_pc != cpu->pc || (last->branch != BRANCHES && !cpu->trace->unwound))
 		retire(cpu, started, next_pc);
-	else if (last->flags & REPEATS && !cpu->trace->unwound && current_effort() == EVERYTHING)
+	else if (last->flags & REPEATS && !cpu->trace->unwound && is_watched(cpu, cpu->block))
 		repeat(cpu, started - 1);
 }
 
@@ -257,7 +246,7 @@ static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc,
 
 	if (cpu_cycles(cpu) >= cpu->overflow_due)
 		counters_update(cpu);
-	if ((cpu->nmi_due[FROM_COUNTER] & cpu->nmi_due[FROM_IBS]) != NEVER)
+	if (nmi_is_pending(cpu))
 		nmi_deliver_due(cpu, halting);
 }
 
@@ -279,7 +268,6 @@ enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 /* The hottest function in QEMU, so it takes the cases that need no model by itself. */
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 {
-	enum effort now = current_effort();
 	const struct block *old = cpu->block;
 	struct rig_trace *trace = cpu->trace;
 
@@ -288,10 +276,11 @@ void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 		usleep(NAP_US);
 	if (block->flags & BREAKS)
 		stale_check(cpu, pc + block->last_offset);
-	if (now == NOTHING)
+	if (!__atomic_load_n(&booted, __ATOMIC_RELAXED))
 		return;
-	if (now == EVERYTHING || !old || trace->started != old->count || trace->unwound ||
-	    cpu->retired || pc == cpu->pc + old->last_offset) {
+	if (!old || is_watched(cpu, old) || is_watched(cpu, block) || nmi_is_pending(cpu) ||
+	    trace->started != old->count || trace->unwound || cpu->retired ||
+	    pc == cpu->pc + old->last_offset) {
 		enter(cpu, block, pc);
 		return;
 	}
