@@ -18,6 +18,8 @@ PE_PROGRAMS := $(addprefix $(PE)/,$(filter-out $(PE_UNBUILT),$(basename $(notdir
 PE_QUICK := $(addprefix $(PE)/,$(strip $(file <selftests/papi/quick.txt)))
 PE_FLAGS = -w -O1 -pthread -DPAPI_NUM_COMP=5 -DSHRINK=$(PAPI_EXAMPLES_SHRINK) \
 	-Iselftests/papi $(addprefix -I,$(PE_DIRS))
+# Their matrix shrinks too, to a 64th of the work. They work out what to expect from its size.
+PE_EDIT := $(if $(filter 1,$(PAPI_EXAMPLES_SHRINK)),,s/define MATRIX_SIZE 512/define MATRIX_SIZE 128/)
 
 $(eval $(call stamp,$(PE)/shrink.txt,PAPI_EXAMPLES_SHRINK))
 
@@ -29,7 +31,7 @@ $(PE)/omp% $(PE)/%_omp: private PE_FLAGS += -fopenmp
 define papi_example_rules
 $(PE)/%.o: $(1)/%.c $(PE)/shrink.txt
 	$$(call step,CC)
-	$(Q)$(CC) $$(PE_FLAGS) -c -o $$@ -x c - <$$<
+	$(Q)sed '$(PE_EDIT)' $$< | $(CC) $$(PE_FLAGS) -c -o $$@ -x c -
 
 $(PE)/%: $(1)/%.c $(PE)/libsupport.a
 	$$(call step,CC)
