@@ -81,11 +81,16 @@ static inline bool pmcshim_task_dumpable(struct task_struct *task)
 #define pmcshim_mapped_inode(file)	file_inode(file)
 #endif
 
+/* Without this, KASAN in 6.12 may allocate in task_work_add(), which a hard interrupt must not. */
+#ifndef HAVE_TWAF_NO_ALLOC
+#define TWAF_NO_ALLOC	0
+#endif
+
 /* Not every kernel exports task_work_add(). Returns false if @work will not run. */
 static inline bool pmcshim_task_work_add(struct callback_head *work)
 {
 #ifdef HAVE_TASK_WORK_ADD
-	return !task_work_add(current, work, TWA_RESUME);
+	return !task_work_add(current, work, TWA_RESUME | TWAF_NO_ALLOC);
 #else
 	return false;
 #endif

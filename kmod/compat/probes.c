@@ -54,3 +54,8 @@ void *probe = file_user_path;
 #include <linux/cpumask.h>
 #include <asm/cpuid/api.h>
 #endif
+
+#ifdef PROBE_TWAF_NO_ALLOC
+#include <linux/task_work.h>
+int probe = TWAF_NO_ALLOC;
+#endif
