@@ -78,7 +78,7 @@ benches: test-support $(BENCHES)
 test-support: programs examples workloads
 tests: test-support $(UNIT_TESTS) $(GUEST_TESTS)
 
-.PHONY: check check-unit check-debug check-newest check-rt kselftest bench
+.PHONY: check check-unit check-debug check-stress check-newest check-rt kselftest bench
 check:
 	@tools/setup build check
 	@WERROR=1 selftests/run
@@ -86,9 +86,16 @@ check:
 check-unit:
 	@WERROR=1 selftests/run --unit
 
+# The checkers make the guest some twenty times slower, so the stress tests are short here.
 check-debug:
 	@tools/setup build check kernel
-	@WERROR=1 selftests/run --kernel debug --stress --also debug/kmemleak --timeout 7200
+	@WERROR=1 PMCSHIM_STRESS_PERCENT=$(or $(PMCSHIM_STRESS_PERCENT),2) selftests/run \
+		--kernel debug -b pair --stress --also debug/kmemleak --timeout 36000
+
+check-stress:
+	@tools/setup build check
+	@WERROR=1 selftests/run -v -b zen4 --rig='--append slub_debug=FZP' --timeout 7200 \
+		stress/fuzz stress/soak stress/threads
 
 check-newest:
 	@tools/setup build check kernel

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Each allocation and each copy from or to the user fails in turn. Needs the debug kernel. */
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 
 #include "faults.h"
 #include "stress.h"
@@ -116,6 +118,25 @@ static bool init_returned(int *result)
 	return returned;
 }
 
+/* A failure inside the rig's 9p client would cut the guest off from every file of the host. */
+static bool keep_off_the_hosts_files(void)
+{
+	const int from = open(getenv("PMCSHIM_KO") ?: "", O_RDONLY | O_CLOEXEC);
+	const int to = memfd_create("pmcshim.ko", MFD_CLOEXEC);
+	char path[32];
+	ssize_t copied;
+
+	do {
+		copied = sendfile(to, from, NULL, 1 << 20);
+	} while (copied > 0);
+	/* The loader refuses a file that is open for writing. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", to);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", open(path, O_RDONLY | O_CLOEXEC));
+	close(from);
+	close(to);
+	return !copied && !setenv("PMCSHIM_KO", path, 1);
+}
+
 /* The loader's own steps come first, and are not ours to test: so this works backwards. */
 TEST_F_TIMEOUT(fault, each_step_of_the_modules_start, STRESS_SECONDS)
 {
@@ -124,6 +145,7 @@ TEST_F_TIMEOUT(fault, each_step_of_the_modules_start, STRESS_SECONDS)
 
 	if (!allow_injection())
 		SKIP(return, "the kernel has no fault injection");
+	ASSERT_TRUE(keep_off_the_hosts_files());
 	ASSERT_TRUE(write_setting(TRACEFS "events/initcall/initcall_finish/enable", 1));
 	ASSERT_EQ(0, module_unload());
 	fail_step(NEVER);
