@@ -49,7 +49,7 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	if (info->content & PMCSHIM_SAMPLER_CALLCHAIN)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_period = info->period;
-	attr->read_format = READ_FORMAT_LOST;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | READ_FORMAT_LOST;
 	attr->exclude_user = !(info->modes & PMCSHIM_MODE_USER);
 	attr->exclude_kernel = !(info->modes & PMCSHIM_MODE_KERNEL);
 	attr->exclude_callchain_kernel = 1;
@@ -181,6 +181,7 @@ static int watch_execs(struct setup *setup)
 static int add_cpus(struct setup *setup)
 {
 	const struct pmcshim_request *request = setup->request;
+	struct pmcshim_perf_events *perf = setup->sampler->perf;
 	struct pmcshim_cpus cpus = request->cpus;
 	int ret = watch_execs(setup);
 
@@ -190,6 +191,9 @@ static int add_cpus(struct setup *setup)
 		return add_cpu(setup, -1);
 	if (!request->has_cpus)
 		ret = pmcshim_cpus_online(&cpus, setup->err);
+	perf->cpus = cpus;
+	perf->wants_every_cpu = !request->has_cpus;
+	perf->of_cpus = request->target == PMCSHIM_TARGET_CPUS;
 	for (int cpu = pmcshim_cpus_next(&cpus, -1); cpu >= 0 && !ret;
 	     cpu = pmcshim_cpus_next(&cpus, cpu)) {
 		ret = add_cpu(setup, cpu);

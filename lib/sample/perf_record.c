@@ -37,20 +37,53 @@ size_t pmcshim_perf_record_size(const void *record)
 	return header.size;
 }
 
+struct reading {
+	uint64_t count, time_enabled, lost;
+};
+
+static long read_event(const struct pmcshim_perf_event *event, struct reading *reading)
+{
+	return pmcshim_syscall3(SYS_read, event->fd, (long)reading, sizeof(*reading));
+}
+
+/* A CPU that goes offline takes its events with it for good, and their clocks stop. */
+static bool has_stopped(const struct pmcshim_perf_event *event, const struct reading *before)
+{
+	struct reading after = {};
+
+	return read_event(event, &after) > 0 && after.time_enabled == before->time_enabled;
+}
+
+static bool misses_a_cpu(const struct pmcshim_perf_events *perf)
+{
+	struct pmcshim_cpus online;
+
+	if (!perf->wants_every_cpu || pmcshim_cpus_online(&online, NULL))
+		return false;
+	for (int cpu = -1; (cpu = pmcshim_cpus_next(&online, cpu)) >= 0;)
+		if (!pmcshim_cpus_has(&perf->cpus, cpu))
+			return true;
+	return false;
+}
+
 static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
 {
 	for (unsigned int i = 0; i < perf->count; i++) {
-		uint64_t values[2] = {};	/* the count, and the lost records */
-		long got = pmcshim_syscall3(SYS_read, perf->events[i].fd, (long)values,
-					    sizeof(values));
+		const struct pmcshim_perf_event *event = &perf->events[i];
+		struct reading reading = {};
+		long got = read_event(event, &reading);
 
 		if (got < 0)
 			return (int)got;
 		/* A pinned event that found no counter. */
 		if (!got)
 			perf->flags |= PMCSHIM_DISTURBED;
-		*(perf->events[i].samples ? &stats->lost : &stats->lost_task_records) += values[1];
+		if (perf->of_cpus && !event->samples && has_stopped(event, &reading))
+			perf->flags |= PMCSHIM_INTERRUPTED;
+		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
 	}
+	if (misses_a_cpu(perf))
+		perf->flags |= PMCSHIM_INTERRUPTED;
 	return 0;
 }
 

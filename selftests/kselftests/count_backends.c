@@ -14,6 +14,7 @@
 #include "events/events.h"
 #include "harness.h"
 #include "sampling.h"
+#include "sampling.h"
 
 #define ROUNDS		100000ULL
 
@@ -142,6 +143,35 @@ TEST_F(idle, perf_flags_a_cpu_that_went_offline)
 	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 0));
 	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 1));
 	EXPECT_EQ(PMCSHIM_INTERRUPTED, pmcshim_read(set, values, 2));
+}
+
+static unsigned int flags_of(struct pmcshim_sampler *sampler)
+{
+	struct haul haul = {};
+
+	drain(sampler, &haul, NULL, NULL);
+	return haul.stats.flags & ~PMCSHIM_THROTTLED;
+}
+
+TEST_F(idle, perf_samplers_flag_a_cpu_that_they_do_not_see)
+{
+	struct pmcshim_sampler_options options = {
+		.backend = PMCSHIM_BACKEND_PERF, .target = PMCSHIM_TARGET_CPUS, .period = 10000000,
+	};
+	struct pmcshim_sampler *early, *late;
+
+	if (!on_rig())
+		SKIP(return, "takes a CPU offline, which is left to the rig");
+	early = open_sampler("instructions:u", options);
+	ASSERT_NE(NULL, early);
+	EXPECT_EQ(0, flags_of(early));
+	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 0));
+	options.target = PMCSHIM_TARGET_PROCESS;
+	late = open_sampler("instructions:u", options);
+	EXPECT_TRUE(late && !flags_of(late));
+	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 1));
+	EXPECT_EQ(PMCSHIM_INTERRUPTED, flags_of(early));
+	EXPECT_TRUE(late && flags_of(late) == PMCSHIM_INTERRUPTED);
 }
 
 /* Each is a record of 64 bytes in the ring of this CPU, which holds 2,048 at most. */
