@@ -103,7 +103,8 @@ const struct pmcshim_definition pmcshim_presets_atom[] = {
 	{ "L1_STM", BNL, "L2_ST:SELF.MESI=4f2a", NULL },
 	{ "L1_TCM", BNL, "L2_RQSTS:SELF.ANY.MESI=7f2e", NULL },
 	{ "L1_TCM", SLM, "LONGEST_LAT_CACHE:REFERENCE=4f2e", NULL },
-	{ "L1_TCM", KNL, "MEM_UOPS_RETIRED:L1_MISS_LOADS=104 + ICACHE:MISSES=280", NULL },
+	{ "L1_TCM", KNL, "MEM_UOPS_RETIRED:L1_MISS_LOADS=104 + ICACHE:MISSES=280",
+	  "leaves out stores" },
 
 	/* The L2 cache */
 	{ "L2_DCA", BNL, "L2_LD:SELF.ANY.MESI=7f29 + L2_ST:SELF.MESI=4f2a", NULL },

@@ -14,6 +14,7 @@ static const struct {
 	{ "snb snb_ep", "L2_DCM L2_TCM L3_TCM L3_DCA L3_TCA L3_TCR" },
 	{ "skl", "SP_OPS DP_OPS VEC_SP VEC_DP" },
 	{ "skl skx clx", "L2_DCW L2_TCW" },
+	{ "hsw hsw_ep bdw bdw_ep skl skx clx icl icx", "L2_TCA" },
 };
 
 static bool is_exception(const char *pmu, const char *preset)
