@@ -79,8 +79,8 @@ static void rule_offcore(const struct pmcshim_pmu *pmu, const struct pmcshim_ext
 	__u64 value = ruling->need.extra;
 
 	/* From Tremont on, small cores have further request types above the responses. */
-	if (is_uarch(pmu, U_GLM | U_GRT) && !(value & requests))
-		requests = HIGH_REQUESTS;
+	if (is_uarch(pmu, U_GLM | U_GRT))
+		requests |= HIGH_REQUESTS;
 
 	if (extra->msr[0] == MSR_OFFCORE_0 && !((value & requests) && (value & ~requests)))
 		refuse(ruling, PMCSHIM_REASON_EXTRA_MISSING, true,
