@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "core/cpus.h"
 #include "core/error.h"
+#include "core/set.h"
 #include "core/sysfs.h"
+
+#define ONLINE	"/sys/devices/system/cpu/online"
 
 int pmcshim_cpus_next(const struct pmcshim_cpus *cpus, int cpu)
 {
@@ -82,5 +87,21 @@ int pmcshim_cpus_load(struct pmcshim_cpus *cpus, const char *path, struct pmcshi
 
 int pmcshim_cpus_online(struct pmcshim_cpus *cpus, struct pmcshim_error *err)
 {
-	return pmcshim_cpus_load(cpus, "/sys/devices/system/cpu/online", err);
+	return pmcshim_cpus_load(cpus, ONLINE, err);
+}
+
+uint64_t pmcshim_cpus_online_hash(void)
+{
+	const long fd = pmcshim_syscall3(SYS_open, (long)ONLINE, O_RDONLY | O_CLOEXEC, 0);
+	unsigned char text[64] = {};
+	uint64_t hash = 0;
+	long got;
+
+	if (fd < 0)
+		return 1;
+	while ((got = pmcshim_syscall3(SYS_read, fd, (long)text, sizeof(text))) > 0)
+		for (long i = 0; i < got; i++)
+			hash = hash * 257 + text[i];
+	pmcshim_syscall3(SYS_close, fd, 0, 0);
+	return hash ?: 1;
 }

@@ -27,5 +27,7 @@ int pmcshim_cpus_parse(struct pmcshim_cpus *cpus, const char *list, struct pmcsh
 /* The same, from a file of sysfs. */
 int pmcshim_cpus_load(struct pmcshim_cpus *cpus, const char *path, struct pmcshim_error *err);
 int pmcshim_cpus_online(struct pmcshim_cpus *cpus, struct pmcshim_error *err);
+/* Changes when the online CPUs do, or cannot be read. Never 0. Async-signal-safe. */
+uint64_t pmcshim_cpus_online_hash(void);
 
 #endif

@@ -189,10 +189,10 @@ static int add_cpus(struct setup *setup)
 		return ret;
 	if (request->target == PMCSHIM_TARGET_THREAD && !setup->plan.inherit)
 		return add_cpu(setup, -1);
-	if (!request->has_cpus)
+	if (!request->has_cpus) {
+		perf->online = pmcshim_cpus_online_hash();
 		ret = pmcshim_cpus_online(&cpus, setup->err);
-	perf->cpus = cpus;
-	perf->wants_every_cpu = !request->has_cpus;
+	}
 	perf->of_cpus = request->target == PMCSHIM_TARGET_CPUS;
 	for (int cpu = pmcshim_cpus_next(&cpus, -1); cpu >= 0 && !ret;
 	     cpu = pmcshim_cpus_next(&cpus, cpu)) {

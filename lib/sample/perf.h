@@ -24,8 +24,7 @@ struct pmcshim_perf_events {
 	unsigned int alive;		/* descriptors in the epoll */
 	unsigned int flags;		/* PMCSHIM_PARTIAL and so on */
 	struct pmcshim_exec_watch execs;
-	struct pmcshim_cpus cpus;	/* that have events, if those are bound to CPUs */
-	bool wants_every_cpu;
+	uint64_t online;		/* if each online CPU got events, their hash; else 0 */
 	bool of_cpus;			/* rather than of threads */
 
 	/* What has been taken out of the rings. */

@@ -54,18 +54,6 @@ static bool has_stopped(const struct pmcshim_perf_event *event, const struct rea
 	return read_event(event, &after) > 0 && after.time_enabled == before->time_enabled;
 }
 
-static bool misses_a_cpu(const struct pmcshim_perf_events *perf)
-{
-	struct pmcshim_cpus online;
-
-	if (!perf->wants_every_cpu || pmcshim_cpus_online(&online, NULL))
-		return false;
-	for (int cpu = -1; (cpu = pmcshim_cpus_next(&online, cpu)) >= 0;)
-		if (!pmcshim_cpus_has(&perf->cpus, cpu))
-			return true;
-	return false;
-}
-
 static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
 {
 	for (unsigned int i = 0; i < perf->count; i++) {
@@ -82,8 +70,6 @@ static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_
 			perf->flags |= PMCSHIM_INTERRUPTED;
 		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
 	}
-	if (misses_a_cpu(perf))
-		perf->flags |= PMCSHIM_INTERRUPTED;
 	return 0;
 }
 
@@ -109,6 +95,8 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 				ret = -EPROTO;
 		}
 	}
+	if (perf->online && perf->online != pmcshim_cpus_online_hash())
+		perf->flags |= PMCSHIM_INTERRUPTED;
 	stats->taken = stats->delivered + stats->lost;
 	stats->flags = perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
 		       (stats->throttles ? PMCSHIM_THROTTLED : 0);
