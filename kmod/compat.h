@@ -96,6 +96,12 @@ static inline bool pmcshim_task_work_add(struct callback_head *work)
 #endif
 }
 
+#ifdef CONFIG_SMP
+#define pmcshim_migration_disabled(task)	((task)->migration_disabled)
+#else
+#define pmcshim_migration_disabled(task)	false
+#endif
+
 #ifdef HAVE_CLONE_FLAGS_U64
 #define pmcshim_clone_flags_t	u64
 #else

@@ -56,9 +56,14 @@ static bool sees_kernel(const struct pmcshim_set *set)
 	return set->software;
 }
 
-/* A CPU that is going down may still run a watched thread, though only in the kernel. */
-static noinline __cold void run_unseen(struct pmcshim_context *context)
+/*
+ * A CPU that is going down may still run a watched thread. That one stays in the kernel, unless
+ * it has disabled migration.
+ */
+static noinline __cold void run_unseen(const struct task_struct *task,
+				       struct pmcshim_context *context)
 {
+	const bool stays = pmcshim_migration_disabled(task);
 	unsigned int i;
 
 	raw_spin_lock(&context->lock);
@@ -66,7 +71,7 @@ static noinline __cold void run_unseen(struct pmcshim_context *context)
 		const struct pmcshim_member *member = &context->members.at[i];
 
 		if (!member->awaits_exec && READ_ONCE(member->set->enabled) &&
-		    sees_kernel(member->set))
+		    (stays || sees_kernel(member->set)))
 			pmcshim_set_flag(member->set, PMCSHIM_COUNT_INTERRUPTED);
 	}
 	raw_spin_unlock(&context->lock);
@@ -123,7 +128,7 @@ static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *ta
 		return;
 	if (unlikely(!cpu->active)) {
 		if (context)
-			run_unseen(context);
+			run_unseen(task, context);
 		return;
 	}
 	key = key_for(cpu, task);

@@ -92,6 +92,7 @@ int pmcshim_events_check(struct pmcshim_set *set, struct pmcshim_refusal *refusa
 	int err = 0;
 
 	set->nr_types = pmcshim_topology.nr_types;
+	set->smt = pmcshim_topology.smt;
 	for (i = 0; i < set->nr_events; i++) {
 		if (!well_formed(set, i))
 			return pmcshim_refuse_event(refusal, PMCSHIM_REASON_MALFORMED, i, -1);

@@ -67,6 +67,7 @@ static int __init pmcshim_init(void)
 
 exit_netlink:
 	pmcshim_netlink_exit();
+	rcu_barrier();	/* for the sets of dry runs */
 exit_power:
 	pmcshim_power_exit();
 exit_nmi:

@@ -334,17 +334,19 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 						   handle_ibs(nmi, sampler, regs);
 	}
 	if (!handled) {
-		if (!nmi->stopping && !nmi->owed &&
-		    !time_before64(get_jiffies_64(), nmi->claim_until))
-			return NMI_DONE;
+		if (nmi->stopping || nmi->owed || time_before64(get_jiffies_64(), nmi->claim_until))
+			handled = NMI_HANDLED;
 	} else if (!cpu->hw.masks_lvt || handled > 1 || nmi->owed) {
 		/* AMD's NMIs come late. On Intel, only one whose work was just done for it can. */
 		open_claim_window(nmi);
 	}
 	nmi->owed = false;
-	/* Last, which avoids spurious NMIs on Haswell and later, and does no harm before. */
+	/*
+	 * Even if the NMI is not claimed, since it may have been ours and masked the vector. Last,
+	 * which avoids spurious NMIs on Haswell and later, and does no harm before.
+	 */
 	pmcshim_hw_unmask(&cpu->hw);
-	return handled ?: NMI_HANDLED;
+	return handled;
 }
 
 struct ibs_query {

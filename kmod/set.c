@@ -341,7 +341,7 @@ static int start(struct pmcshim_set *set, u32 reader_key, struct pmcshim_refusal
 	err = take_target(set, refusal);
 	if (!err) {
 		take_rdpmc(set, reader_key);
-		if (pmcshim_power_paused())
+		if (pmcshim_power_paused() || set->smt != pmcshim_topology.smt)
 			pmcshim_set_flag(set, PMCSHIM_COUNT_INTERRUPTED);
 		if (!(set->options & PMCSHIM_SET_DISABLED))
 			set_enabled(set, true);

@@ -68,6 +68,7 @@ struct pmcshim_set {
 	struct pmcshim_event *events;
 	struct pmcshim_ruling *rulings;	/* see pmcshim_set_ruling() */
 	unsigned int nr_types;
+	bool smt;			/* the machine had it when the rulings were made */
 	bool hardware;			/* some event takes a counter */
 	bool software;
 	bool gated;			/* the counter page is kept up to date */

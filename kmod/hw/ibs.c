@@ -78,7 +78,7 @@ static u32 op_done(const struct pmcshim_ibs_config *config, u64 ctl)
 	if (!(config->caps & PMCSHIM_IBS_CAP_RW_COUNT))
 		return 0;
 	return config->caps & PMCSHIM_IBS_CAP_LONG_PERIOD ? FIELD_GET(OP_COUNT, ctl) :
-							FIELD_GET(OP_COUNT_SHORT, ctl);
+							    FIELD_GET(OP_COUNT_SHORT, ctl);
 }
 
 static bool op_wanted(const struct pmcshim_ibs_config *config, u64 data3)
