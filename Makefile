@@ -73,10 +73,10 @@ $(Q)$(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a %.so %.so.7.0,$^) $
 endef
 
 include lib/build.mk
--include lib/papi/build.mk
+include lib/papi/build.mk
 include tools/pmcread/build.mk
 include kmod/build.mk
--include tools/rig/build.mk
+include tools/rig/build.mk
 include Documentation/examples/build.mk
 include selftests/build.mk
 include tools/packaging/build.mk
@@ -106,13 +106,16 @@ help:
 	@echo 'examples        build/examples'
 	@echo 'demo            count real programs on the emulated PMU'
 	@echo 'check           unit tests, and kselftests on the emulated PMU'
-	@echo 'check-debug     the same and the stress tests, on a KASAN and lockdep kernel'
+	@echo 'check-unit      the unit tests only'
+	@echo 'check-debug     kselftests and a short stress, on a KASAN and lockdep kernel'
+	@echo 'check-stress    the fuzzer and the soak at full size, on a stock kernel'
 	@echo 'check-newest    the kselftests on the newest kernel that Debian ships'
 	@echo 'check-rt        the kselftests on PREEMPT_RT'
 	@echo 'check-multiplex twelve events on four counters, within 5%; needs an idle host'
 	@echo 'check-install   install the packages, and a clone, in a guest'
 	@echo 'check-papi      the test programs of PAPI, on PAPI and on our layer'
 	@echo 'check-vendor    the rules against the event lists of Intel, in PERFMON='
+	@echo 'fuzz-events     libFuzzer on event spellings; fuzz-report, on recordings'
 	@echo 'kselftest       the kselftests on this machine, with the module already loaded'
 	@echo 'bench           costs beside perf and PAPI'
 	@echo 'lint            static checks; FILES= limits them'

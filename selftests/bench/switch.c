@@ -39,7 +39,7 @@ static struct bench_cost round_trip(struct bench_cost base)
 	pthread_t thread;
 
 	if (sched_setscheduler(0, SCHED_FIFO, &realtime))
-		errx(SKIPPED, "needs the right to use SCHED_FIFO");
+		errx(on_rig() ? 1 : SKIPPED, "needs the right to use SCHED_FIFO");
 	finished = false;
 	if (pthread_create(&thread, NULL, partner, NULL))
 		errx(1, "cannot start a thread");

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Needs clang and libclang-rt-dev. The corpus grows in build/fuzz, from the recordings in data/.
+# The corpus grows in build/fuzz, from the recordings in data/.
 
 FUZZ_SECONDS ?= 60
 FUZZ_REPORT_SRCS := selftests/fuzz/report.c \
@@ -8,6 +8,7 @@ FUZZ_REPORT_SRCS := selftests/fuzz/report.c \
 
 $(B)/fuzz/report: $(FUZZ_REPORT_SRCS) $(B)/libpmcshim.a selftests/fuzz/report.h \
 		$(wildcard tools/pmcread/report/*.h tools/pmcread/perfdata/*.h)
+	@tools/setup fuzz
 	$(call step,CC)
 	$(Q)clang $(ALL_CPPFLAGS) -Itools/pmcread -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
 		$(filter-out %.h,$^) $(PMCREAD_LIBS)
@@ -21,6 +22,7 @@ FUZZ_EVENTS_SRCS := selftests/fuzz/events.c lib/core/error.c \
 	$(filter lib/events/% kmod/rules/%,$(LIB_SRCS))
 
 $(B)/fuzz/events: $(FUZZ_EVENTS_SRCS) selftests/fuzz/events.h $(wildcard lib/events/*.h)
+	@tools/setup fuzz
 	$(call step,CC)
 	$(Q)clang $(ALL_CPPFLAGS) -Iselftests/lib -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
 		$(filter-out %.h,$^) -ldl

@@ -13,7 +13,7 @@
 #include "counting.h"
 #include "events/events.h"
 #include "harness.h"
-#include "sampling.h"
+#include "machine.h"
 #include "sampling.h"
 
 #define ROUNDS		100000ULL
@@ -114,14 +114,14 @@ TEST_F(idle, a_pmu_that_does_not_count)
 
 	if (!on_rig())
 		SKIP(return, "needs the rig");
-	ASSERT_TRUE(rig_do("set frozen=all"));
+	ASSERT_TRUE(rig("set frozen=all"));
 	for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_PERF; backend++)
 		EXPECT_EQ(-EIO, try_open(&set, LOOP_EVENTS, backend));
 	EXPECT_EQ(PMCSHIM_REASON_PMU_BROKEN,
 		  refusal_of("instructions", (struct pmcshim_sampler_options){
 			.backend = PMCSHIM_BACKEND_PERF,
 		  }));
-	EXPECT_TRUE(rig_do("clear frozen"));
+	EXPECT_TRUE(rig("clear frozen"));
 	EXPECT_EQ(0, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
 }
 

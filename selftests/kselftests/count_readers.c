@@ -12,6 +12,7 @@
 #include "core/sysfs.h"
 #include "counting.h"
 #include "harness.h"
+#include "machine.h"
 
 #define ROUNDS		100000ULL
 #define UNTOUCHED	0x5a5a5a5a5a5a5a5aULL
@@ -278,7 +279,7 @@ TEST(a_counter_cleared_from_outside_is_flagged)
 		ASSERT_NE(NULL, set);
 		run_loop(ROUNDS);
 		ASSERT_EQ(0, pmcshim_read(set, values, 2));
-		ASSERT_TRUE(rig_do("set foreign-counter=all"));
+		ASSERT_TRUE(rig("set foreign-counter=all"));
 		EXPECT_EQ(PMCSHIM_DISTURBED, pmcshim_read(set, values, 2));
 		pmcshim_close(set);
 	}

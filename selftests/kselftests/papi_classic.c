@@ -252,6 +252,37 @@ TEST(papi_7_gives_laps_and_switches_modes)
 	EXPECT_EQ(PAPI_OK, PAPI_rate_stop());
 }
 
+TEST(flips_counts_instructions)
+{
+	struct rate r;
+
+	ASSERT_GT(PAPI_num_counters(), 0);
+	if (PAPI_query_event(PAPI_FP_INS))
+		SKIP(return, "this CPU has no PAPI_FP_INS");
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_flips, r));
+	add_doubles(ROUNDS);
+	ASSERT_EQ(PAPI_OK, CALL(PAPI_flips, r));
+	EXPECT_TRUE(count_is(r.count, ROUNDS, 100));
+	ASSERT_EQ(PAPI_OK, PAPI_rate_stop());
+
+	for (int lap = 0; lap <= 1; lap++) {
+		ASSERT_EQ(PAPI_OK, PAPI_flips_rate(PAPI_FP_INS, &r.real_time, &r.cpu_time, &r.count,
+						   &r.rate));
+		EXPECT_TRUE(count_is(r.count, lap * ROUNDS, 100));
+		add_doubles(ROUNDS);
+	}
+}
+
+TEST(nanosecond_timers_follow_the_clocks)
+{
+	const double before[] = { seconds(CLOCK_MONOTONIC), seconds(CLOCK_THREAD_CPUTIME_ID) };
+	const double real = (double)PAPI_get_real_nsec() / 1e9;
+	const double cpu = (double)PAPI_get_virt_nsec() / 1e9;
+
+	EXPECT_TRUE(before[0] <= real && real <= seconds(CLOCK_MONOTONIC));
+	EXPECT_TRUE(before[1] <= cpu && cpu <= seconds(CLOCK_THREAD_CPUTIME_ID));
+}
+
 TEST(a_forked_child_starts_idle)
 {
 	long long values[2];

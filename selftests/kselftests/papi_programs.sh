@@ -59,6 +59,10 @@ check_match "papi_cost times start and stop, read, accum and reset" \
 	"$status $out"
 
 while read -r name; do
+	if [ ! -e "$build/papi-examples/$name" ]; then
+		skip "papi-examples: $name" "this system leaves out /usr/share/doc, which has its source"
+		continue
+	fi
 	PATH=$build/papi-examples:$PATH run "$build/papi-examples/$name" TESTS_QUIET </dev/null
 	check_match "papi-examples: $name" "^0 .*PASSED$" "$status $out"
 done <"$top/selftests/papi/quick.txt"

@@ -43,4 +43,8 @@ for place in child thread first second; do
 	check_eq "perf finds as many" "${ours[spin_in_$place]-}" "${theirs[spin_in_$place]-0}"
 done
 check_eq "every sample is in a file" "" "$(grep -v ' /' ours.txt)"
+
+run "$build/examples/sample"
+check_match "the example of the sampling API gets samples" '^0 .*: [1-9][0-9]* samples, 0 lost' \
+	"$status $out"
 finish

@@ -10,6 +10,7 @@
 #include "core/sysfs.h"
 #include "events/events.h"
 #include "harness.h"
+#include "invariants.h"
 #include "machine.h"
 #include "sampling.h"
 
@@ -21,6 +22,7 @@ FIXTURE(limits) {
 	struct pmcshim_event event;
 	struct pmcshim_ioc_create create;
 	struct pmcshim_sampler *sampler;
+	struct invariants invariants;
 	int unknown_nmis;
 	long old_rate;
 };
@@ -210,12 +212,20 @@ TEST_F(limits, a_thousand_starts_and_stops_leave_no_unknown_nmi)
 	EXPECT_EQ(self->unknown_nmis, unknown_nmis());
 }
 
+static bool begin_fault(FIXTURE_DATA(limits) * self)
+{
+	close(self->fd);
+	self->fd = -1;
+	return invariants_begin(&self->invariants);
+}
+
 TEST_F(limits, late_nmis_are_claimed_even_after_the_close)
 {
 	const char *const delays[] = { "late-nmi=300", "late-nmi=3000" };
 
 	if (!on_rig())
 		SKIP(return, "needs the rig");
+	ASSERT_TRUE(begin_fault(self));
 	for (size_t i = 0; i < ARRAY_SIZE(delays); i++) {
 		ASSERT_TRUE(rig("set %s", delays[i]));
 		self->sampler = open_sampler(variant->event, shortest);
@@ -228,6 +238,7 @@ TEST_F(limits, late_nmis_are_claimed_even_after_the_close)
 		spin(10000);
 	}
 	EXPECT_EQ(self->unknown_nmis, unknown_nmis());
+	EXPECT_TRUE(invariants_hold(&self->invariants, OUTCOME_RIGHT));
 }
 
 /* No run is long enough for its overflow to look like a foreign write. */
@@ -239,7 +250,7 @@ TEST_F(limits, nmis_that_never_arrive_are_flagged)
 	if (!on_rig())
 		SKIP(return, "needs the rig");
 	options.period = 100000;
-	ASSERT_TRUE(rig("set lost-nmi"));
+	ASSERT_TRUE(begin_fault(self) && rig("set lost-nmi"));
 	self->sampler = open_sampler(variant->event, options);
 	ASSERT_NE(NULL, self->sampler);
 	for (int i = 0; i < 200; i++) {
@@ -250,6 +261,9 @@ TEST_F(limits, nmis_that_never_arrive_are_flagged)
 	drain(self->sampler, &haul, NULL, NULL);
 	EXPECT_EQ(0, haul.stats.taken);
 	EXPECT_EQ(PMCSHIM_DISTURBED, haul.stats.flags);
+	pmcshim_sampler_close(self->sampler);
+	self->sampler = NULL;
+	EXPECT_TRUE(invariants_hold(&self->invariants, OUTCOME_FLAGGED));
 }
 
 /* A thread's sampler starts inside the scheduler, before the other task has given way. */

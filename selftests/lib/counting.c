@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "counting.h"
-#include "rig/guest/channel.h"
+#include "machine.h"
 
 #define NOBODY		65534
 #define TRIES		6
@@ -22,23 +22,10 @@ bool on_rig(void)
 	return getenv("PMCSHIM_RIG");
 }
 
-bool rig_do(const char *command)
-{
-	static struct rig_request request;
-
-	if (rig_control(&request, command))
-		return true;
-	fprintf(stderr, "# rigctl %s: %s", command, request.text);
-	return false;
-}
-
 bool rig_magnify(unsigned int shift)
 {
-	char command[48];
-
 	magnified = shift;
-	snprintf(command, sizeof(command), "set multiplier=%llu", 1ULL << shift);
-	return rig_do(shift ? command : "clear multiplier");
+	return shift ? rig("set multiplier=%llu", 1ULL << shift) : rig("clear multiplier");
 }
 
 struct pmcshim_set *open_set(const char *events, const struct pmcshim_options *options)

@@ -37,8 +37,6 @@ static inline __attribute__((always_inline)) void run_loop(uint64_t rounds)
 	struct name##_needs_a_semicolon
 
 bool on_rig(void);
-/* Runs a command of rigctl's. */
-bool rig_do(const char *command);
 /* Make the rig count each event 2^@shift times, and counts_exactly() expect that; 0 undoes it. */
 bool rig_magnify(unsigned int shift);
 

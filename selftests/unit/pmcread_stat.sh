@@ -170,7 +170,7 @@ run "${stat[@]}" -r 2 sh -c '[ -e second ] && exit 0; : >second; exit 3'
 check_match "a failed repeat is not hidden" '^3 .*status changed' "$status $err"
 
 hostile=$'"\\\n\e[2J\xff\xe2\x80\xae,%s%n'
-LC_ALL=de_DE.UTF-8 "${stat[@]}" --json -o hostile.json true "$hostile"
+"${stat[@]}" --json -o hostile.json true "$hostile"
 check_json "hostile arguments in JSON" hostile.json \
 	'.command[1] == "\"\\\n\u001b[2J\ufffd\u202e,%s%n"'
 run "${stat[@]}" true "$hostile"

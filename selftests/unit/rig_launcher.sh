@@ -39,7 +39,12 @@ status=0
 		touch "$TMPDIR/file" /dev/shm/file && echo scratch
 		command -v pmcread sysctl >/dev/null && test -f "$PMCSHIM_KO" && echo programs
 		rigctl regs | grep -c "cpu0 .* PERF_CTL"
-		rmmod pmcshim && insmod "$PMCSHIM_KO" && sleep 1 && stat -c %G /dev/pmcshim
+		rmmod pmcshim && insmod "$PMCSHIM_KO"
+		for try in $(seq 100); do
+			[ "$(stat -c %G /dev/pmcshim)" = root ] || break
+			sleep 0.2
+		done
+		stat -c %G /dev/pmcshim
 	} >facts
 	exit 42' sh "${arguments[@]}" <input >output 2>errors || status=$?
 check_eq "the exit status is the command's" 42 "$status"

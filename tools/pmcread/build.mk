@@ -26,5 +26,5 @@ $(B)/san/pmcread: private LDLIBS += $(PMCREAD_LIBS) $(SANITIZE)
 $(B)/san/pmcread: $(B)/san/libpmcread.a $(B)/san/libpmcshim.a
 	$(link)
 
-PMCREAD := $(if $(PMCREAD_SRCS),$(if $(shell grep -l '^int main\b' $(PMCREAD_SRCS)),$(B)/pmcread))
+PMCREAD := $(B)/pmcread
 programs: $(PMCREAD)
