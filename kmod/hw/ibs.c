@@ -61,16 +61,20 @@
 #define FETCH_RANDOM		BIT_ULL(57)
 #define FETCH_L3_MISS_ONLY	BIT_ULL(59)
 
+#define FILTERS		(PMCSHIM_SAMPLE_LOADS | PMCSHIM_SAMPLE_STORES | PMCSHIM_SAMPLE_MISSES)
+
 static bool forbidden(const struct pmcshim_ibs_config *config, u64 address)
 {
-	return !config->kernel && (s64)address < 0;
+	return (s64)address < 0 && !config->kernel;
 }
 
 static u64 op_encode(const struct pmcshim_ibs_config *config, u32 period, u32 done)
 {
 	u64 ctl = (period & SHORT_PERIOD) >> 4 | (period & OP_MAX_COUNT_EXT);
 
-	return config->caps & PMCSHIM_IBS_CAP_RW_COUNT ? ctl | FIELD_PREP(OP_COUNT, done) : ctl;
+	if (likely(config->caps & PMCSHIM_IBS_CAP_RW_COUNT))
+		ctl |= FIELD_PREP(OP_COUNT, done);
+	return ctl;
 }
 
 static u32 op_done(const struct pmcshim_ibs_config *config, u64 ctl)
@@ -106,17 +110,17 @@ static __always_inline bool op_collect(const struct pmcshim_ibs_config *config, 
 	u64 *regs = sample->regs;
 
 	/* Erratum 718: some bits of this register stay set from one sample to the next. */
-	if (config->quirks & PMCSHIM_QUIRK_IBS_718)
+	if (unlikely(config->quirks & PMCSHIM_QUIRK_IBS_718))
 		msr_put(IBS_MSR_OP_DATA3, 0, err);
-	if (!op_wanted(config, data3))
+	if (unlikely(config->filters) && !op_wanted(config, data3))
 		return false;
 
 	data = msr_get(IBS_MSR_OP_DATA, err);
-	if (!(config->caps & PMCSHIM_IBS_CAP_RIP_INVALID) || !(data & DATA_RIP_INVALID))
+	if (likely(!(data & DATA_RIP_INVALID)) || !(config->caps & PMCSHIM_IBS_CAP_RIP_INVALID))
 		rip = msr_get(IBS_MSR_OP_RIP, err);
 	if (data3 & DATA3_LINEAR_VALID)
 		linear = msr_get(IBS_MSR_DC_LINEAR, err);
-	if (!(config->flags & PMCSHIM_SAMPLE_PHYSICAL))
+	if (likely(!(config->flags & PMCSHIM_SAMPLE_PHYSICAL)))
 		data3 &= ~DATA3_PHYSICAL_VALID;
 	if (data3 & DATA3_PHYSICAL_VALID)
 		physical = msr_get(IBS_MSR_DC_PHYSICAL, err);
@@ -134,7 +138,7 @@ static __always_inline bool op_collect(const struct pmcshim_ibs_config *config, 
 	sample->ip = rip;
 	sample->data_address = linear;
 	/* A user instruction can touch the kernel too: SYSCALL's target, a descriptor table. */
-	return !forbidden(config, rip | linear | target);
+	return likely(!forbidden(config, rip | linear | target));
 }
 
 static u64 fetch_encode(const struct pmcshim_ibs_config *config, u32 period, u32 done)
@@ -227,6 +231,7 @@ enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
 		.quirks = pmu->quirks,
 		.flags = flags,
 		.min_latency = sampling->min_latency,
+		.filters = (sampling->flags & FILTERS) || sampling->min_latency,
 		.max_period = SHORT_PERIOD,
 		.kernel = event->flags & PMCSHIM_EVENT_KERNEL,
 	};

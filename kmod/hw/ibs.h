@@ -16,6 +16,7 @@ struct pmcshim_ibs_config {
 	u32 flags;		/* PMCSHIM_SAMPLE_* */
 	u32 min_latency;
 	u32 max_period;
+	bool filters;		/* @flags or @min_latency drop some samples */
 	bool kernel;		/* kernel addresses may be shown */
 };
 
