@@ -1,9 +1,30 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The packages of "make deb" are installed by dpkg in a guest, where DKMS builds the module.
-# The guest writes to an overlay in its own memory, so the host does not change.
+# The packages of "make deb" are installed by dpkg in a guest. The guest writes to an overlay in
+# its own memory, so the host does not change.
 # shellcheck source=selftests/lib/install.sh
 . "$(dirname "$0")/../lib/install.sh"
+
+# Compiling would take the guest an hour. So DKMS builds the package's source here, in a private
+# tree, and the guest's DKMS is told to copy that module in place of running make.
+build_with_dkms()
+{
+	local private=$stage/dkms source release
+
+	dpkg-deb -x dkms_*.deb "$private"
+	dpkg-deb -x pmcshim-dkms_*.deb "$private"
+	sed -i "s|/etc/dkms|$private&|g" "$private/usr/sbin/dkms"
+	printf '%s\n' "mok_signing_key=$private/key" "mok_certificate=$private/certificate" \
+		>"$private/etc/dkms/framework.conf"
+	source=$(basename "$private"/usr/src/pmcshim-*)
+	release=$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' headers/include/generated/utsrelease.h)
+	"$private/usr/sbin/dkms" build "${source/-//}" -k "$release" \
+		--dkmstree "$private/var/lib/dkms" --sourcetree "$private/usr/src" \
+		--kernelsourcedir "$(readlink -f headers)" | sed 's/^/# /'
+	cp "$private"/var/lib/dkms/pmcshim/*/"$release"/*/module/pmcshim.ko built.ko
+	rm -rf "$private"
+	printf '%s\n' "MAKE[0]=\"cp $stage/built.ko pmcshim.ko\"" CLEAN=true >override.conf
+}
 
 prepare()
 {
@@ -22,6 +43,7 @@ prepare()
 	dpkg-query -W -f 'dpkg/info/${binary:Package}.list\n' | xargs touch
 	tar -cf dpkg.tar -C dpkg .
 	ln -s "$("$top/tools/rig/kernel" 6.1)/build" headers
+	build_with_dkms
 }
 
 # Makes $root a writable copy of the host's tree, with the running kernel's headers.
@@ -42,6 +64,7 @@ make_root()
 		mkdir -p "$root$dir" && mount -t tmpfs tmpfs "$root$dir" || return
 	done
 	tar -xf dpkg.tar -C "$root/var/lib/dpkg" || return
+	install -D -m 644 override.conf "$root/etc/dkms/pmcshim.conf" || return
 	mkdir -p "$modules" "$root$TMPDIR" && ln -s "$(readlink headers)" "$modules/build" &&
 		touch "$root/boot/vmlinuz-$(uname -r)" "$modules"/modules.{order,builtin}
 }
