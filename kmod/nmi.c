@@ -221,15 +221,14 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 
 /*
  * For an NMI in kernel mode. A thread's samplers start in the scheduler, while current is still
- * the task before it. And a user address that the kernel fetched is only speculation, perhaps in
- * a program that the set is about to leave.
+ * the task before it. And during an exec, a speculative fetch may have a user address in a
+ * program that the set is about to leave.
  */
 static noinline bool is_foreign(const struct pmcshim_set *set)
 {
 	if (set->task && pmcshim_this_cpu()->thread->task != current)
 		return true;
-	return set->ibs.unit == &pmcshim_ibs_fetch &&
-	       !(set->events[0].flags & PMCSHIM_EVENT_KERNEL);
+	return current->in_execve && !(set->events[0].flags & PMCSHIM_EVENT_KERNEL);
 }
 
 /* Neither kind of hardware can keep to a mode exactly: a counter skids, and IBS knows none. */
