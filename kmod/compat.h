@@ -99,7 +99,7 @@ static inline bool pmcshim_task_work_add(struct callback_head *work)
 #ifdef CONFIG_SMP
 #define pmcshim_migration_disabled(task)	((task)->migration_disabled)
 #else
-#define pmcshim_migration_disabled(task)	false
+#define pmcshim_migration_disabled(task)	((void)(task), false)
 #endif
 
 #ifdef HAVE_CLONE_FLAGS_U64

@@ -276,8 +276,10 @@ TEST_F(limits, no_sample_names_the_task_that_ran_before)
 		SKIP(return, "needs root");
 	other = fork();
 	ASSERT_LE(0, other);
-	while (!other)
-		sched_yield();
+	if (!other) {
+		for (;;)
+			sched_yield();
+	}
 	self->sampler = open_sampler(variant->event, shortest);
 	if (self->sampler && !pmcshim_sampler_enable(self->sampler)) {
 		while (haul.stats.taken < 1000) {
