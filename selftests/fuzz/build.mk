@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 # The corpus grows in build/fuzz, from the recordings in data/.
+# The listed sources are instrumented, and the archives supply whatever else those call.
 
 FUZZ_SECONDS ?= 60
 FUZZ_REPORT_SRCS := selftests/fuzz/report.c \
 	$(filter-out %/command.c,$(wildcard tools/pmcread/report/*.c tools/pmcread/perfdata/*.c)) \
 	$(addprefix tools/pmcread/,dict.c json.c message.c output.c table.c text.c)
 
-$(B)/fuzz/report: $(FUZZ_REPORT_SRCS) $(B)/libpmcshim.a selftests/fuzz/report.h \
-		$(wildcard tools/pmcread/report/*.h tools/pmcread/perfdata/*.h)
+$(B)/fuzz/report: $(FUZZ_REPORT_SRCS) $(B)/san/libpmcread.a $(B)/libpmcshim.a \
+		selftests/fuzz/report.h $(wildcard tools/pmcread/report/*.h tools/pmcread/perfdata/*.h)
 	@tools/setup fuzz
 	$(call step,CC)
 	$(Q)clang $(ALL_CPPFLAGS) -Itools/pmcread -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
@@ -21,7 +22,8 @@ fuzz-report: $(B)/fuzz/report
 FUZZ_EVENTS_SRCS := selftests/fuzz/events.c lib/core/error.c \
 	$(filter lib/events/% kmod/rules/%,$(LIB_SRCS))
 
-$(B)/fuzz/events: $(FUZZ_EVENTS_SRCS) selftests/fuzz/events.h $(wildcard lib/events/*.h)
+$(B)/fuzz/events: $(FUZZ_EVENTS_SRCS) $(B)/libpmcshim.a selftests/fuzz/events.h \
+		$(wildcard lib/events/*.h)
 	@tools/setup fuzz
 	$(call step,CC)
 	$(Q)clang $(ALL_CPPFLAGS) -Iselftests/lib -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
