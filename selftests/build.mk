@@ -90,7 +90,7 @@ check-unit:
 check-debug:
 	@tools/setup build check kernel
 	@WERROR=1 PMCSHIM_STRESS_PERCENT=$(or $(PMCSHIM_STRESS_PERCENT),2) selftests/run \
-		--kernel debug -b pair --stress --also debug/kmemleak --timeout 36000
+		--kernel debug -b pair --cover --stress --also debug/kmemleak --timeout 36000
 
 check-stress:
 	@tools/setup build check
