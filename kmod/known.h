@@ -40,9 +40,9 @@ static __always_inline u64 signature_of(const struct mm_struct *mm)
 {
 	u64 signature = mm->context.ctx_id;
 
-	signature = signature * GOLDEN_RATIO_64 + READ_ONCE(mm->total_vm);
-	signature = signature * GOLDEN_RATIO_64 + READ_ONCE(mm->exec_vm);
-	signature = signature * GOLDEN_RATIO_64 + READ_ONCE(mm->map_count);
+	signature = signature * GOLDEN_RATIO_64 + data_race(mm->total_vm);
+	signature = signature * GOLDEN_RATIO_64 + data_race(mm->exec_vm);
+	signature = signature * GOLDEN_RATIO_64 + data_race(mm->map_count);
 	return signature * GOLDEN_RATIO_64 + pmcshim_mm_lock_seq(mm) +
 	       atomic_read(pmcshim_epoch_of(mm));
 }

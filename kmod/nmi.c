@@ -20,6 +20,7 @@
 #include <asm/nmi.h>
 
 #include "cpu.h"
+#include "hw/ibs_sample.h"
 #include "hw/overflow.h"
 #include "netlink.h"
 #include "task.h"
@@ -33,6 +34,9 @@
 
 /* After this many cut-off samples with no NMI between them, interrupts are not arriving. */
 #define MAX_UNANSWERED	3U
+
+#define for_each_sampler(sampler, nmi) \
+	for (sampler = (nmi)->samplers; sampler < (nmi)->end; sampler++)
 
 static void open_claim_window(struct pmcshim_nmi *nmi)
 {
@@ -80,7 +84,8 @@ static void start_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampl
 {
 	const struct pmcshim_member *member = sampler->member;
 
-	if (!pmcshim_hw_arm(&cpu->hw, sampler->slot,
+	sampler->counter = &cpu->hw.counters[sampler->slot->counter];
+	if (!pmcshim_hw_arm(sampler->slot, sampler->counter,
 			    events_to_arm(sampler->set, member->period, member->done))) {
 		disturbed(sampler);
 		return;
@@ -128,7 +133,8 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 		sampler->member = planned->member;
 		sampler->ring = set->rings[cpu->id];
 		sampler->slot = planned->slot;
-		WRITE_ONCE(nmi->nr_samplers, i + 1);
+		sampler->modes = set->events[0].flags;
+		WRITE_ONCE(nmi->end, sampler + 1);
 
 		if (!sampler->ring || cpu->type == PMCSHIM_NO_TYPE) {
 			pmcshim_set_flag(set, PMCSHIM_COUNT_INTERRUPTED);
@@ -188,16 +194,15 @@ static bool stop_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler, b
 void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 {
 	struct pmcshim_nmi *nmi = &cpu->nmi;
+	struct pmcshim_sampler *sampler;
 	bool cut_off = false, owed;
-	unsigned int i;
 
 	/* Assume that an NMI will be owed, so that one which comes during the stop pays it. */
 	WRITE_ONCE(nmi->stopping, true);
 	owed = xchg(&nmi->owed, true);
 	if (!owed)
 		nmi->unanswered = 0;
-	for (i = 0; i < nmi->nr_samplers; i++) {
-		struct pmcshim_sampler *sampler = &nmi->samplers[i];
+	for_each_sampler(sampler, nmi) {
 		/* One instruction, as the handler disarms a sampler that it throttles. */
 		const bool armed = xchg(&sampler->armed, false);
 
@@ -215,7 +220,7 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 		nmi->unanswered = min(nmi->unanswered + 1, MAX_UNANSWERED);
 	else if (!owed)
 		WRITE_ONCE(nmi->owed, false);
-	WRITE_ONCE(nmi->nr_samplers, 0);
+	WRITE_ONCE(nmi->end, &nmi->samplers[0]);
 	WRITE_ONCE(nmi->stopping, false);
 }
 
@@ -233,34 +238,31 @@ static noinline bool is_foreign(const struct pmcshim_set *set)
 
 /* Neither kind of hardware can keep to a mode exactly: a counter skids, and IBS knows none. */
 static __always_inline void take_sample(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
-					struct pt_regs *regs, unsigned int nr_regs, u64 exact_ip,
-					u64 data_address)
+					struct pt_regs *regs, struct pmcshim_hit *hit)
 {
-	struct pmcshim_record_sample *record = &nmi->sample.record;
-	const bool kernel = exact_ip ? (s64)exact_ip < 0 : !user_mode(regs);
-	const u32 mode = kernel ? PMCSHIM_EVENT_KERNEL : PMCSHIM_EVENT_USER;
+	const bool kernel = hit->ip ? (s64)hit->ip < 0 : unlikely(!user_mode(regs));
 
-	if (unlikely(!(sampler->set->events[0].flags & mode) ||
+	if (unlikely(!(sampler->modes & (kernel ? PMCSHIM_EVENT_KERNEL : PMCSHIM_EVENT_USER)) ||
 		     (!user_mode(regs) && is_foreign(sampler->set)))) {
 		sampler->ring->filtered++;
 		return;
 	}
-	record->header.flags = (kernel ? PMCSHIM_RECORD_F_KERNEL : 0) |
-			       (exact_ip ? PMCSHIM_RECORD_F_EXACT_IP : 0);
-	record->ip = exact_ip ?: regs->ip;
-	record->period = sampler->member->period;
-	pmcshim_sample_deliver(sampler->ring, &nmi->sample, nr_regs, regs, data_address);
+	hit->flags = (kernel ? PMCSHIM_RECORD_F_KERNEL : 0) |
+		     (hit->ip ? PMCSHIM_RECORD_F_EXACT_IP : 0);
+	hit->ip = hit->ip ?: regs->ip;
+	hit->period = sampler->member->period;
+	pmcshim_sample_deliver(sampler->ring, &nmi->sample, hit, regs);
 }
 
 /* Returns false, with the sampler disarmed, if the CPU needs a rest. */
 static __always_inline bool begin_next_period(struct pmcshim_nmi *nmi,
-					      struct pmcshim_sampler *sampler, struct pt_regs *regs)
+					      struct pmcshim_sampler *sampler, struct pt_regs *regs,
+					      u64 now)
 {
 	sampler->ring->taken++;
 	if (sampler->set->sampling.jitter)
 		sampler->member->period = next_period(nmi, sampler->set);
-	if (likely(pmcshim_throttle_pass(&nmi->throttle, sampler->ring, regs,
-					 nmi->sample.record.header.time)))
+	if (likely(pmcshim_throttle_pass(&nmi->throttle, sampler->ring, regs, now)))
 		return true;
 	WRITE_ONCE(sampler->armed, false);
 	return false;
@@ -270,19 +272,20 @@ static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *samp
 			   struct pt_regs *regs)
 {
 	struct pmcshim_nmi *nmi = &cpu->nmi;
+	struct pmcshim_hit hit = {};
 	u32 period;
 	u64 skid;
 
-	if (!pmcshim_hw_overflowed(&cpu->hw, sampler->slot, &skid))
+	if (!pmcshim_hw_overflowed(&cpu->hw, sampler->slot, sampler->counter, &skid))
 		return false;
-	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
-	take_sample(nmi, sampler, regs, 0, 0, 0);
-	if (!begin_next_period(nmi, sampler, regs))
+	hit.time = ktime_get_mono_fast_ns();
+	take_sample(nmi, sampler, regs, &hit);
+	if (!begin_next_period(nmi, sampler, regs, hit.time))
 		return true;
 
 	/* The skid belongs to the new interval, but must leave the interrupted code some of it. */
 	period = sampler->member->period;
-	if (!pmcshim_hw_arm(&cpu->hw, sampler->slot,
+	if (!pmcshim_hw_arm(sampler->slot, sampler->counter,
 			    events_to_arm(sampler->set, period, min_t(u64, skid, period / 2)))) {
 		WRITE_ONCE(sampler->armed, false);
 		disturbed(sampler);
@@ -290,30 +293,33 @@ static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *samp
 	return true;
 }
 
-static bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
-		       struct pt_regs *regs)
+/* @op is a constant, so that each unit gets straight code and a record of a known size. */
+static __always_inline bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler,
+				       struct pt_regs *regs, bool op)
 {
-	struct pmcshim_ibs_sample *ibs = &nmi->ibs;
 	const struct pmcshim_ibs_config *config = &sampler->set->ibs;
-	const enum pmcshim_ibs_status status = pmcshim_ibs_collect(config, &sampler->ibs, ibs);
+	struct pmcshim_ibs_sample ibs = { .regs = nmi->sample.words };
+	const enum pmcshim_ibs_status status = pmcshim_ibs_collect(config, &sampler->ibs, op, &ibs);
+	struct pmcshim_hit hit = {
+		.ip = ibs.ip,
+		.data_address = ibs.data_address,
+		.nr_regs = op ? PMCSHIM_IBS_OP_NR_REGS : PMCSHIM_IBS_FETCH_NR_REGS,
+	};
 
 	if (status == PMCSHIM_IBS_TAKEN_OVER && !READ_ONCE(sampler->starting))
 		yield_ibs(sampler);
 	if (status == PMCSHIM_IBS_TAKEN_OVER || status == PMCSHIM_IBS_NOTHING)
 		return false;
 
-	nmi->sample.record.header.time = ktime_get_mono_fast_ns();
-	/* Twice, so that each copies a record of a constant size. */
-	if (status == PMCSHIM_IBS_KEPT && config->unit == &pmcshim_ibs_op)
-		take_sample(nmi, sampler, regs, PMCSHIM_IBS_OP_NR_REGS, ibs->ip, ibs->data_address);
-	else if (status == PMCSHIM_IBS_KEPT)
-		take_sample(nmi, sampler, regs, PMCSHIM_IBS_FETCH_NR_REGS, ibs->ip, 0);
+	hit.time = ktime_get_mono_fast_ns();
+	if (likely(status == PMCSHIM_IBS_KEPT))
+		take_sample(nmi, sampler, regs, &hit);
 	else if (status == PMCSHIM_IBS_FILTERED)
 		sampler->ring->filtered++;
 	else
 		sampler->ring->lost++;
-	if (begin_next_period(nmi, sampler, regs) &&
-	    !pmcshim_ibs_rearm(config, &sampler->ibs, sampler->member->period))
+	if (begin_next_period(nmi, sampler, regs, hit.time) &&
+	    !pmcshim_ibs_rearm(config, &sampler->ibs, op, sampler->member->period))
 		yield_ibs(sampler);
 	return true;
 }
@@ -323,14 +329,18 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
 	struct pmcshim_nmi *nmi = &cpu->nmi;
-	struct pmcshim_sampler *sampler = nmi->samplers;
-	const struct pmcshim_sampler *end = sampler + READ_ONCE(nmi->nr_samplers);
+	struct pmcshim_sampler *sampler;
 	int handled = 0;
 
-	for (; sampler < end; sampler++) {
-		if (READ_ONCE(sampler->armed))
-			handled += sampler->slot ? handle_counter(cpu, sampler, regs) :
-						   handle_ibs(nmi, sampler, regs);
+	for_each_sampler(sampler, nmi) {
+		if (!READ_ONCE(sampler->armed))
+			continue;
+		if (sampler->slot)
+			handled += handle_counter(cpu, sampler, regs);
+		else if (sampler->set->ibs.unit == &pmcshim_ibs_op)
+			handled += handle_ibs(nmi, sampler, regs, true);
+		else
+			handled += handle_ibs(nmi, sampler, regs, false);
 	}
 	if (!handled) {
 		if (nmi->stopping || nmi->owed || time_before64(get_jiffies_64(), nmi->claim_until))
@@ -356,11 +366,11 @@ struct ibs_query {
 static void query_ibs(void *argument)
 {
 	const struct pmcshim_nmi *nmi = &pmcshim_this_cpu()->nmi;
+	const struct pmcshim_sampler *sampler;
 	struct ibs_query *query = argument;
-	unsigned int i;
 
-	for (i = 0; i < nmi->nr_samplers; i++) {
-		if (nmi->samplers[i].programmed && nmi->samplers[i].set->ibs.unit == query->unit)
+	for_each_sampler(sampler, nmi) {
+		if (sampler->programmed && sampler->set->ibs.unit == query->unit)
 			return;
 	}
 	if (pmcshim_ibs_running(query->unit))
@@ -422,7 +432,7 @@ void pmcshim_nmi_init(void)
 	for_each_possible_cpu(id) {
 		struct pmcshim_nmi *nmi = &pmcshim_cpu(id)->nmi;
 
-		nmi->ibs.regs = nmi->sample.words;
+		nmi->end = nmi->samplers;
 		nmi->random = get_random_u32() | 1;
 		nmi->claim_until = get_jiffies_64();
 		pmcshim_throttle_init(&nmi->throttle);

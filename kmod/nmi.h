@@ -14,14 +14,16 @@ struct pmcshim_sampler {
 	struct pmcshim_member *member;
 	struct pmcshim_ring *ring;
 	const struct pmcshim_slot *slot;	/* NULL for IBS */
+	const struct pmcshim_counter *counter;	/* the slot's */
 	struct pmcshim_ibs_state ibs;
+	u32 modes;		/* the event's flags */
 	bool programmed;	/* the hardware needs stopping */
 	bool armed;		/* the NMI handler may use it */
 	bool starting;		/* armed, though the hardware may not have been written yet */
 };
 
 struct pmcshim_nmi {
-	unsigned int nr_samplers;
+	struct pmcshim_sampler *end;	/* of those in use */
 	bool stopping;
 	bool owed;		/* a stop has cut off a sample, and no NMI has come since */
 	unsigned int unanswered;	/* how many such stops there have been */
@@ -29,7 +31,6 @@ struct pmcshim_nmi {
 	u32 random;
 	struct pmcshim_sampler samplers[PMCSHIM_MAX_SAMPLERS];
 	struct pmcshim_throttle throttle;
-	struct pmcshim_ibs_sample ibs;
 	struct pmcshim_sample sample;
 };
 

@@ -18,7 +18,7 @@ struct pmcshim_ring {
 	u64 published;
 	unsigned int writers;		/* 2 if an NMI has interrupted a writer */
 	bool awaited;			/* a reader has found too little here */
-	bool elaborate;			/* each sample has frames, or sends a signal */
+	bool elaborate;			/* samples have frames, signals or translated pids */
 	struct pmcshim_set *set;
 	struct pmcshim_sideband *sideband;	/* these two are NULL without task records */
 	struct pmcshim_known *known;
@@ -57,31 +57,33 @@ static __always_inline void pmcshim_record_identify(struct pmcshim_record *recor
 	}
 }
 
-/* pmcshim_ring_write() for the NMI, which nothing interrupts. @size is the record's. */
-static __always_inline bool pmcshim_ring_write_nmi(struct pmcshim_ring *ring,
-						   const struct pmcshim_record *record, u64 size)
+/*
+ * For the NMI, which nothing interrupts: where to build a record of @size bytes, at most a page.
+ * NULL leaves it to pmcshim_ring_write(). The reader can write there too, so read nothing back.
+ */
+static __always_inline void *pmcshim_ring_begin_nmi(struct pmcshim_ring *ring, u64 size,
+						    u64 *unread)
 {
-	const u64 at = local_read(&ring->reserved), head = at + size;
-	const u64 unread = head - READ_ONCE(ring->page->tail), offset = at & (ring->size - 1);
-	const u64 *from = (const u64 *)record;
-	u64 *to = (void *)ring->data + offset;
-	unsigned int i;
+	const u64 at = local_read(&ring->reserved), offset = at & (ring->size - 1);
+	const u64 last = ring->size - size;
 
-	if (unlikely(ring->writers || unread < size || unread > ring->size ||
-		     offset + size > ring->size))
-		return pmcshim_ring_write(ring, record);
-	/* Or gcc works out each word's address afresh. */
-	OPTIMIZER_HIDE_VAR(to);
-#pragma GCC unroll 16
-	for (i = 0; i < size / sizeof(u64); i++)
-		WRITE_ONCE(to[i], from[i]);
+	/* The record's stores depend on this load, which pairs with the reader's release. */
+	*unread = at - READ_ONCE(ring->page->tail);
+	if (unlikely(ring->writers || *unread > last || offset > last))
+		return NULL;
+	return (void *)ring->data + offset;
+}
+
+static __always_inline void pmcshim_ring_end_nmi(struct pmcshim_ring *ring, u64 size, u64 unread)
+{
+	const u64 head = local_read(&ring->reserved) + size;
+
 	local_set(&ring->reserved, head);
 	WRITE_ONCE(ring->published, head);
 	/* The record before the head: pairs with the reader's load-acquire. */
 	smp_store_release(&ring->page->head, head);
-	if (unlikely(unread >= ring->wakeup))
+	if (unlikely(unread + size >= ring->wakeup))
 		pmcshim_ring_wake(ring);
-	return true;
 }
 
 #endif

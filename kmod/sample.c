@@ -54,7 +54,7 @@ static void tell_loss(struct pmcshim_ring *ring, const struct pmcshim_record *ne
 		ring->lost_told = ring->lost;
 }
 
-/* For a sample that needs more than its own record in the ring. */
+/* For a sample that needs more than its own record, or does not simply fit in the ring. */
 void pmcshim_sample_deliver_full(struct pmcshim_ring *ring, struct pmcshim_sample *sample,
 				 struct pt_regs *regs, u64 data_address)
 {
@@ -62,6 +62,7 @@ void pmcshim_sample_deliver_full(struct pmcshim_ring *ring, struct pmcshim_sampl
 	struct pmcshim_set *set = ring->set;
 	u64 *frames = &sample->words[record->nr_regs];
 
+	pmcshim_record_identify(&record->header, set, current);
 	if (set->sampling.flags & PMCSHIM_SAMPLE_CALLCHAIN)
 		record->nr_frames = walk_user_stack(regs, frames);
 	record->header.size += record->nr_frames * sizeof(u64);

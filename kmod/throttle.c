@@ -42,7 +42,7 @@ bool pmcshim_throttle_judge(struct pmcshim_throttle *throttle, struct pmcshim_ri
 	u64 least = PMCSHIM_THROTTLE_WINDOW * NSEC_PER_SEC / max(READ_ONCE(max_sample_rate), 1U);
 
 	if (!throttle->pause) {
-		if (!throttle->user_samples)
+		if (!throttle->saw_user)
 			least *= KERNEL_RATE_DIVISOR;
 		/* Resting as long as the window took leaves the CPU at least half its time. */
 		if (elapsed < least || throttle->pulse_due) {
@@ -54,8 +54,8 @@ bool pmcshim_throttle_judge(struct pmcshim_throttle *throttle, struct pmcshim_ri
 		throttle->pulse_due = true;
 		irq_work_queue(&throttle->pulse);
 	}
-	throttle->samples = 0;
-	throttle->user_samples = 0;
+	throttle->left = PMCSHIM_THROTTLE_WINDOW;
+	throttle->saw_user = false;
 	if (throttle->pause)
 		note_pause(ring, throttle->pause, now);
 	return !throttle->pause;
@@ -92,6 +92,7 @@ void pmcshim_throttle_cancel(struct pmcshim_throttle *throttle)
 
 void pmcshim_throttle_init(struct pmcshim_throttle *throttle)
 {
+	throttle->left = PMCSHIM_THROTTLE_WINDOW;
 	throttle->pulse = IRQ_WORK_INIT_HARD(on_pulse);
 	hrtimer_setup(&throttle->timer, resume, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 }

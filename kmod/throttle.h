@@ -12,8 +12,8 @@
 #define PMCSHIM_THROTTLE_WINDOW	32	/* samples between verdicts */
 
 struct pmcshim_throttle {
-	unsigned int samples;
-	unsigned int user_samples;
+	unsigned int left;	/* samples until the next verdict */
+	bool saw_user;		/* a sample since the last one interrupted user mode */
 	u64 window_start;
 	u64 pause;		/* nanoseconds; not 0 while the CPU's samplers rest */
 	bool pulse_due;
@@ -32,8 +32,9 @@ static inline bool pmcshim_throttled(const struct pmcshim_throttle *throttle)
 static inline bool pmcshim_throttle_pass(struct pmcshim_throttle *throttle,
 					 struct pmcshim_ring *ring, struct pt_regs *regs, u64 now)
 {
-	throttle->user_samples += user_mode(regs);
-	if (likely(++throttle->samples < PMCSHIM_THROTTLE_WINDOW && !pmcshim_throttled(throttle)))
+	if (likely(user_mode(regs)))
+		throttle->saw_user = true;
+	if (likely(--throttle->left && !throttle->pause))
 		return true;
 	return pmcshim_throttle_judge(throttle, ring, now);
 }

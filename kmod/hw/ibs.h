@@ -27,12 +27,6 @@ struct pmcshim_ibs_state {
 	u64 saved;
 };
 
-struct pmcshim_ibs_sample {
-	u64 ip;			/* 0 if not valid */
-	u64 data_address;	/* likewise */
-	u64 *regs;
-};
-
 struct pmcshim_ibs_unit {
 	u32 ctl_msr;
 	u32 cap;
@@ -45,14 +39,6 @@ struct pmcshim_ibs_unit {
 };
 
 extern const struct pmcshim_ibs_unit pmcshim_ibs_op, pmcshim_ibs_fetch;
-
-enum pmcshim_ibs_status {
-	PMCSHIM_IBS_NOTHING,
-	PMCSHIM_IBS_KEPT,
-	PMCSHIM_IBS_FILTERED,
-	PMCSHIM_IBS_FAULTED,	/* there was a sample, but it could not be read */
-	PMCSHIM_IBS_TAKEN_OVER,
-};
 
 bool pmcshim_ibs_wired(void);
 bool pmcshim_ibs_running(const struct pmcshim_ibs_unit *unit);
@@ -67,10 +53,5 @@ bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_i
 		       u32 period, u32 done);
 bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
 		      u32 *done);
-enum pmcshim_ibs_status pmcshim_ibs_collect(const struct pmcshim_ibs_config *config,
-					    struct pmcshim_ibs_state *state,
-					    struct pmcshim_ibs_sample *sample);
-bool pmcshim_ibs_rearm(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
-		       u32 period);
 
 #endif

@@ -11,10 +11,9 @@
 #define MERGE_ALL_ONES		0xffff
 
 /* Make a sampling slot overflow after @left events. False if an MSR faulted. */
-static __always_inline bool pmcshim_hw_arm(const struct pmcshim_hw *hw,
-					   const struct pmcshim_slot *slot, u32 left)
+static __always_inline bool pmcshim_hw_arm(const struct pmcshim_slot *slot,
+					   const struct pmcshim_counter *counter, u32 left)
 {
-	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
 	int err = 0;
 
 	if (unlikely(slot->paired))
@@ -35,9 +34,9 @@ static __always_inline void pmcshim_hw_acknowledge(const struct pmcshim_hw *hw,
  * is the count since the overflow.
  */
 static __always_inline bool pmcshim_hw_overflowed(const struct pmcshim_hw *hw,
-						  const struct pmcshim_slot *slot, u64 *excess)
+						  const struct pmcshim_slot *slot,
+						  const struct pmcshim_counter *counter, u64 *excess)
 {
-	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
 	int err = 0;
 
 	*excess = pmc_get(counter->rdpmc, &err) & counter->mask;
