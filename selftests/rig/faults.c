@@ -18,6 +18,7 @@
 #define SELECTOR(n)	(intel ? 0x186U + (n) : 0xc0010200 + 2 * (n))
 #define COUNTER(n)	(intel ? 0x4c1U + (n) : 0xc0010201 + 2 * (n))
 #define GLOBAL_STATUS	(intel ? 0x38e : 0xc0000300)
+#define GLOBAL_STATUS_SET (intel ? 0x391 : 0xc0000303)
 #define GLOBAL_CONTROL	(intel ? 0x38f : 0xc0000301)
 #define IBS_OP_CONTROL	0xc0011033
 #define IBS_OP_RIP	0xc0011034
@@ -181,7 +182,8 @@ TEST_F(rig, bad_commands_change_nothing)
 	static const char *const commands[] = {
 		"", "sett", "set", "set frozen=pmc0 nonsense", "set frozen", "set frozen=pmc99",
 		"set frozen=pmc0@9", "set multiplier=0", "set multiplier=-1", "set multiplier=2x",
-		"set wipe=1", "set foreign-write=0x10:0", "clear nonsense",
+		"set wipe=1", "set foreign-write=0x10:0", "clear nonsense", "set gp-at=1@0",
+		"set frozen=pmcfixed1", "set frozen=fixedall",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
@@ -194,8 +196,14 @@ TEST_F(rig, bad_commands_change_nothing)
 TEST_F(rig, faults_where_silicon_does)
 {
 	EXPECT_EQ(FAULTED, get(intel ? 0xc0010000 : 0x186));
-	EXPECT_FALSE(put(GLOBAL_CONTROL, 1 << 6));
-	EXPECT_FALSE(put(GLOBAL_STATUS, 0));
+	/* AMD drops what Intel refuses. */
+	EXPECT_EQ(!intel, put(GLOBAL_CONTROL, 1 << 6 | 0xf));
+	EXPECT_EQ(0xf, get(GLOBAL_CONTROL));
+	EXPECT_EQ(!intel, put(GLOBAL_STATUS, 2));
+	EXPECT_EQ(0, get(GLOBAL_STATUS) & 2);
+	EXPECT_TRUE(put(GLOBAL_STATUS_SET, 2));
+	EXPECT_EQ(2, get(GLOBAL_STATUS) & 2);
+	EXPECT_FALSE(intel && put(GLOBAL_STATUS_SET, 1ULL << 48));
 	if (intel) {
 		EXPECT_EQ(FAULTED, get(SELECTOR(4)));
 		EXPECT_FALSE(put(SELECTOR(0), 1ULL << 35));

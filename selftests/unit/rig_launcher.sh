@@ -7,11 +7,15 @@
 
 rig=$top/tools/rig/run
 
-for options in '--cpu pentium' '--smp 0' '--kernel 2.6' '--bogus' '--fault frozen=7'; do
+for options in '--cpu pentium' '--smp 0' '--kernel 2.6' '--bogus' '--fault frozen=7' \
+	'--log /nonexistent/log'; do
 	# shellcheck disable=SC2086
 	run "$rig" $options -- true
 	check_match "$options is refused by name" "^125 rig: .*${options#* }" "$status $err"
 done
+
+PMCSHIM_QEMU_TARBALL=$tmp/missing.tar run "$rig" -- true
+check_match "a missing tarball is refused" "^125 rig: PMCSHIM_QEMU_TARBALL" "$status $err"
 
 run "$rig" --fault list
 undocumented=$(while read -r name _; do
@@ -28,7 +32,7 @@ head -c 100000 /dev/urandom >input
 printf '%s\0' "${arguments[@]}" >arguments
 
 status=0
-"$rig" --cpu zen3 --smp 1 --fault counters=5 -- sh -c '
+"$rig" --cpu zen3 --smp 1 --fault counters=5 --fault version=2 -- sh -c '
 	cat
 	echo to stderr >&2
 	printf "%s\0" "$@" >seen
@@ -39,6 +43,7 @@ status=0
 		touch "$TMPDIR/file" /dev/shm/file && echo scratch
 		command -v pmcread sysctl >/dev/null && test -f "$PMCSHIM_KO" && echo programs
 		rigctl regs | grep -c "cpu0 .* PERF_CTL"
+		dmesg | grep -c "[.] version: *2$"
 		rmmod pmcshim && insmod "$PMCSHIM_KO"
 		for try in $(seq 100); do
 			[ "$(stat -c %G /dev/pmcshim)" = root ] || break
@@ -52,7 +57,7 @@ check "stdin reaches stdout unchanged" cmp input output
 check_eq "stderr is separate, and has no noise" "to stderr" "$(<errors)"
 check "arguments pass byte for byte, and files persist" cmp arguments seen
 check_eq "the guest is set up" \
-	"0 zen3 pmcshim:660 0x9 read-only scratch programs 5 pmcshim" "$(xargs <facts)"
+	"0 zen3 pmcshim:660 0x9 read-only scratch programs 5 1 pmcshim" "$(xargs <facts)"
 
 run "$rig" --cpu none --smp 1 -- sh -c '
 	rigctl expect "BUG: foreseen"

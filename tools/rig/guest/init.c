@@ -57,7 +57,6 @@ char **read_words(const char *path)
 	if (!text || !words || read(fd, text, file.st_size) != file.st_size)
 		die("cannot read %s", path);
 	close(fd);
-	words[0] = text;
 	for (char *word = text; word < text + file.st_size; word += strlen(word) + 1)
 		words[count++] = word;
 	if (!count) {

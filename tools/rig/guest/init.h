@@ -4,6 +4,7 @@
 #define RIG_INIT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define RIG_FAILURE	125
 
@@ -18,7 +19,7 @@ int device_watch(void);
 void device_grant(void);
 
 /* relay.c */
-void relay_text(int call, const char *text, unsigned long size);
+bool relay_text(int call, const char *text, size_t size);
 int relay_command(char **argv, char **envp, bool one_output, int uevents);
 
 #endif

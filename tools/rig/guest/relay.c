@@ -21,7 +21,7 @@
 
 enum { INPUT = RIG_STDIN, OUTPUT = RIG_STDOUT, ERRORS = RIG_STDERR, CHILDREN, UEVENTS, WATCHED };
 
-static bool send_all(int call, const char *text, size_t size)
+bool relay_text(int call, const char *text, size_t size)
 {
 	while (size) {
 		int sent = rig_call(call, text, size);
@@ -34,11 +34,6 @@ static bool send_all(int call, const char *text, size_t size)
 		size -= sent;
 	}
 	return true;
-}
-
-void relay_text(int call, const char *text, unsigned long size)
-{
-	send_all(call, text, size);
 }
 
 static void hang_up(struct pollfd *stream)
@@ -60,7 +55,7 @@ static void forward_output(struct pollfd *stream, int call)
 	while (waiting > 0) {
 		ssize_t size = read(stream->fd, data, sizeof(data));
 
-		if (size <= 0 || !send_all(call, data, size)) {
+		if (size <= 0 || !relay_text(call, data, size)) {
 			hang_up(stream);
 			return;
 		}

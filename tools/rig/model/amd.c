@@ -2,8 +2,10 @@
 /* AMD's core counters: the legacy four, their six successors, and PerfMonV2's global registers. */
 #include "model.h"
 
-/* Reserved bits are dropped, not refused. */
-#define SEL_VALID	0x30fffdfffffULL
+/* Writes to reserved bits and to the read-only status are dropped, not refused. */
+#define SEL_RESERVED	BIT(21)
+#define SEL_VALID	((low_bits(SEL_CODE_HIGH_SHIFT + 4) & ~SEL_RESERVED) | SEL_GUEST_ONLY | \
+			 SEL_HOST_ONLY)
 
 static bool selector(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
@@ -39,13 +41,20 @@ static bool core_counter(struct cpu *cpu, unsigned int index, uint64_t *value, b
 
 static bool global_status(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
-	return cpu->shape.version >= 2 && !write && msr_plain(&cpu->global_status, 0, value, false);
+	if (!write)
+		*value = cpu->global_status;
+	return cpu->shape.version >= 2;
 }
 
 static bool global_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
-	return cpu->shape.version >= 2 &&
-	       msr_plain(&cpu->global_control, cpu->shape.counters, value, write);
+	if (cpu->shape.version < 2)
+		return false;
+	if (write)
+		cpu->global_control = *value & cpu->shape.counters;
+	else
+		*value = cpu->global_control;
+	return true;
 }
 
 static bool status_clear(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
@@ -59,6 +68,17 @@ static bool status_clear(struct cpu *cpu, unsigned int index, uint64_t *value, b
 	return true;
 }
 
+static bool status_set(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	if (cpu->shape.version < 2)
+		return false;
+	if (write)
+		cpu->global_status |= *value & cpu->shape.counters;
+	else
+		*value = 0;
+	return true;
+}
+
 const struct msr_bank amd_msrs[] = {
 	{ "PERF_LEGACY_CTL", 0xc0010000, 4, 1, selector, 0 },
 	{ "PERF_LEGACY_CTR", 0xc0010004, 4, 1, counter, 0 },
@@ -67,5 +87,6 @@ const struct msr_bank amd_msrs[] = {
 	{ "PerfCntrGlobalStatus", 0xc0000300, 1, 1, global_status, 0 },
 	{ "PerfCntrGlobalCtl", 0xc0000301, 1, 1, global_control, 0 },
 	{ "PerfCntrGlobalStatusClr", 0xc0000302, 1, 1, status_clear, 0 },
+	{ "PerfCntrGlobalStatusSet", 0xc0000303, 1, 1, status_set, 0 },
 	{ 0 }
 };

@@ -7,6 +7,16 @@
 
 enum { EAX, EBX, ECX, EDX };
 
+#define LEAF_VENDOR			0
+#define LEAF_SIGNATURE			1
+#define LEAF_FEATURES			7
+#define LEAF_PERFMON			0xa
+#define LEAF_CORE_TYPE			0x1a
+#define LEAF_EXT_HIGHEST		0x80000000
+#define LEAF_EXT_SIGNATURE		0x80000001
+#define LEAF_EXT_IBS			0x8000001b
+#define LEAF_EXT_PERFMON		0x80000022
+
 #define LEAF1_ECX_PDCM			BIT(15)
 #define LEAF7_EBX_RTM			BIT(11)
 #define LEAF7_EDX_FORCE_ABORT		BIT(13)
@@ -15,6 +25,14 @@ enum { EAX, EBX, ECX, EDX };
 #define EXT1_ECX_EXTENDED_APIC		BIT(3)
 #define EXT1_ECX_IBS			BIT(10)
 #define EXT1_ECX_CORE_COUNTERS		BIT(23)
+
+const struct maker makers[] = {
+	{ "intel", "GenuineIntel" },
+	{ "amd", "AuthenticAMD" },
+	{ "hygon", "HygonGenuine" },
+	{ "unknown", "UnknownMaker" },
+	{ 0 }
+};
 
 static uint32_t signature(const struct faults *faults)
 {
@@ -28,20 +46,20 @@ static uint32_t signature(const struct faults *faults)
 
 static void vendor(const struct faults *faults, uint32_t out[4])
 {
-	static const char *const names[] = { "GenuineIntel", "AuthenticAMD", "HygonGenuine",
-					     "UnknownMaker" };
+	const char *text = makers[faults->vendor.value].cpuid;
 
 	if (faults->vendor.on) {
-		memcpy(&out[EBX], names[faults->vendor.value], 4);
-		memcpy(&out[EDX], names[faults->vendor.value] + 4, 4);
-		memcpy(&out[ECX], names[faults->vendor.value] + 8, 4);
+		memcpy(&out[EBX], text, 4);
+		memcpy(&out[EDX], text + 4, 4);
+		memcpy(&out[ECX], text + 8, 4);
 	}
 }
 
 static void intel_perfmon(const struct cpu *cpu, uint32_t out[4])
 {
 	const struct faults *faults = &cpu->faults;
-	uint32_t version = cpu->shape.version, width = setting_or(&faults->width, 48);
+	uint32_t version = cpu->shape.version;
+	uint32_t width = setting_or(&faults->width, COUNTER_WIDTH);
 	uint32_t fixed = setting_or(&faults->fixed, profile->fixed);
 	uint32_t events = profile->fixed > 3 ? 8 : 7;	/* the eighth is slots */
 
@@ -62,16 +80,20 @@ static void intel_perfmon(const struct cpu *cpu, uint32_t out[4])
 static void amd_leaf(const struct cpu *cpu, uint32_t leaf, uint32_t out[4])
 {
 	switch (leaf) {
-	case 0x80000001:
+	case LEAF_EXT_HIGHEST:
+		if (cpu->shape.version >= 2 && out[EAX] < LEAF_EXT_PERFMON)
+			out[EAX] = LEAF_EXT_PERFMON;
+		break;
+	case LEAF_EXT_SIGNATURE:
 		out[EAX] = signature(&cpu->faults);
 		out[ECX] |= EXT1_ECX_EXTENDED_APIC | (cpu->shape.ibs_caps ? EXT1_ECX_IBS : 0) |
 			    (profile->core_counters ? EXT1_ECX_CORE_COUNTERS : 0);
 		break;
-	case 0x8000001b:
+	case LEAF_EXT_IBS:
 		memset(out, 0, 4 * sizeof(*out));
 		out[EAX] = cpu->shape.ibs_caps;
 		break;
-	case 0x80000022:
+	case LEAF_EXT_PERFMON:
 		memset(out, 0, 4 * sizeof(*out));
 		if (cpu->shape.version >= 2) {
 			out[EAX] = 1;
@@ -101,16 +123,16 @@ void cpuid_answer(struct cpu *cpu, const uint64_t in[4], uint32_t out[4])
 	uint32_t leaf = in[EAX];
 
 	switch (leaf) {
-	case 0:
+	case LEAF_VENDOR:
 		out[EAX] = setting_or(&faults->max_leaf, out[EAX]);
 		vendor(faults, out);
 		break;
-	case 1:
+	case LEAF_SIGNATURE:
 		out[EAX] = signature(faults);
 		if (profile->vendor == INTEL)
 			out[ECX] |= LEAF1_ECX_PDCM;
 		break;
-	case 7:
+	case LEAF_FEATURES:
 		if ((uint32_t)in[ECX])
 			break;
 		if (setting_or(&faults->hybrid, !!profile->small_core))
@@ -120,10 +142,10 @@ void cpuid_answer(struct cpu *cpu, const uint64_t in[4], uint32_t out[4])
 			out[EDX] |= LEAF7_EDX_FORCE_ABORT;
 		}
 		break;
-	case 0xa:
+	case LEAF_PERFMON:
 		intel_perfmon(cpu, out);
 		break;
-	case 0x1a:
+	case LEAF_CORE_TYPE:
 		if (profile->small_core)
 			out[EAX] = cpu->core->hybrid_type << 24 | 1;
 		break;

@@ -121,7 +121,7 @@ static void add_term(struct sum *sum, unsigned int signal, int factor)
 static void compile(const struct cpu *cpu, const struct event *event, uint64_t selector,
 		    struct sum *sum)
 {
-	unsigned int threshold = selector >> 24 & 0xff;
+	unsigned int threshold = selector >> SEL_THRESHOLD_SHIFT & 0xff;
 	bool invert = threshold && selector & SEL_INVERT;
 	signal_set signals = threshold > 1 ? 0 : event->signals;
 
@@ -148,13 +148,13 @@ static bool pair_reads_zero(const struct faults *faults, const struct event *eve
 void event_select(const struct cpu *cpu, unsigned int counter, struct sum sum[2])
 {
 	uint64_t selector = cpu->counter[counter].selector;
-	unsigned int umask = selector >> 8 & 0xff, lowest = umask & -umask;
+	unsigned int umask = selector >> SEL_UMASK_SHIFT & 0xff, lowest = umask & -umask;
 	unsigned int code = selector & 0xff;
 	const struct faults *faults = &cpu->faults;
 	struct event event, overlapping = { 0 };
 
 	if (profile->vendor == AMD)
-		code |= selector >> 24 & 0xf00;
+		code |= (selector >> SEL_CODE_HIGH_SHIFT & 0xf) << 8;
 	event = counter >= FIXED0 ? fixed_events[counter - FIXED0] :
 				    look_up(cpu, code, umask, counter);
 

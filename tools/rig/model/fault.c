@@ -10,6 +10,8 @@
 
 #define ALL_COUNTERS	(low_bits(MAX_GENERAL) | low_bits(MAX_FIXED) << FIXED0)
 #define FIXED_ALL_RINGS	3
+#define INTEL_CYCLES	0x3c
+#define AMD_CYCLES	0x76
 
 enum syntax { FLAG, NUMBER, ACCESS, COUNTER_LIST, VENDOR, EVENT_COUNTERS, MSR_VALUE };
 
@@ -30,7 +32,7 @@ struct fault {
 /* Someone else starts, or stops, counting cycles in both modes. */
 static void take_counters(struct cpu *cpu, uint64_t counters, bool enable)
 {
-	uint64_t cycles = profile->vendor == AMD ? 0x76 : 0x3c;
+	uint64_t cycles = profile->vendor == AMD ? AMD_CYCLES : INTEL_CYCLES;
 	uint64_t selector = SEL_ENABLE | SEL_USER | SEL_KERNEL;
 
 	for_each_bit(i, counters & cpu->shape.counters) {
@@ -199,12 +201,13 @@ static bool take_counter_list(const char **text, uint64_t *counters)
 	uint64_t n;
 
 	do {
-		if (take_word(text, "all"))
+		const bool fixed = take_word(text, "fixed");
+
+		if (!fixed && take_word(text, "all"))
 			*counters |= ALL_COUNTERS;
-		else if (take_word(text, "pmc") && take_number(text, 0, MAX_GENERAL - 1, &n))
-			*counters |= BIT(n);
-		else if (take_word(text, "fixed") && take_number(text, 0, MAX_FIXED - 1, &n))
-			*counters |= BIT(FIXED0 + n);
+		else if ((fixed || take_word(text, "pmc")) &&
+			 take_number(text, 0, (fixed ? MAX_FIXED : MAX_GENERAL) - 1, &n))
+			*counters |= BIT(fixed ? FIXED0 + n : n);
 		else
 			return false;
 	} while (take_word(text, ","));
@@ -213,10 +216,8 @@ static bool take_counter_list(const char **text, uint64_t *counters)
 
 static bool take_vendor(const char **text, uint64_t *vendor)
 {
-	static const char *const names[] = { "intel", "amd", "hygon", "unknown" };
-
-	for (*vendor = 0; *vendor < ARRAY_SIZE(names); ++*vendor)
-		if (take_word(text, names[*vendor]))
+	for (*vendor = 0; makers[*vendor].name; ++*vendor)
+		if (take_word(text, makers[*vendor].name))
 			return true;
 	return false;
 }
@@ -244,12 +245,17 @@ static bool take_value(const char **text, const struct fault *fault, struct sett
 
 static void explain(const struct fault *fault, const char *text, FILE *out)
 {
-	fprintf(out, "'%s' is not %s%s[@CPU]", text, fault->name, syntax_text[fault->syntax]);
+	const bool for_one_cpu = fault->syntax != ACCESS;
+
+	fprintf(out, "'%s' is not %s%s%s", text, fault->name, syntax_text[fault->syntax],
+		for_one_cpu ? "[@CPU]" : "");
 	if (fault->syntax == NUMBER || fault->syntax == ACCESS)
 		fprintf(out, ", with N from %" PRIu64 " to %" PRIu64, fault->least, fault->most);
 	else if (fault->syntax == COUNTER_LIST || fault->syntax == EVENT_COUNTERS)
 		fputs(", with COUNTERS such as pmc0,fixed1 or all", out);
-	fprintf(out, ", and CPU below %u\n", cpu_count);
+	if (for_one_cpu)
+		fprintf(out, ", and CPU below %u", cpu_count);
+	fputc('\n', out);
 }
 
 static bool apply(struct cpu *cpu, const struct fault *fault, const struct setting *setting)
@@ -281,7 +287,8 @@ bool fault_set(const char *text, enum occasion occasion, FILE *out)
 	if (!fault)
 		return false;
 	valid = take_value(&at, fault, &setting);
-	if (valid && take_word(&at, "@")) {
+	/* Accesses are numbered over all vCPUs, so no one of them is sure to make the Nth. */
+	if (valid && fault->syntax != ACCESS && take_word(&at, "@")) {
 		valid = take_number(&at, 0, last, &first);
 		last = first;
 	}

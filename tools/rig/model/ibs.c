@@ -30,6 +30,8 @@
 #define OP_COUNT_OPS		BIT(19)
 #define OP_MAX_COUNT_EXTENSION	0x7f00000ULL
 #define OP_COUNT_SHIFT		32
+#define OP_COUNT_BITS		20
+#define OP_LONG_COUNT_BITS	27
 #define OP_RANDOM_BITS		7
 
 #define DATA_TAG_TO_RETIRE_SHIFT 16
@@ -59,15 +61,8 @@
 #define DATA3_TLB_LATENCY_SHIFT	48
 
 #define CTL_OFFSET_VALID	BIT(8)
+#define CTL_OFFSET_FIELD	0xf
 #define CTL_OFFSET		1
-
-#define APIC_EXTENDED_FEATURES	0x400
-#define APIC_EXTENDED_CONTROL	0x410
-#define APIC_EXTENDED_LVT	0x500
-#define LVT_TYPE		0x700
-#define LVT_NMI			0x400
-#define LVT_MASKED		0x10000
-#define LVT_WRITABLE		0x107ff
 
 #define PIPELINE_CYCLES		6
 #define MIN_PERIOD		16
@@ -129,6 +124,15 @@ static void tag_addresses(struct cpu *cpu, uint64_t linear)
 	}
 }
 
+static unsigned int data_source(const struct cpu *cpu, enum level level)
+{
+	static const unsigned int usual[LEVELS] = { [IN_L3] = SOURCE_L3, [IN_DRAM] = SOURCE_DRAM };
+	static const unsigned int zen3[LEVELS] = { [IN_L3] = SOURCE_L3_ZEN3,
+						   [IN_DRAM] = SOURCE_DRAM };
+
+	return is_zen() && !has(cpu, IBS_ZEN4) ? zen3[level] : usual[level];
+}
+
 static void tag_access(struct cpu *cpu, const struct op *op)
 {
 	unsigned int size = op->insn->size[op->loads ? LOAD : STORE];
@@ -155,8 +159,7 @@ static void tag_access(struct cpu *cpu, const struct op *op)
 		return;
 	}
 	reg[OP_DATA3] |= (uint64_t)data->latency << DATA3_LATENCY_SHIFT;
-	reg[OP_DATA2] = data->level == IN_L2 ? 0 : data->level == IN_DRAM ? SOURCE_DRAM :
-			is_zen() && !has(cpu, IBS_ZEN4) ? SOURCE_L3_ZEN3 : SOURCE_L3;
+	reg[OP_DATA2] = data_source(cpu, data->level);
 }
 
 static void tag(struct cpu *cpu, const struct op *op)
@@ -238,14 +241,12 @@ void ibs_fetch(struct cpu *cpu, const struct access *fetch)
 	nmi_request(cpu, FROM_IBS);
 }
 
-/* Linux programs the vector as an NMI, and no other message type is modelled. */
 void ibs_interrupt(struct cpu *cpu)
 {
-	uint64_t control = ibs_control(cpu), offset = control & 0xf;
+	uint64_t control = ibs_control(cpu);
 
-	if (control & CTL_OFFSET_VALID && offset < ARRAY_SIZE(cpu->ibs.lvt) &&
-	    (cpu->ibs.lvt[offset] & (LVT_TYPE | LVT_MASKED)) == LVT_NMI)
-		host->raise_nmi(cpu->vcpu);
+	if (control & CTL_OFFSET_VALID)
+		apic_interrupt(cpu, control & CTL_OFFSET_FIELD);
 }
 
 void ibs_wipe(struct cpu *cpu)
@@ -254,30 +255,6 @@ void ibs_wipe(struct cpu *cpu)
 	cpu->ibs.op_count = 0;
 	cpu->ibs.fetch_count = 0;
 	update_running(&cpu->ibs);
-}
-
-void ibs_power_on(struct cpu *cpu)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(cpu->ibs.lvt); i++)
-		cpu->ibs.lvt[i] = LVT_MASKED;
-}
-
-bool ibs_apic(struct cpu *cpu, uint32_t offset, uint32_t *value, bool write)
-{
-	uint32_t lvt = (offset - APIC_EXTENDED_LVT) / 16;
-
-	if (profile->vendor != AMD)
-		return false;
-	if (offset == APIC_EXTENDED_FEATURES || offset == APIC_EXTENDED_CONTROL) {
-		*value = offset == APIC_EXTENDED_FEATURES ? ARRAY_SIZE(cpu->ibs.lvt) << 16 : 0;
-		return true;
-	}
-	if (lvt >= ARRAY_SIZE(cpu->ibs.lvt))
-		return false;
-	if (write)
-		cpu->ibs.lvt[lvt] = *value & LVT_WRITABLE;
-	*value = cpu->ibs.lvt[lvt];
-	return true;
 }
 
 static bool fetch_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
@@ -302,7 +279,8 @@ static bool fetch_control(struct cpu *cpu, unsigned int index, uint64_t *value, 
 static bool op_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
 	bool extended = has(cpu, IBS_COUNT_EXTENSION);
-	uint64_t count = has(cpu, IBS_CURRENT_COUNT) ? low_bits(extended ? 27 : 20) : 0;
+	uint64_t count = has(cpu, IBS_CURRENT_COUNT) ?
+			 low_bits(extended ? OP_LONG_COUNT_BITS : OP_COUNT_BITS) : 0;
 	uint64_t writable = OP_MAX_COUNT | OP_ENABLE | OP_VALID |
 			    (has(cpu, IBS_COUNT_OPS) ? OP_COUNT_OPS : 0) |
 			    (has(cpu, IBS_ZEN4) ? OP_L3_MISS_ONLY : 0) |

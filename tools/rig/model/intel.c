@@ -6,8 +6,17 @@
 #define SEL_IN_TX		(BIT(32) | BIT(33))
 #define CAP_FULL_WIDTH		BIT(13)
 #define GLOBAL_METRICS		BIT(48)
-#define STATUS_OTHER_V2		(BIT(61) | BIT(62) | BIT(63))
-#define STATUS_OTHER_V4		(GLOBAL_METRICS | BIT(55) | BIT(58) | BIT(59) | BIT(60))
+#define STATUS_TRACE		BIT(55)
+#define STATUS_LBR_FROZEN	BIT(58)
+#define STATUS_COUNTERS_FROZEN	BIT(59)
+#define STATUS_ENCLAVE		BIT(60)
+#define STATUS_UNCORE		BIT(61)
+#define STATUS_BUFFER		BIT(62)
+#define STATUS_CHANGED		BIT(63)
+#define STATUS_OTHER_V2		(STATUS_UNCORE | STATUS_BUFFER | STATUS_CHANGED)
+#define STATUS_OTHER_V4		(STATUS_TRACE | STATUS_LBR_FROZEN | STATUS_COUNTERS_FROZEN | \
+				 STATUS_ENCLAVE)
+#define IN_USE_INTERRUPT	BIT(63)
 
 /* A fixed counter's four bits of IA32_FIXED_CTR_CTRL. */
 #define FIXED_KERNEL		1
@@ -109,7 +118,7 @@ static bool global_status(struct cpu *cpu, unsigned int index, uint64_t *value, 
 
 static uint64_t status_bits(const struct cpu *cpu)
 {
-	return cpu->shape.counters | STATUS_OTHER_V2 |
+	return cpu->shape.counters | STATUS_OTHER_V2 | (cpu->core->metrics ? GLOBAL_METRICS : 0) |
 	       (cpu->shape.version >= 4 ? STATUS_OTHER_V4 : 0);
 }
 
@@ -142,7 +151,7 @@ static bool in_use(struct cpu *cpu, unsigned int index, uint64_t *value, bool wr
 		if (cpu->counter[i].selector & (i < FIXED0 ? 0xff : SEL_ENABLE))
 			*value |= BIT(i);
 		if (cpu->counter[i].selector & SEL_INTERRUPT)
-			*value |= BIT(63);
+			*value |= IN_USE_INTERRUPT;
 	}
 	return true;
 }

@@ -54,9 +54,9 @@ void cpu_reshape(struct cpu *cpu)
 	struct shape *shape = &cpu->shape;
 
 	shape->version = setting_or(&faults->version, profile->version);
-	shape->width = 48;
+	shape->width = COUNTER_WIDTH;
 	if (profile->vendor == INTEL && shape->version) {
-		shape->width = min(setting_or(&faults->width, 48), 64);
+		shape->width = min(setting_or(&faults->width, COUNTER_WIDTH), 64);
 		if (shape->version >= 5)
 			fixed |= faults->fixed_mask.value;
 		shape->counters = low_bits(min(general, MAX_GENERAL));
@@ -76,7 +76,7 @@ void cpu_wipe(struct cpu *cpu)
 {
 	memset(cpu->counter, 0, sizeof(cpu->counter));
 	cpu->running = 0;
-	cpu->global_control = profile->vendor == INTEL ? (uint32_t)cpu->shape.counters : 0;
+	cpu->global_control = (uint32_t)cpu->shape.counters;
 	cpu->global_status = 0;
 	cpu->fixed_control = 0;
 	cpu->offcore[0] = 0;
@@ -97,7 +97,7 @@ static void cpu_power_on(struct cpu *cpu)
 {
 	cpu->block = NULL;
 	cpu_wipe(cpu);
-	ibs_power_on(cpu);
+	apic_power_on(cpu);
 	fault_firmware(cpu, cpu->faults.firmware.value, true);
 }
 
@@ -149,7 +149,7 @@ static const struct rig_model model = {
 	.cpuid = cpuid_answer,
 	.msr = msr_access,
 	.rdpmc = counter_rdpmc,
-	.apic = ibs_apic,
+	.apic = apic_access,
 	.stopped = cpu_stopped,
 };
 

@@ -21,9 +21,13 @@
 #define MAX_GENERAL		10
 #define MAX_FIXED		7
 #define FIXED0			32	/* counters are numbered as in Intel's global registers */
+#define COUNTER_WIDTH		48
 #define COUNTERS		(FIXED0 + MAX_FIXED)
 
 /* Event selectors, of both vendors. */
+#define SEL_UMASK_SHIFT		8
+#define SEL_THRESHOLD_SHIFT	24
+#define SEL_CODE_HIGH_SHIFT	32	/* AMD: bits 11:8 of the event's code */
 #define SEL_USER		BIT(16)
 #define SEL_KERNEL		BIT(17)
 #define SEL_INTERRUPT		BIT(20)
@@ -112,7 +116,6 @@ struct ibs {
 	uint64_t reg[IBS_REGISTERS];
 	uint32_t op_count, fetch_count;
 	bool op_running, fetch_running;
-	uint32_t lvt[4];
 };
 
 enum source { FROM_COUNTER, FROM_IBS, SOURCES };
@@ -145,6 +148,7 @@ struct cpu {
 	uint64_t global_control, global_status, fixed_control;
 	uint64_t offcore[2], frontend, load_latency, pebs_enable, metrics, force_abort;
 	struct ibs ibs;
+	uint32_t lvt[4];		/* AMD's extended ones */
 	struct faults faults;
 	uint64_t request;		/* the guest's address of a command for control.c */
 	uint64_t stale;			/* and of code for stale.c */
@@ -182,9 +186,11 @@ void cpu_wipe(struct cpu *cpu);
 /* decode.c */
 struct insn decode(const struct rig_insn *raw, bool code64);
 
-/* retire.c */
+/* block.c */
 const struct block *block_describe(const struct rig_insn *insns, unsigned int count, bool user,
 				   bool code64);
+
+/* retire.c */
 void retire_start(void);
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc);
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
@@ -242,11 +248,19 @@ void msr_forget(void);
 void ibs_op(struct cpu *cpu, const struct op *op);
 void ibs_fetch(struct cpu *cpu, const struct access *fetch);
 void ibs_interrupt(struct cpu *cpu);
-void ibs_power_on(struct cpu *cpu);
 void ibs_wipe(struct cpu *cpu);
-bool ibs_apic(struct cpu *cpu, uint32_t offset, uint32_t *value, bool write);
+
+/* apic.c */
+void apic_power_on(struct cpu *cpu);
+bool apic_access(struct cpu *cpu, uint32_t offset, uint32_t *value, bool write);
+void apic_interrupt(struct cpu *cpu, unsigned int lvt);
 
 /* cpuid.c */
+struct maker {
+	const char *name, *cpuid;
+};
+
+extern const struct maker makers[];
 void cpuid_answer(struct cpu *cpu, const uint64_t in[4], uint32_t out[4]);
 
 /* channel.c */
