@@ -77,6 +77,8 @@ void pmcshim_sample_deliver_full(struct pmcshim_ring *ring, struct pmcshim_sampl
 	} else {
 		ring->lost++;
 	}
-	if (set->sampling.signal)
+	if (set->sampling.signal) {
+		atomic_inc(&set->signals_due);
 		irq_work_queue(&set->signal_work);
+	}
 }

@@ -48,16 +48,19 @@ static void wake_readers(struct irq_work *work)
 	wake_up_interruptible_all(&container_of(work, struct pmcshim_set, wake_work)->readers);
 }
 
-static void send_signal(struct irq_work *work)
+/* PREEMPT_RT runs this in a thread, by which time there may have been several samples. */
+static void send_signals(struct irq_work *work)
 {
 	struct pmcshim_set *set = container_of(work, struct pmcshim_set, signal_work);
+	unsigned int due = atomic_xchg(&set->signals_due, 0);
 	struct kernel_siginfo info;
 
 	clear_siginfo(&info);
 	info.si_signo = set->sampling.signal;
 	info.si_code = SI_QUEUE;
 	info.si_ptr = u64_to_user_ptr(set->sampling.signal_value);
-	send_sig_info(info.si_signo, &info, set->task);
+	while (due--)
+		send_sig_info(info.si_signo, &info, set->task);
 }
 
 /* A set that has events and nothing else, which is enough to check them. */
@@ -77,7 +80,7 @@ struct pmcshim_set *pmcshim_set_alloc(struct pmcshim_event *events, unsigned int
 	kref_init(&set->refs);
 	init_waitqueue_head(&set->readers);
 	init_irq_work(&set->wake_work, wake_readers);
-	init_irq_work(&set->signal_work, send_signal);
+	init_irq_work(&set->signal_work, send_signals);
 	return set;
 }
 

@@ -100,6 +100,7 @@ struct pmcshim_set {
 	struct pmcshim_ring **rings;	/* by CPU; NULL where there is none */
 	unsigned long locked_pages;
 	struct irq_work signal_work;
+	atomic_t signals_due;
 
 	wait_queue_head_t readers;
 	bool polled;			/* until then, @wake_work is never queued */
