@@ -130,14 +130,21 @@ static const struct pmcshim_fact *one_mask_fact(const struct pmcshim_pmu *pmu, u
 
 /*
  * A listed union need not mean both: a unit mask can be a number, where 1 | 2 names a third
- * thing. That is common on AMD. Intel's small cores do it for retired branches, memory ops and
- * MISC_RETIRED.
+ * thing. That is common on AMD.
  */
 static bool may_be_numbered(const struct pmcshim_pmu *pmu, unsigned int event)
 {
-	if (is_uarch(pmu, U_SLM | U_GLM | U_GRT))
-		return event == 0xc4 || event == 0xc5 || event == 0xd0 || event == 0xe0 ||
-		       event == 0xe1;
+	static const __u8 on_small_cores[] = {
+		0xc4,		/* BR_INST_RETIRED */
+		0xc5,		/* BR_MISP_RETIRED */
+		0xd0,		/* MEM_UOPS_RETIRED */
+		0xe0, 0xe1,	/* MISC_RETIRED */
+	};
+	unsigned int i;
+
+	for (i = 0; i < COUNT_OF(on_small_cores); i++)
+		if (event == on_small_cores[i] && is_uarch(pmu, U_SLM | U_GLM | U_GRT))
+			return true;
 	return is_amd(pmu);
 }
 

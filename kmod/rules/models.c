@@ -18,6 +18,11 @@ static const __u64 offcore_cmt[] = { 0x800ff3ffffffffffULL, 0xff3ffffffffffULL }
 /* Intel publishes no list for Core 2, so only its constraints are known. */
 static const struct pmcshim_table pmcshim_table_core;
 
+#define TSX_COUNTER	(1ULL << 3)
+#define SLOTS_COUNTER	(1U << 3)	/* among the fixed ones */
+#define NARROW_WIDTH	40
+#define USUAL_WIDTH	48
+
 #define TSX		PMCSHIM_FEATURE_TSX
 #define HYBRID		PMCSHIM_FEATURE_HYBRID
 #define V6		(PMCSHIM_FEATURE_UMASK2 | PMCSHIM_FEATURE_EQ)
@@ -281,7 +286,7 @@ void pmcshim_pmu_bind(struct pmcshim_pmu *pmu)
 
 	core->withheld = 0;
 	if (core->features & PMCSHIM_FEATURE_TSX_COUNTER3)
-		core->withheld = core->counters & 1ULL << 3;
+		core->withheld = core->counters & TSX_COUNTER;
 }
 
 static void intel_example(struct pmcshim_core *core, const struct intel_cpu *cpu)
@@ -291,7 +296,7 @@ static void intel_example(struct pmcshim_core *core, const struct intel_cpu *cpu
 
 	if (model->features & V6)
 		nr_events = NR_ARCH_EVENTS;
-	else if (model->fixed & 1 << 3)
+	else if (model->fixed & SLOTS_COUNTER)
 		nr_events = ARCH_SLOTS + 1;
 
 	core->vendor = PMCSHIM_VENDOR_INTEL;
@@ -304,9 +309,9 @@ static void intel_example(struct pmcshim_core *core, const struct intel_cpu *cpu
 		core->features |= PMCSHIM_FEATURE_FULL_WRITES;
 	core->absent_events = ALL_ARCH_EVENTS & ~((1U << nr_events) - 1);
 	/* The slots event comes with fixed counter 3, and small cores have neither. */
-	if (!(model->fixed & 1 << 3))
+	if (!(model->fixed & SLOTS_COUNTER))
 		core->absent_events |= 1U << ARCH_SLOTS;
-	core->general_width = model->uarch & (U_CORE2 | U_BNL | U_SLM) ? 40 : 48;
+	core->general_width = model->uarch & (U_CORE2 | U_BNL | U_SLM) ? NARROW_WIDTH : USUAL_WIDTH;
 	core->fixed_width = core->general_width;
 }
 
@@ -316,7 +321,7 @@ static void amd_example(struct pmcshim_core *core, const struct amd_cpu *cpu)
 	core->family = cpu->range.family;
 	core->model = cpu->range.first;
 	core->features = PMCSHIM_FEATURE_FULL_WRITES;
-	core->general_width = 48;
+	core->general_width = USUAL_WIDTH;
 
 	if (cpu->model == &fam11h)
 		return;

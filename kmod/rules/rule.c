@@ -4,6 +4,11 @@
 
 #define SEL_CODE	(PMCSHIM_SEL_EVENT | PMCSHIM_SEL_UMASK)
 
+/* Only counter 2 checkpoints, and an overflow would abort the transaction anew. */
+#define TXCP_COUNTERS	(1ULL << 2)
+#define TXCP_MIN_PERIOD	0x7fffffff
+
+#define AMD_FIRST_ZEN	0x17	/* family */
 #define AMD_FLOPS	0x003
 #define AMD_MERGE	0xfff
 
@@ -229,9 +234,8 @@ static void rule_intel(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rul
 	need->counters |= fixed;
 
 	if (need->config & PMCSHIM_SEL_IN_TXCP) {
-		/* Only counter 2 checkpoints, and an overflow would abort the transaction anew. */
-		need->counters &= 1ULL << 2;
-		ruling->min_period = 0x7fffffff;
+		need->counters &= TXCP_COUNTERS;
+		ruling->min_period = TXCP_MIN_PERIOD;
 	}
 }
 
@@ -248,7 +252,7 @@ static void rule_amd(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rulin
 
 	if (is_uarch(pmu, U_F15) && (pmu->core.features & PMCSHIM_FEATURE_CORE_BANK))
 		need->counters &= pmcshim_f15_counters(code);
-	if (pmu->core.family < 0x17)
+	if (pmu->core.family < AMD_FIRST_ZEN)
 		return;
 
 	/* One counter adds at most 15 in a cycle; for more it borrows its odd neighbour. */
