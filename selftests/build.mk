@@ -109,7 +109,7 @@ check-rt:
 .PHONY: check-multiplex
 check-multiplex: programs $(B)/selftests/workloads/steady
 	@tools/rig/run --cpu nehalem --smp 1 -- \
-		env PMCSHIM_PROFILE=nehalem selftests/kselftests/events_stat.sh accuracy
+		selftests/kselftests/events_stat.sh accuracy
 
 kselftest:
 	@selftests/run --host

@@ -114,7 +114,7 @@ static void add_floats(uint64_t rounds)
 
 TEST_F(sharing, split_masks_are_summed)
 {
-	const char *profile = getenv("PMCSHIM_PROFILE");
+	const char *profile = getenv("PMCSHIM_RIG");
 	uint64_t before[3], after[3];
 	struct pmcshim_value parts[2];
 

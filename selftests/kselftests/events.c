@@ -18,7 +18,7 @@
 
 static bool profile_is(const char *names)
 {
-	return getenv("PMCSHIM_PROFILE") && pmcshim_among(getenv("PMCSHIM_PROFILE"), names);
+	return getenv("PMCSHIM_RIG") && pmcshim_among(getenv("PMCSHIM_RIG"), names);
 }
 
 static struct pmcshim_set *open_on_module(const char *events)
@@ -196,7 +196,7 @@ TEST(cpuid_and_the_module_agree_on_the_machine)
 		EXPECT_EQ(caps.types[i].core.nr_cpus, host->types[i].core.nr_cpus);
 	}
 	if (on_rig()) {
-		struct pmcshim_machine named = machine_named(getenv("PMCSHIM_PROFILE"));
+		struct pmcshim_machine named = machine_named(getenv("PMCSHIM_RIG"));
 
 		ASSERT_EQ(named.nr_types, host->nr_types);
 		for (unsigned int i = 0; i < named.nr_types; i++) {

@@ -5,7 +5,7 @@
 # shellcheck source=selftests/lib/pmcread.sh
 . "$(dirname "$0")/../lib/pmcread.sh"
 
-[ -n "$PMCSHIM_PROFILE" ] || skip_all "exact counts need the rig"
+[ -n "$PMCSHIM_RIG" ] || skip_all "exact counts need the rig"
 steady=$workloads/steady
 rounds=20000
 
@@ -67,7 +67,7 @@ twelve_events()
 	note "the worst of twelve events is off by $worst in 10,000"
 }
 
-case $PMCSHIM_PROFILE:${1:-} in
+case $PMCSHIM_RIG:${1:-} in
 nehalem:accuracy)
 	twelve_events 100
 	check_eq "twelve events on four counters are scaled" 12 "$scaled"
@@ -92,7 +92,7 @@ zen3: | zen4:)
 		branches=3 PAPI_FP_OPS=20 PAPI_FAD_INS=20 PAPI_BR_CN=1
 	;;
 *)
-	skip_all "nothing to count on $PMCSHIM_PROFILE"
+	skip_all "nothing to count on $PMCSHIM_RIG"
 	;;
 esac
 finish

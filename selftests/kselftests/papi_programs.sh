@@ -9,7 +9,7 @@ command -v papi_avail >/dev/null || skip_all "needs Debian's papi-tools"
 export LD_LIBRARY_PATH=$build/papi
 cd "$tmp" || exit 1
 
-if [ "${PMCSHIM_PROFILE-}" = none ]; then
+if [ "${PMCSHIM_RIG-}" = none ]; then
 	run papi_avail
 	check_match "without a PMU, no preset is available" "108 possible events, 0 are" "$out"
 	run "$workloads/papi5"

@@ -160,7 +160,7 @@ TEST_F(papi, native_codes_ignore_the_order_of_lookups)
 	EXPECT_EQ(PAPI_ENOEVNT, PAPI_add_named_event(self->set, "NO_SUCH_EVENT"));
 	EXPECT_EQ(PAPI_ENOEVNT, PAPI_add_named_event(self->set, "cycles,instructions"));
 	EXPECT_EQ(PAPI_EINVAL, PAPI_add_event(self->set, 0x4000));
-	if (strcmp(getenv("PMCSHIM_PROFILE") ?: "", "nehalem") != 0)
+	if (strcmp(getenv("PMCSHIM_RIG") ?: "", "nehalem") != 0)
 		return;
 	EXPECT_EQ(PAPI_ECOMBO, PAPI_add_named_event(self->set, "FP_COMP_OPS_EXE:0x05"));
 }

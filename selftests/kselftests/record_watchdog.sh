@@ -17,7 +17,7 @@ run pmcread record --backend module -e cycles:u true
 check_match "the module alone gives the remedy" '^125 .*nmi_watchdog=0' "$status $err"
 run pmcread record --pause-watchdog -f -e cycles:u true
 check_match "pausing the watchdog gets the module" '^0 .*module back end' "$status $err"
-check "and the watchdog comes back" eventually grep -qx 1 /proc/sys/kernel/nmi_watchdog
+check "and the watchdog comes back" await grep -qx 1 /proc/sys/kernel/nmi_watchdog
 
 if [ -e /sys/bus/event_source/devices/ibs_op ]; then
 	pmcread record -q -f -e ibs_op//u -c 65536 "$workloads/even_loads" 300000

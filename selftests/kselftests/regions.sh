@@ -49,7 +49,7 @@ if [ "${1-}" = --million ]; then
 	check_range "a million empty regions stay small and positive" 1000000 150000000 \
 		"$(field empty.json value | head -n 1)"
 fi
-if [ -n "${PMCSHIM_PROFILE-}" ]; then
+if [ -n "${PMCSHIM_RIG-}" ]; then
 	scene disturbed "before 1 1, hit 1 disturbed, after 1 1" \
 		"a counter zeroed from outside voids its region alone"
 else

@@ -10,7 +10,7 @@ check_count "instructions equal the computed count" "$loop_instructions" instruc
 check_count "branches equal the computed count" "$loop_branches" branches:u
 
 # perf scales each core type of a hybrid CPU to the whole run, unless told not to.
-if [ "${PMCSHIM_PROFILE:-nehalem}" != nehalem ]; then
+if [ "${PMCSHIM_RIG:-nehalem}" != nehalem ]; then
 	note "rig/perf.sh holds stock perf to the same counts of this loop, on each profile"
 elif run perf stat --no-scale -x, -e instructions:u "$loop" && [ "$status" != 127 ]; then
 	total=0
@@ -18,7 +18,7 @@ elif run perf stat --no-scale -x, -e instructions:u "$loop" && [ "$status" != 12
 		[[ ! $number =~ ^[0-9]+$ ]] || total=$((total + number))
 	done <<<"$err"
 	slack=$((loop_instructions / 1000))
-	[ -z "${PMCSHIM_PROFILE:-}" ] || slack=0
+	[ -z "${PMCSHIM_RIG:-}" ] || slack=0
 	check_range "instructions equal stock perf's" $((total - slack)) $((total + slack)) \
 		"${value[instructions:u]}"
 else
@@ -29,7 +29,7 @@ count "$workloads/x87_and_sse"
 check_match "the default events exist here, and are counted" '^0 ok ok [1-9]' \
 	"$status ${state[instructions]} ${state[task-clock]} ${value[cycles]}"
 
-case ${PMCSHIM_PROFILE:-} in
+case ${PMCSHIM_RIG:-} in
 nehalem)
 	pair=FP_COMP_OPS_EXE:X87:SSE_FP:u
 	pmcread stat --json -o "$tmp/json" -e "$pair,r7ffe:u" "$workloads/x87_and_sse"

@@ -31,7 +31,7 @@ while IFS=, read -r _ number _ _ _ _ _ time _; do
 done <"$tmp/process"
 check_eq "the intervals add up to the total" "${value[instructions:u]}" "$sum"
 
-if [ -n "${PMCSHIM_PROFILE:-}" ]; then
+if [ -n "${PMCSHIM_RIG:-}" ]; then
 	count -a -A -e instructions:u taskset -c 1 "$loop"
 	check_range "-a finds the work on its CPU" "$loop_instructions" $((loop_instructions + 1000000)) \
 		"${value[instructions:u@1]}"
@@ -67,7 +67,7 @@ check_refused "a group that cannot fit" 'too many events|do not fit' -e "{$many}
 for target in '' -a; do
 	# shellcheck disable=SC2086 # No word, or one.
 	count $target "$workloads/count_self"
-	if [ -n "${PMCSHIM_PROFILE:-}" ]; then
+	if [ -n "${PMCSHIM_RIG:-}" ]; then
 		check_match "libpmcshim stays exact under stat $target" '^0 200000 ' "$status $out"
 	else
 		check_match "libpmcshim works under stat $target" '^0 (199|200)[0-9]{3} ' "$status $out"
@@ -80,7 +80,7 @@ chmod 755 "$tmp"
 cp "$build/pmcread" "$tmp/"
 run "${as_nobody[@]}" "$tmp/pmcread" stat --backend module echo ran
 check_match "no permission" '^125 pmcread: no permission.*usermod' "$status $out$err"
-if [ "${PMCSHIM_PROFILE:-nehalem}" = nehalem ]; then
+if [ "${PMCSHIM_RIG:-nehalem}" = nehalem ]; then
 	run "${as_nobody[@]}" "$tmp/pmcread" doctor
 	check_match "doctor says the same" 'problem +permissions[^>]*> sudo usermod' "$out"
 fi

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: MIT
-#include <cpuid.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <x86intrin.h>
 
 #include "bench.h"
 #include "counting.h"
-
-#define METER_LEAF	0x4d455452
+#include "rig/guest/channel.h"
 
 static struct bench_cost read_meter(bool rig, bool all)
 {
-	uint32_t own, msr_writes, everyones, unused;
 	struct bench_cost now = {};
 
 	if (rig) {
-		__cpuid_count(METER_LEAF, 0, own, msr_writes, everyones, unused);
-		return (struct bench_cost){ all ? everyones : own, msr_writes };
+		struct rig_meter meter = rig_meter();
+
+		return (struct bench_cost){ all ? meter.all_instructions : meter.instructions,
+					    meter.msr_writes };
 	}
 	_mm_lfence();
 	now.work = (uint32_t)__rdtsc();

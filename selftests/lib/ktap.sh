@@ -115,6 +115,18 @@ check_range()
 	fi
 }
 
+# await COMMAND...: until it succeeds, for five minutes at most. A guest is slow to start sleep.
+await()
+{
+	local deadline=$((SECONDS + 300))
+
+	[ -p "$tmp/.nap" ] || mkfifo "$tmp/.nap"
+	until "$@"; do
+		[ "$SECONDS" -lt "$deadline" ] || return 1
+		read -r -t 0.05 <>"$tmp/.nap" || true
+	done
+}
+
 # The plan comes last, so a test that dies early has none, and fails.
 finish()
 {

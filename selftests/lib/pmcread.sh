@@ -45,7 +45,7 @@ check_count()
 {
 	local slack=0
 
-	[ -n "${PMCSHIM_PROFILE:-}" ] || slack=$(($2 / 1000))
+	[ -n "${PMCSHIM_RIG:-}" ] || slack=$(($2 / 1000))
 	if [ "${state[$3]:-}" = ok ]; then
 		check_range "$1" "$2" $(($2 + slack)) "${value[$3]}"
 	else
@@ -72,20 +72,6 @@ check_json()
 	else
 		fail "$1" "$(<"$2")"
 	fi
-}
-
-mkfifo "$tmp/nap"
-exec {nap_fd}<>"$tmp/nap"
-
-# await COMMAND...: until it succeeds, for five minutes at most.
-await()
-{
-	local deadline=$((SECONDS + 300))
-
-	until "$@"; do
-		[ "$SECONDS" -lt "$deadline" ] || return 1
-		read -r -t 0.05 -u "$nap_fd" || true
-	done
 }
 
 # contains FILE REGEX

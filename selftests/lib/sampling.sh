@@ -40,17 +40,6 @@ our_top()
 	rows "$1" "samples symbol" | awk '{ if (!all) top = $2 " " $1; all += $1 } END { print top, all }'
 }
 
-# eventually COMMAND...: wait up to a minute for it to succeed.
-eventually()
-{
-	local end=$((SECONDS + 60))
-
-	until "$@"; do
-		[ "$SECONDS" -lt "$end" ] || return 1
-		sleep 0.05
-	done
-}
-
 # has_samples FILE
 has_samples()
 {

@@ -51,11 +51,7 @@ void event_use_branches(struct pmcshim_event *event)
 /* The instructions of all vCPUs, in both modes. */
 static uint32_t meter(void)
 {
-	unsigned int eax, ebx, ecx = 0, edx;
-
-	if (metered)
-		__cpuid(RIG_METER_LEAF, eax, ebx, ecx, edx);
-	return ecx;
+	return metered ? rig_meter().all_instructions : 0;
 }
 
 static bool samples(const struct subject *subject)

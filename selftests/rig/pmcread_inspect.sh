@@ -5,7 +5,7 @@
 # shellcheck source=selftests/lib/pmcread.sh
 . "$(dirname "$0")/../lib/pmcread.sh"
 
-case $PMCSHIM_PROFILE in
+case $PMCSHIM_RIG in
 nehalem) model=26 counters=7 selector=0x00000000004100c4 ;;
 zen4) model=17 counters=6 selector=0x00000000004100c2 ;;
 *) skip_all "knows nehalem and zen4 only" ;;

@@ -32,7 +32,7 @@ finds()
 
 x87_sse=FP_COMP_OPS_EXE:X87,FP_COMP_OPS_EXE:SSE_FP
 
-case $PMCSHIM_PROFILE in
+case $PMCSHIM_RIG in
 nehalem)
 	pmcread quirks --allow-refused --json -o "$tmp/json"
 	check_eq "with no switch on, the tables hold" 0 $?

@@ -25,14 +25,6 @@ static struct member {
 static sem_t done;
 static bool partner_wanted, finished;
 
-static uint32_t meter(void)
-{
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid(RIG_METER_LEAF, eax, ebx, ecx, edx);
-	return eax;
-}
-
 static void *partner(void *unused)
 {
 	while (__atomic_load_n(&partner_wanted, __ATOMIC_RELAXED))
@@ -46,11 +38,11 @@ static uint32_t round_trip(void)
 	uint32_t least = UINT32_MAX;
 
 	for (int i = 0; i < TRIES; i++) {
-		const uint32_t before = meter();
+		const uint32_t before = rig_meter().instructions;
 		uint32_t cost;
 
 		sched_yield();
-		cost = meter() - before;
+		cost = rig_meter().instructions - before;
 		if (cost < least)
 			least = cost;
 	}

@@ -70,10 +70,10 @@ check_eq "--no-inherit keeps threads only" "false true" \
 "$loads" 100000000000 &
 spinner=$!
 at_exit kill "$spinner"
-eventually grep -q even_loads "/proc/$spinner/comm"
+await grep -q even_loads "/proc/$spinner/comm"
 "${record[@]}" -q -o killed.data -p "$spinner" &
 recorder=$!
-eventually has_samples killed.data
+await has_samples killed.data
 { kill -9 "$recorder" && wait "$recorder"; } 2>/dev/null
 check_eq "after kill -9 the file says so" "cut-short task-clock:u even_loads" \
 	"$(ask killed.data '"\(.status) \(.event) \(.rows[0].command)"' -s command)"
@@ -81,15 +81,16 @@ check_eq "and perf reads the same samples" "$(ask killed.data .samples)" \
 	"$(perf script -i killed.data -F event,ip | grep -c task-clock:u)"
 "${record[@]}" -q -o stopped.data -p "$spinner" &
 recorder=$!
-eventually has_samples stopped.data
+await has_samples stopped.data
 kill -TERM "$recorder" && wait "$recorder"
 check_eq "SIGTERM ends a recording properly" "0 true" "$? $(ask stopped.data '.samples == .delivered')"
 # 100 kB of samples take half a second, by when progress is due.
-export -f eventually larger_than
+export tmp
+export -f await larger_than
 check_match "a terminal shows progress" 'recording: [0-9,]+ samples' \
 	"$(TERM=xterm python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' \
 		"${record[@]}" -o shown.data -p "$spinner" \
-		bash -c 'eventually larger_than 100000 shown.data' </dev/null)"
+		bash -c 'await larger_than 100000 shown.data' </dev/null)"
 kill -STOP "$spinner"
 at_exit kill -CONT "$spinner"
 

@@ -26,5 +26,4 @@ $(B)/san/pmcread: private LDLIBS += $(PMCREAD_LIBS) $(SANITIZE)
 $(B)/san/pmcread: $(B)/san/libpmcread.a $(B)/san/libpmcshim.a
 	$(link)
 
-PMCREAD := $(B)/pmcread
-programs: $(PMCREAD)
+programs: $(B)/pmcread

@@ -29,12 +29,24 @@ struct rig_request {
 	char text[(128 << 10) - sizeof(uint32_t)];
 };
 
+struct rig_meter {
+	uint32_t instructions, msr_writes;	/* of this vCPU */
+	uint32_t all_instructions;
+	uint32_t signature;
+};
+
+static inline struct rig_meter rig_meter(void)
+{
+	struct rig_meter now;
+
+	__cpuid(RIG_METER_LEAF, now.instructions, now.msr_writes, now.all_instructions,
+		now.signature);
+	return now;
+}
+
 static inline bool rig_present(void)
 {
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid(RIG_METER_LEAF, eax, ebx, ecx, edx);
-	return edx == RIG_METER_LEAF;
+	return rig_meter().signature == RIG_METER_LEAF;
 }
 
 /* The buffer's pages must be present, and written before if the call is to fill them. */
