@@ -22,6 +22,8 @@
 #define KNOWN_OPTIONS	(PMCSHIM_SET_DISABLED | PMCSHIM_SET_ON_EXEC | PMCSHIM_SET_CHILDREN | \
 			 PMCSHIM_SET_MULTIPLEX | PMCSHIM_SET_SAMPLE | PMCSHIM_SET_ALLOW_REFUSED)
 
+#define MAX_SIGNAL_BURST	32
+
 /* pmcshim_set.holds */
 enum {
 	HOLDS_CHARGE = BIT(0),
@@ -43,24 +45,33 @@ DEFINE_XARRAY_ALLOC1(pmcshim_sets);
  */
 static unsigned int nr_guarded;
 
+/*
+ * PREEMPT_RT runs these two in a thread, which not every kernel puts in an RCU read section.
+ * free_set() needs one.
+ */
 static void wake_readers(struct irq_work *work)
 {
+	rcu_read_lock();
 	wake_up_interruptible_all(&container_of(work, struct pmcshim_set, wake_work)->readers);
+	rcu_read_unlock();
 }
 
-/* PREEMPT_RT runs this in a thread, by which time there may have been several samples. */
+/* By the time that thread runs, there may have been any number of samples. */
 static void send_signals(struct irq_work *work)
 {
 	struct pmcshim_set *set = container_of(work, struct pmcshim_set, signal_work);
-	unsigned int due = atomic_xchg(&set->signals_due, 0);
 	struct kernel_siginfo info;
+	unsigned int due;
 
+	rcu_read_lock();
+	due = min_t(unsigned int, atomic_xchg(&set->signals_due, 0), MAX_SIGNAL_BURST);
 	clear_siginfo(&info);
 	info.si_signo = set->sampling.signal;
 	info.si_code = SI_QUEUE;
 	info.si_ptr = u64_to_user_ptr(set->sampling.signal_value);
 	while (due--)
 		send_sig_info(info.si_signo, &info, set->task);
+	rcu_read_unlock();
 }
 
 /* A set that has events and nothing else, which is enough to check them. */
