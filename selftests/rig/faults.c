@@ -391,7 +391,7 @@ TEST_F(rig, ibs)
 	EXPECT_EQ(before, nmis());
 }
 
-TEST_F(rig, meter)
+TEST_F(rig, the_meter_is_exact)
 {
 	uint32_t writes = leaf(RIG_METER_LEAF, EBX), least = UINT32_MAX, first, second, all;
 
