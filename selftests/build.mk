@@ -92,10 +92,11 @@ check-debug:
 	@WERROR=1 PMCSHIM_STRESS_PERCENT=$(or $(PMCSHIM_STRESS_PERCENT),2) selftests/run \
 		--kernel debug -b pair --cover --stress --also debug/kmemleak --timeout 36000
 
+SLUB_DEBUG := FZP;FZPU,kmalloc-*,task_struct,mm_struct
 check-stress:
 	@tools/setup build check
-	@WERROR=1 selftests/run -v -b zen4 --rig='--append slub_debug=FZP' --timeout 7200 \
-		stress/fuzz stress/soak stress/threads
+	@WERROR=1 selftests/run -v -b zen4 --rig='--append slub_debug=$(SLUB_DEBUG)' --timeout 7200 \
+		--also debug/slab_leaks stress/fuzz stress/soak stress/threads
 
 check-newest:
 	@tools/setup build check kernel
