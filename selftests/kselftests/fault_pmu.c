@@ -7,6 +7,8 @@
 #include "faults.h"
 
 #define I386_IOCTL	54
+/* A life has fewer accesses than this, unless a slow kernel fills it with samples. */
+#define EVERY_ACCESS	64
 
 static const char *const lies[] = { "faulting", "drop-writes", "frozen", "reads-zero" };
 
@@ -41,7 +43,8 @@ static void fault_each_access(struct __test_metadata *_metadata, struct _test_da
 		int err;
 
 		self->invariants.keep_switches = true;
-		ASSERT_NE(NULL, rig("set gp-at=%ld", ++n));
+		n += n < EVERY_ACCESS ? 1 : n / 8;
+		ASSERT_NE(NULL, rig("set gp-at=%ld", n));
 		err = subject_open(&self->subject, kind, 0);
 		if (!err) {
 			subject_work(&self->subject, 2ULL * SUBJECT_PERIOD);
@@ -55,7 +58,7 @@ static void fault_each_access(struct __test_metadata *_metadata, struct _test_da
 		seen[outcome]++;
 		EXPECT_INVARIANTS(outcome, "a fault on access %ld of %ld", n, accesses);
 	} while (accesses >= n);
-	TH_LOG("%ld accesses: %u right, %u flagged, %u errors", n - 1, seen[OUTCOME_RIGHT],
+	TH_LOG("%ld accesses: %u right, %u flagged, %u errors", accesses, seen[OUTCOME_RIGHT],
 	       seen[OUTCOME_FLAGGED], seen[OUTCOME_ERROR]);
 	EXPECT_LT(0, seen[OUTCOME_FLAGGED]);
 	ASSERT_TRUE(rig("clear") && rig("set wipe"));

@@ -22,19 +22,30 @@ spread()
 
 # About 7,000 loads, so 15% of an even share is over four and a half standard deviations. A shorter
 # period would be used up by the return from the NMI, whose ops count too.
-run pmcread record -c 4096 --loads -e ibs_op//u -o ops.data "$workloads/even_loads" 3200000
-[[ -n ${PMCSHIM_RIG-} || $err == *'IBS by dispatched ops'* ]] || skip_all "needs IBS by ops"
-check_match "the default mode is named" 'IBS by dispatched ops, period 4,096' "$err"
-read -r least most _ < <(spread ops.data)
-note "by dispatched ops, the loads get $least% to $most% of an even share"
-check_range "by ops, no load is short of its share by 15%" 85 100 "$least"
-check_range "or over it" 100 115 "$most"
+evenness()
+{
+	run pmcread record -c 4096 --loads -e ibs_op//u -o ops.data \
+		"$workloads/even_loads" 3200000
+	[[ -n ${PMCSHIM_RIG-} || $err == *'IBS by dispatched ops'* ]] || skip_all "needs IBS by ops"
+	check_match "the default mode is named" 'IBS by dispatched ops, period 4,096' "$err"
+	read -r least most _ < <(spread ops.data)
+	note "by dispatched ops, the loads get $least% to $most% of an even share"
+	check_range "by ops, no load is short of its share by 15%" 85 100 "$least"
+	check_range "or over it" 100 115 "$most"
 
-pmcread record -q -c 4096 --loads -e ibs_op/cnt_ctl=0/u -o cycles.data "$workloads/even_loads" 30000
-read -r least most first < <(spread cycles.data)
-note "by cycles, $least% to $most%"
-check_range "by cycles, samples pile up" 200 800 "$most"
-check_match "behind the divisions" '^load_[04] load_[04]$' "$first"
+	pmcread record -q -c 4096 --loads -e ibs_op/cnt_ctl=0/u -o cycles.data \
+		"$workloads/even_loads" 30000
+	read -r least most first < <(spread cycles.data)
+	note "by cycles, $least% to $most%"
+	check_range "by cycles, samples pile up" 200 800 "$most"
+	check_match "behind the divisions" '^load_[04] load_[04]$' "$first"
+}
+
+if [ -e /proc/lockdep ]; then
+	skip "evenness" "with lockdep, the return from the NMI uses up even this period"
+else
+	evenness
+fi
 
 pmcread record -q -g -c 8192 -e ibs_op//u -o chase.data "$workloads/chase" 1200000
 report=$(pmcread report -i chase.data -n 1)

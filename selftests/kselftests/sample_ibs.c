@@ -10,9 +10,15 @@
 
 #define OPS		"ibs_op//u"
 #define FETCHES		"ibs_fetch/rand_en=1/u"
-#define PERIOD		4096
+#define PERIOD		(has_lockdep() ? 32768U : 4096U)
 #define FAR_SIZE	((on_rig() ? 8UL : 256UL) << 20)	/* more than the caches */
 #define ROUNDS		100000
+
+/* With it, the return from an NMI takes some 4,000 ops, and half of all ops are the kernel's. */
+static bool has_lockdep(void)
+{
+	return !access("/proc/lockdep", F_OK);
+}
 
 /* A round is 8 ops: a load that hits, one that misses every cache, and a store. */
 void touch(uint64_t rounds, const char *far, uint64_t *near, uint64_t mask);
@@ -141,8 +147,10 @@ static void touch_memory(struct seen *seen)
 
 static void touch_and_call_the_kernel(struct seen *seen)
 {
+	const uint64_t rounds = has_lockdep() ? 500 : 20;
+
 	for (int i = 0; i < 1000; i++) {
-		touch(20, seen->far, seen->near, 4096 - 64);
+		touch(rounds, seen->far, seen->near, 4096 - 64);
 		syscall(SYS_getppid);
 	}
 }
@@ -155,7 +163,8 @@ static bool sample(FIXTURE_DATA(ibs) * self, const char *event, void (*work)(str
 	self->haul = (struct haul){};
 	self->seen = (struct seen){ .far = self->seen.far };
 	self->sampler = open_sampler(event, self->options);
-	for (int i = 0; self->sampler && i < 200; i++) {
+	enough *= has_lockdep() ? 2 : 1;
+	for (int i = 0; self->sampler && i < 400; i++) {
 		if (i >= 3 && self->haul.stats.taken >= enough)
 			break;
 		pmcshim_sampler_enable(self->sampler);
@@ -418,7 +427,9 @@ TEST_F(ibs, perf_may_take_it_over)
 	pmcshim_sampler_close(self->sampler);
 	self->sampler = NULL;
 	count = perf_count(perf);
-	spin(500000);
+	/* Its own throttle may have stopped it for a tick. */
+	for (int i = 0; i < 50 && perf_count(perf) <= count + 500000; i++)
+		spin(500000);
 	EXPECT_GT(perf_count(perf), count + 500000);
 
 	/* Nothing shows that perf has IBS while its own throttle has stopped it. */
