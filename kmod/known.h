@@ -24,6 +24,9 @@ struct pmcshim_known {
 	} ranges[KNOWN_RANGES];
 };
 
+/* Unlike READ_ONCE(), this folds into arithmetic. A torn value is only one more change. */
+#define peek(field)	data_race(field)
+
 extern atomic_t pmcshim_epochs[NR_EPOCHS];
 
 static __always_inline atomic_t *pmcshim_epoch_of(const struct mm_struct *mm)
@@ -40,9 +43,9 @@ static __always_inline u64 signature_of(const struct mm_struct *mm)
 {
 	u64 signature = mm->context.ctx_id;
 
-	signature = signature * GOLDEN_RATIO_64 + data_race(mm->total_vm);
-	signature = signature * GOLDEN_RATIO_64 + data_race(mm->exec_vm);
-	signature = signature * GOLDEN_RATIO_64 + data_race(mm->map_count);
+	signature = signature * GOLDEN_RATIO_64 + peek(mm->total_vm);
+	signature = signature * GOLDEN_RATIO_64 + peek(mm->exec_vm);
+	signature = signature * GOLDEN_RATIO_64 + peek(mm->map_count);
 	return signature * GOLDEN_RATIO_64 + pmcshim_mm_lock_seq(mm) +
 	       atomic_read(pmcshim_epoch_of(mm));
 }
