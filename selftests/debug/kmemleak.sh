@@ -9,6 +9,9 @@ control=/sys/kernel/debug/kmemleak
 [ -e "$control" ] || skip_all "the kernel has no kmemleak"
 ! grep -qs '\[[ic]' /sys/kernel/security/lockdown || skip_all "lockdown has closed debugfs"
 
+# While a counter watches the kernel, the rig runs it several times more slowly.
+sysctl -q kernel.nmi_watchdog=0 2>/dev/null
+
 # An object is reported once it is 5 s old and two scans have found it unchanged.
 scan()
 {
