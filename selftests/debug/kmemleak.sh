@@ -7,6 +7,7 @@
 mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug
 control=/sys/kernel/debug/kmemleak
 [ -e "$control" ] || skip_all "the kernel has no kmemleak"
+! grep -qw kmemleak=off /proc/cmdline || skip_all "kmemleak is off in this boot"
 ! grep -qs '\[[ic]' /sys/kernel/security/lockdown || skip_all "lockdown has closed debugfs"
 
 # While a counter watches the kernel, the rig runs it several times more slowly.
