@@ -35,7 +35,7 @@ static bool suspend_to_ram(void)
 	if (!write_text("/sys/power/mem_sleep", "deep"))
 		return false;
 	/* The debug kernel has no alarm to wake it. */
-	if (access(ALARM, F_OK) && !access("/proc/lockdep", F_OK))
+	if (access(ALARM, F_OK) && has_lockdep())
 		return rehearse("mem", "core");
 	for (size_t i = 0; i < ARRAY_SIZE(delays); i++)
 		if (write_text(ALARM, "0") && write_setting(WAKEUPS, read_setting(WAKEUPS)) &&

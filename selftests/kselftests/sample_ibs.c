@@ -10,15 +10,10 @@
 
 #define OPS		"ibs_op//u"
 #define FETCHES		"ibs_fetch/rand_en=1/u"
+/* With lockdep, the return from an NMI takes some 4,000 ops. */
 #define PERIOD		(has_lockdep() ? 32768U : 4096U)
 #define FAR_SIZE	((on_rig() ? 8UL : 256UL) << 20)	/* more than the caches */
 #define ROUNDS		100000
-
-/* With it, the return from an NMI takes some 4,000 ops, and half of all ops are the kernel's. */
-static bool has_lockdep(void)
-{
-	return !access("/proc/lockdep", F_OK);
-}
 
 /* A round is 8 ops: a load that hits, one that misses every cache, and a store. */
 void touch(uint64_t rounds, const char *far, uint64_t *near, uint64_t mask);
@@ -159,12 +154,15 @@ static void touch_and_call_the_kernel(struct seen *seen)
 static bool sample(FIXTURE_DATA(ibs) * self, const char *event, void (*work)(struct seen *),
 		   uint64_t enough)
 {
+	/* With lockdep, half of all ops are the kernel's. */
+	const int scale = has_lockdep() ? 2 : 1;
+
 	pmcshim_sampler_close(self->sampler);
 	self->haul = (struct haul){};
 	self->seen = (struct seen){ .far = self->seen.far };
 	self->sampler = open_sampler(event, self->options);
-	enough *= has_lockdep() ? 2 : 1;
-	for (int i = 0; self->sampler && i < 400; i++) {
+	enough *= scale;
+	for (int i = 0; self->sampler && i < 200 * scale; i++) {
 		if (i >= 3 && self->haul.stats.taken >= enough)
 			break;
 		pmcshim_sampler_enable(self->sampler);

@@ -35,6 +35,11 @@ long rig_accesses(void)
 	return strtol(rig("accesses") ?: "-1", NULL, 10);
 }
 
+bool has_lockdep(void)
+{
+	return !access("/proc/lockdep", F_OK);
+}
+
 long read_setting(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

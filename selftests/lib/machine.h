@@ -18,6 +18,7 @@ long rig_accesses(void);
 
 /* The number in a file of /sys or /proc/sys, or -1. */
 long read_setting(const char *path);
+bool has_lockdep(void);
 
 /* These three return 0 or a negative errno. The module is the one that $PMCSHIM_KO names. */
 int module_load(void);
