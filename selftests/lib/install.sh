@@ -3,6 +3,8 @@
 # For the tests in selftests/install. Each defines prepare(), which fills $stage on the host, and
 # verify(), which makes the checks in a guest, and ends by calling main.
 
+SYSTEM_PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
 # works EXAMPLE: the checks that every way of installing must pass, with the module loaded.
 works()
 {
@@ -22,7 +24,7 @@ main()
 		# shellcheck source=selftests/lib/ktap.sh
 		. selftests/lib/ktap.sh
 		mount -t tmpfs hidden "$INSTALL_CHECKOUT" || exit
-		export PATH=/usr/sbin:/usr/bin:/sbin:/bin
+		export PATH=$SYSTEM_PATH INSTALL_STAGE=$PWD
 		verify
 		finish
 	fi
