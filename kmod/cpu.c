@@ -101,27 +101,26 @@ static __always_inline u64 key_for(const struct pmcshim_cpu *cpu, const struct t
 }
 
 /* The lock orders this against task.c, which then either has our CPU or voids the plan first. */
-static __always_inline struct pmcshim_plan *enter_thread(struct pmcshim_cpu *cpu,
-							 struct pmcshim_context *context, u64 key)
+static __always_inline bool enter_thread(struct pmcshim_cpu *cpu, struct pmcshim_context *context,
+					 u64 key)
 {
-	struct pmcshim_plan *plan = NULL;
-
 	raw_spin_lock(&context->lock);
-	if (likely(context->members.used)) {
-		plan = &context->plan;
-		if (unlikely(stale(plan, key)))
-			build(cpu, plan, key, &context->members);
-		context->cpu = cpu->id;
-		cpu->thread = context;
+	if (unlikely(!context->members.used)) {
+		raw_spin_unlock(&context->lock);
+		return false;
 	}
+	if (unlikely(stale(&context->plan, key)))
+		build(cpu, &context->plan, key, &context->members);
+	context->cpu = cpu->id;
+	cpu->thread = context;
 	raw_spin_unlock(&context->lock);
-	return plan;
+	return true;
 }
 
 static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *task,
 				 struct pmcshim_context *context, u64 now)
 {
-	struct pmcshim_plan *plan = NULL;
+	struct pmcshim_plan *plan;
 	u64 key;
 
 	if (!context && !cpu->members.used)
@@ -132,9 +131,9 @@ static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *ta
 		return;
 	}
 	key = key_for(cpu, task);
-	if (context)
-		plan = enter_thread(cpu, context, key);
-	if (!plan) {
+	if (likely(context && enter_thread(cpu, context, key))) {
+		plan = &context->plan;
+	} else {
 		if (!cpu->members.used)
 			return;
 		plan = &cpu->own_plan;
@@ -156,6 +155,7 @@ static __always_inline void load(struct pmcshim_cpu *cpu, struct task_struct *ta
 static __always_inline void unload(struct pmcshim_cpu *cpu, u64 now)
 {
 	struct pmcshim_plan *plan = cpu->plan;
+	struct pmcshim_context *thread;
 
 	if (!plan)
 		return;
@@ -165,10 +165,11 @@ static __always_inline void unload(struct pmcshim_cpu *cpu, u64 now)
 		disturbed(plan);
 	pmcshim_tally_add(cpu, plan, now, true);
 	cpu->plan = NULL;
-	if (cpu->thread) {
-		cpu->thread->last_cpu = cpu->id;
+	thread = cpu->thread;
+	if (thread) {
+		thread->last_cpu = cpu->id;
 		/* Pairs with pmcshim_task_refresh(): after this its sets may be freed. */
-		smp_store_release(&cpu->thread->cpu, -1);
+		smp_store_release(&thread->cpu, -1);
 		cpu->thread = NULL;
 	}
 }

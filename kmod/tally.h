@@ -17,11 +17,11 @@ void pmcshim_tally_add_mixed(const struct pmcshim_cpu *cpu, const struct pmcshim
 /* The only reader that passes the gate is the thread that this CPU is about to run. */
 static __always_inline void pmcshim_open_gate(const struct pmcshim_cpu *cpu,
 					      const struct pmcshim_plan *plan,
-					      const struct pmcshim_entry *entry)
+					      struct pmcshim_set *set,
+					      const struct pmcshim_tally *tally, const u8 *tap)
 {
-	const struct pmcshim_tally_event *event = entry->tally->events;
-	struct pmcshim_set *set = entry->set;
-	const u8 *tap = &plan->taps[entry->first_tap], *end = tap + set->nr_events;
+	const struct pmcshim_tally_event *event = tally->events;
+	const u8 *end = tap + set->nr_events;
 	struct pmcshim_page_event *to = set->page->event;
 
 	do {
@@ -44,10 +44,14 @@ static __always_inline void pmcshim_tally_open(struct pmcshim_cpu *cpu, struct p
 	if (unlikely(plan->software))
 		pmcshim_tally_start_software(cpu, task);
 	for (left = plan->nr_entries; left; left--, entry++) {
-		entry->tally = pmcshim_set_tally(entry->set, cpu->id);
-		WRITE_ONCE(entry->tally->loaded_on, cpu->id + 1);
-		if (entry->gated && likely(!atomic_read(&entry->set->flags)))
-			pmcshim_open_gate(cpu, plan, entry);
+		const unsigned int id = cpu->id;
+		struct pmcshim_set *set = entry->set;
+		struct pmcshim_tally *tally = pmcshim_set_tally(set, id);
+
+		entry->tally = tally;
+		WRITE_ONCE(tally->loaded_on, id + 1);
+		if (entry->gated && likely(!atomic_read(&set->flags)))
+			pmcshim_open_gate(cpu, plan, set, tally, &plan->taps[entry->first_tap]);
 	}
 }
 
@@ -86,7 +90,8 @@ static __always_inline void pmcshim_tally_add(struct pmcshim_cpu *cpu, struct pm
 	const struct pmcshim_entry *entry = plan->entries;
 	unsigned int left;
 
-	cpu->since = now;
+	if (!closing)
+		cpu->since = now;
 	plan->ran += elapsed;
 	if (unlikely(plan->software))
 		pmcshim_tally_follow(cpu, current);

@@ -54,6 +54,9 @@ struct pmcshim_counter {
 } __aligned(64);
 
 struct pmcshim_hw {
+	/* First, which saves a switch an addition for each counter. */
+	struct pmcshim_counter counters[PMCSHIM_COUNTER_IDS];
+
 	u64 usable;		/* 0 unless claimed */
 	u64 global;		/* what the global control register should hold */
 	u64 fixed;		/* likewise the fixed control register */
@@ -78,7 +81,6 @@ struct pmcshim_hw {
 		bool written;
 		u64 value;
 	} saved_extras[PMCSHIM_MAX_EXTRA_MSRS];
-	struct pmcshim_counter counters[PMCSHIM_COUNTER_IDS];
 };
 
 struct pmcshim_hw_ops {
