@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The cost of the PAPI layer and of regions. papi.sh runs this one binary on real PAPI, where it
- * prints the peer's costs, and then on ours, with those as its arguments.
+ * prints the peer's costs, and then on ours, with the arguments "--rows" and those costs, if any.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -61,12 +61,10 @@ static struct bench_cost measure_set(void (*operation)(void *set), int n)
 int main(int argc, char **argv)
 {
 	struct bench_row rows[] = {
-		[READ] = { 40, "PAPI_read, 1 event", .peer = "PAPI", .budget = 50,
-			   .msr_budget = -1 },
-		[RESTART] = { 50, "PAPI_stop + PAPI_start, 4 events", .peer = "PAPI",
-			      .budget = 200 },
-		[REGION] = { 61, "PAPI_hl_region_begin + end, 2 events", .peer = "PAPI",
-			     .budget = 150, .msr_budget = -1 },
+		[READ] = { 40, "PAPI_read, 1 event", .budget = 50, .msr_budget = -1 },
+		[RESTART] = { 50, "PAPI_stop + PAPI_start, 4 events", .budget = 200 },
+		[REGION] = { 61, "PAPI_hl_region_begin + end, 2 events", .budget = 150,
+			     .msr_budget = -1 },
 	}, own;
 	char buffer[] = "solve";
 
@@ -78,13 +76,16 @@ int main(int argc, char **argv)
 	PAPI_hl_stop();
 
 	for (int i = 0; i < NR_OPERATIONS; i++) {
-		if (argc != 1 + 2 * NR_OPERATIONS) {
+		if (argc == 1) {
 			printf("%" PRId64 " %" PRId64 " ", rows[i].cost.work,
 			       rows[i].cost.msr_writes);
 			continue;
 		}
-		rows[i].peer_cost.work = strtoll(argv[1 + 2 * i], NULL, 10);
-		rows[i].peer_cost.msr_writes = strtoll(argv[2 + 2 * i], NULL, 10);
+		if (argc == 2 + 2 * NR_OPERATIONS) {
+			rows[i].peer = "PAPI";
+			rows[i].peer_cost.work = strtoll(argv[2 + 2 * i], NULL, 10);
+			rows[i].peer_cost.msr_writes = strtoll(argv[3 + 2 * i], NULL, 10);
+		}
 		bench_print(&rows[i]);
 	}
 	if (argc == 1)

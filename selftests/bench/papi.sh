@@ -8,6 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 export PAPI_EVENTS=PAPI_TOT_INS,PAPI_TOT_CYC PAPI_OUTPUT_DIRECTORY=$scratch
 export PMCSHIM_EVENTS=instructions:u,cycles:u PMCSHIM_FORMAT=none
 
-costs=$(build/selftests/bench/papi)
+# PAPI does not know every CPU. No budget depends on it, so its column may be left empty.
+costs=$(build/selftests/bench/papi) || costs=
 read -ra peer <<<"$costs"
-LD_LIBRARY_PATH=$PWD/build/papi build/selftests/bench/papi "${peer[@]}"
+LD_LIBRARY_PATH=$PWD/build/papi build/selftests/bench/papi --rows "${peer[@]}"

@@ -58,14 +58,7 @@ static struct bench_cost ours(void (*operation)(void *), const char *events, uns
 	return cost;
 }
 
-/* Off the rig a peer may be unable to count; its column is then left empty. */
-static const char *missing(const char *peer)
-{
-	if (on_rig())
-		errx(1, "%s cannot count", peer);
-	return NULL;
-}
-
+/* PAPI does not know every CPU. No budget depends on it, so its column may be left empty. */
 static const char *measure_papi(int n, struct bench_cost *cost)
 {
 	int events[] = { PAPI_TOT_INS, PAPI_TOT_CYC, PAPI_BR_INS, PAPI_BR_MSP };
@@ -80,7 +73,7 @@ static const char *measure_papi(int n, struct bench_cost *cost)
 		PAPI_stop(set, NULL);
 	}
 	PAPI_cleanup_eventset(set);
-	return counting ? "PAPI_read" : missing("PAPI");
+	return counting ? "PAPI_read" : NULL;
 }
 
 static const char *measure_syscall(struct bench_cost *cost)
@@ -92,8 +85,10 @@ static const char *measure_syscall(struct bench_cost *cost)
 	};
 	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 
+	if (fd < 0 && on_rig())
+		err(1, "perf cannot count");
 	if (fd < 0)
-		return missing("perf");
+		return NULL;
 	*cost = bench_measure(perf_read, &fd);
 	close(fd);
 	return "read(2)";
