@@ -4,6 +4,7 @@
 #define PMCSHIM_PROBE_H
 
 #include <linux/tracepoint.h>
+#include <linux/workqueue.h>
 
 struct pmcshim_probe {
 	const char *name;
@@ -14,11 +15,18 @@ struct pmcshim_probe {
 struct pmcshim_probes {
 	struct pmcshim_probe *probes;
 	unsigned int nr;
-	unsigned int users;	/* under pmcshim_sets_lock */
+	struct delayed_work retirement;
+
+	/* Under pmcshim_sets_lock. */
+	unsigned int users;
+	bool attached;
+	unsigned int returns;		/* attachments in a row that came soon after a detachment */
+	unsigned long detached_at;	/* jiffies */
 };
 
 int pmcshim_probes_find(struct pmcshim_probes *group);
 int pmcshim_probes_get(struct pmcshim_probes *group);
 void pmcshim_probes_put(struct pmcshim_probes *group);
+void pmcshim_probes_flush(struct pmcshim_probes *group);
 
 #endif

@@ -400,6 +400,8 @@ int pmcshim_tasks_init(void)
 
 void pmcshim_tasks_exit(void)
 {
+	pmcshim_probes_flush(&pmcshim_sideband_probes);
+	pmcshim_probes_flush(&pmcshim_task_probes);
 	tracepoint_synchronize_unregister();
 	pmcshim_spares_exit();
 }

@@ -51,20 +51,33 @@ static struct bench_cost round_trip(struct bench_cost base)
 	return (struct bench_cost){ cost.work - base.work, cost.msr_writes - base.msr_writes };
 }
 
-static struct bench_cost with_set(pid_t pid, struct bench_cost base)
+static struct pmcshim_set *open_for(pid_t pid)
 {
 	struct pmcshim_options options = { sizeof(options), .pid = pid };
 	struct pmcshim_set *set;
-	struct bench_cost cost;
 
 	if (on_rig())
 		options.backend = PMCSHIM_BACKEND_MODULE;
 	set = open_set("instructions:u,cycles:u", &options);
 	if (!set)
 		exit(1);
-	cost = round_trip(base);
+	return set;
+}
+
+static struct bench_cost with_set(pid_t pid, struct bench_cost base)
+{
+	struct pmcshim_set *set = open_for(pid);
+	const struct bench_cost cost = round_trip(base);
+
 	pmcshim_close(set);
 	return cost;
+}
+
+/* This makes the module keep its probes for a moment. */
+static void open_and_close_in_a_loop(void)
+{
+	for (int i = 0; i < 8; i++)
+		pmcshim_close(open_for(0));
 }
 
 static struct bench_cost with_perf(pid_t pid, struct bench_cost base)
@@ -95,6 +108,7 @@ int main(void)
 	struct bench_row counted = { 70, "Switch a 2-event thread out and in", .budget = 600 };
 	struct bench_row bystander = { 71, "Switch other threads, beside a set", .budget = 60 };
 	struct bench_row idle = { 72, "Switch threads, after the last set", .budget = 0 };
+	struct bench_row paused = { 73, "The same, 1 s after a loop of sets", .budget = 0 };
 	struct bench_cost base = {};
 	struct worker sleeper;
 
@@ -107,6 +121,9 @@ int main(void)
 	counted.cost = with_set(0, base);
 	bystander.cost = per_switch(with_set(sleeper.pid, base));
 	idle.cost = per_switch(round_trip(base));
+	open_and_close_in_a_loop();
+	sleep(1);
+	paused.cost = per_switch(round_trip(base));
 	counted.peer = "perf";
 	counted.peer_cost = with_perf(0, base);
 	counted.msr_budget = counted.peer_cost.msr_writes;
@@ -117,5 +134,6 @@ int main(void)
 	bench_print(&counted);
 	bench_print(&bystander);
 	bench_print(&idle);
+	bench_print(&paused);
 	return 0;
 }

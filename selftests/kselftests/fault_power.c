@@ -154,4 +154,41 @@ TEST_F(fault, an_unload_straight_after_the_close_leaves_no_late_callback)
 	}
 }
 
+/* After a loop of sets the tracepoint probes stay for 100 ms, and then go from a work item. */
+static void open_and_close_in_a_loop(struct __test_metadata *_metadata, struct subject *subject)
+{
+	for (int i = 0; i < 8; i++) {
+		ASSERT_EQ(0, subject_open(subject, KIND_THREAD, 0));
+		subject_close(subject);
+	}
+}
+
+TEST_F(fault, a_set_that_follows_a_loop_of_sets_still_follows_its_thread)
+{
+	enum outcome outcome;
+
+	for (int pause_ms = 0; pause_ms <= 200; pause_ms += 100) {
+		open_and_close_in_a_loop(_metadata, &self->subject);
+		usleep(pause_ms * 1000);
+		ASSERT_TRUE(pin_to_cpu(0));
+		ASSERT_EQ(0, subject_open(&self->subject, KIND_THREAD, 0));
+		usleep(200000);
+		ASSERT_TRUE(pin_to_cpu(1));
+		subject_work(&self->subject, SUBJECT_ROUNDS);
+		outcome = subject_judge(&self->subject);
+		EXPECT_EQ(OUTCOME_RIGHT, outcome);
+		subject_close(&self->subject);
+	}
+	EXPECT_INVARIANTS(outcome, "after the sets");
+}
+
+TEST_F(fault, an_unload_straight_after_a_loop_of_sets_leaves_no_probe)
+{
+	open_and_close_in_a_loop(_metadata, &self->subject);
+	ASSERT_EQ(0, module_unload());
+	usleep(200000);
+	ASSERT_EQ(0, module_load());
+	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the reload");
+}
+
 TEST_HARNESS_MAIN
