@@ -8,6 +8,7 @@
 #include <linux/mmu_context.h>
 #include <linux/sched/coredump.h>
 #include <linux/task_work.h>
+#include <linux/workqueue.h>
 #include <asm/processor.h>
 
 #include "pmcshim-probes.h"
@@ -95,6 +96,13 @@ static inline bool pmcshim_task_work_add(struct callback_head *work)
 	return false;
 #endif
 }
+
+/* For work that takes a lock: a worker bound to one CPU could starve behind a real-time task. */
+#ifdef HAVE_SYSTEM_DFL_WQ
+#define pmcshim_unbound_wq	system_dfl_wq
+#else
+#define pmcshim_unbound_wq	system_unbound_wq
+#endif
 
 #ifdef CONFIG_SMP
 #define pmcshim_migration_disabled(task)	((task)->migration_disabled)

@@ -135,6 +135,5 @@ void pmcshim_grants_exit(void)
 	if (probes.users)
 		pmcshim_probes_put(&probes);
 	mutex_unlock(&pmcshim_sets_lock);
-	pmcshim_probes_flush(&probes);
 	pmcshim_visits_exit();
 }

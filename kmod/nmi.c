@@ -19,6 +19,7 @@
 #include <linux/timekeeping.h>
 #include <asm/nmi.h>
 
+#include "compat.h"
 #include "cpu.h"
 #include "hw/ibs_sample.h"
 #include "hw/overflow.h"
@@ -422,7 +423,7 @@ int pmcshim_nmi_get(void)
 void pmcshim_nmi_put(void)
 {
 	if (!--nr_users)
-		mod_delayed_work(system_highpri_wq, &retirement, LINGER_JIFFIES);
+		mod_delayed_work(pmcshim_unbound_wq, &retirement, LINGER_JIFFIES);
 }
 
 void pmcshim_nmi_init(void)

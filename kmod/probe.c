@@ -3,6 +3,7 @@
 
 #include <linux/string.h>
 
+#include "compat.h"
 #include "probe.h"
 #include "set.h"
 
@@ -102,7 +103,7 @@ void pmcshim_probes_put(struct pmcshim_probes *group)
 	if (group->returns < LOOP_RETURNS)
 		detach(group, group->nr);
 	else
-		mod_delayed_work(system_highpri_wq, &group->retirement, PAUSE_JIFFIES);
+		mod_delayed_work(pmcshim_unbound_wq, &group->retirement, PAUSE_JIFFIES);
 }
 
 /* Detach now what has no user left. Not under pmcshim_sets_lock. */

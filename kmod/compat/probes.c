@@ -59,3 +59,8 @@ void *probe = file_user_path;
 #include <linux/task_work.h>
 int probe = TWAF_NO_ALLOC;
 #endif
+
+#ifdef PROBE_SYSTEM_DFL_WQ
+#include <linux/workqueue.h>
+void *probe = &system_dfl_wq;
+#endif

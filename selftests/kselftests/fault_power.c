@@ -5,6 +5,8 @@
 
 #include "faults.h"
 
+#define RCU_EXPEDITED	"/sys/kernel/rcu_expedited"
+
 /* perf resets some registers of a CPU that comes up: start from that state. */
 static bool settle(struct invariants *invariants)
 {
@@ -158,7 +160,7 @@ TEST_F(fault, an_unload_straight_after_the_close_leaves_no_late_callback)
 static void open_and_close_in_a_loop(struct __test_metadata *_metadata, struct subject *subject)
 {
 	for (int i = 0; i < 8; i++) {
-		ASSERT_EQ(0, subject_open(subject, KIND_THREAD, 0));
+		ASSERT_EQ(0, subject_open(subject, KIND_SAMPLER, 0));
 		subject_close(subject);
 	}
 }
@@ -182,10 +184,15 @@ TEST_F(fault, a_set_that_follows_a_loop_of_sets_still_follows_its_thread)
 	EXPECT_INVARIANTS(outcome, "after the sets");
 }
 
+/* Expedited grace periods let the unload end before that work item is due. */
 TEST_F(fault, an_unload_straight_after_a_loop_of_sets_leaves_no_probe)
 {
+	const long expedited = read_setting(RCU_EXPEDITED);
+
+	ASSERT_TRUE(write_setting(RCU_EXPEDITED, 1));
 	open_and_close_in_a_loop(_metadata, &self->subject);
-	ASSERT_EQ(0, module_unload());
+	EXPECT_EQ(0, module_unload());
+	EXPECT_TRUE(write_setting(RCU_EXPEDITED, expedited));
 	usleep(200000);
 	ASSERT_EQ(0, module_load());
 	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the reload");

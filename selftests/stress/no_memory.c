@@ -52,6 +52,12 @@ static long steps_left(void)
 	return strtol(text, NULL, 10);
 }
 
+/* In a loop of sets the probes would stay attached, and their allocations would not be tried. */
+static void let_the_probes_go(void)
+{
+	usleep(300000);
+}
+
 TEST_F_TIMEOUT(fault, each_step_of_opening_a_set, STRESS_SECONDS)
 {
 	if (!allow_injection())
@@ -63,6 +69,7 @@ TEST_F_TIMEOUT(fault, each_step_of_opening_a_set, STRESS_SECONDS)
 			enum outcome outcome = OUTCOME_ERROR;
 			int err;
 
+			let_the_probes_go();
 			fail_step(++n);
 			err = subject_open(&self->subject, kind, 0);
 			left = steps_left();
@@ -89,6 +96,7 @@ TEST_F_TIMEOUT(fault, each_step_of_closing_a_set, STRESS_SECONDS)
 	if (!allow_injection())
 		SKIP(return, "the kernel has no fault injection");
 	do {
+		let_the_probes_go();
 		ASSERT_EQ(0, subject_open(&self->subject, KIND_SAMPLER, 0));
 		fail_step(++n);
 		subject_close(&self->subject);
