@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What a program pays that opens and closes its only set again and again. */
+/* What a program pays that opens and closes a set again and again. */
 #include <err.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -12,13 +12,18 @@
 #define SKIPPED		4
 #define TRIES		50
 
-static void with_set(void *options)
+static struct pmcshim_set *open_or_exit(const struct pmcshim_options *options)
 {
 	struct pmcshim_set *set = open_set("cycles:u", options);
 
 	if (!set)
 		exit(1);
-	pmcshim_close(set);
+	return set;
+}
+
+static void with_set(void *options)
+{
+	pmcshim_close(open_or_exit(options));
 }
 
 static void with_perf(void *attr)
@@ -36,11 +41,19 @@ int main(void)
 				 .budget = -1, .msr_budget = -1 };
 	struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
 	struct pmcshim_options options = { .size = sizeof(options) };
+	struct pmcshim_set *other;
 
 	if (on_rig())
 		options.backend = PMCSHIM_BACKEND_MODULE;
 	row.cost = bench_measure_all(with_set, &options, TRIES);
 	row.peer_cost = bench_measure_all(with_perf, &attr, TRIES);
 	bench_print(&row);
+
+	other = open_or_exit(&options);
+	row.order++;
+	row.operation = "The same, beside another set";
+	row.cost = bench_measure_all(with_set, &options, TRIES);
+	bench_print(&row);
+	pmcshim_close(other);
 	return 0;
 }
