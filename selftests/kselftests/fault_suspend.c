@@ -18,15 +18,6 @@ static bool write_text(const char *path, const char *text)
 	return written;
 }
 
-/* Go towards @state as far as pm_test's @level, and come back. */
-static bool rehearse(const char *state, const char *level)
-{
-	const bool done = write_setting("/sys/module/suspend/parameters/pm_test_delay", 0) &&
-			  write_text(PM_TEST, level) && write_text(STATE, state);
-
-	return write_text(PM_TEST, "none") && done;
-}
-
 /* On a busy host the alarm may ring too soon. The count of wake-ups then aborts the suspend. */
 static bool suspend_to_ram(void)
 {
@@ -34,9 +25,6 @@ static bool suspend_to_ram(void)
 
 	if (!write_text("/sys/power/mem_sleep", "deep"))
 		return false;
-	/* The debug kernel has no alarm to wake it. */
-	if (access(ALARM, F_OK) && has_lockdep())
-		return rehearse("mem", "core");
 	for (size_t i = 0; i < ARRAY_SIZE(delays); i++)
 		if (write_text(ALARM, "0") && write_setting(WAKEUPS, read_setting(WAKEUPS)) &&
 		    write_text(ALARM, delays[i]) && write_text(STATE, "mem"))
@@ -47,7 +35,10 @@ static bool suspend_to_ram(void)
 /* No device of the rig can end a suspend to idle, so the kernel turns back just before the idling. */
 static bool suspend_to_idle(void)
 {
-	return rehearse("freeze", "platform");
+	const bool done = write_setting("/sys/module/suspend/parameters/pm_test_delay", 0) &&
+			  write_text(PM_TEST, "platform") && write_text(STATE, "freeze");
+
+	return write_text(PM_TEST, "none") && done;
 }
 
 static void flags_every_set_and_resumes(struct __test_metadata *_metadata,
