@@ -19,7 +19,8 @@ cached() {
 	if [ ! -e "$dir/.complete" ]; then
 		set +e
 		(
-			set -e
+			set -eE
+			trap 'echo "status $? from: $BASH_COMMAND" >&2' ERR
 			flock 9
 			[ ! -e "$dir/.complete" ] || exit 0
 			[ ! -t 2 ] || echo "rig: preparing $dir (once)" >&2
