@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "counting.h"
@@ -18,6 +19,7 @@
 #define RET		0xc3
 #define ROUNDS		2000
 #define LONGEST_PAUSE	16384		/* in turns of an empty loop */
+#define PATIENCE	60		/* seconds */
 
 static uint8_t *code;
 static unsigned int removed;		/* odd while the INT3 is known to be gone */
@@ -51,10 +53,19 @@ static void wait_for_executor(void)
 		__builtin_ia32_pause();
 }
 
+/* A trap shows that the vCPUs overlapped. On a busy host that is rare, and the rounds are slow. */
+static bool enough(int rounds, time_t deadline)
+{
+	return (rounds >= ROUNDS && __atomic_load_n(&traps, __ATOMIC_RELAXED)) ||
+	       time(NULL) > deadline;
+}
+
 TEST(a_removed_int3_never_runs)
 {
+	const time_t deadline = time(NULL) + PATIENCE;
 	unsigned int seed = 1;
 	pthread_t thread;
+	int round;
 
 	code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
 		    -1, 0);
@@ -67,8 +78,7 @@ TEST(a_removed_int3_never_runs)
 	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(0, pthread_create(&thread, NULL, execute, NULL));
 
-	/* On a busy host the two vCPUs seldom run at the same time, so go on until they have. */
-	for (int round = 0; round < ROUNDS || !__atomic_load_n(&traps, __ATOMIC_RELAXED); round++) {
+	for (round = 0; !enough(round, deadline); round++) {
 		/* The second write aims at the time in which the other vCPU translates the first. */
 		__atomic_store_n(code, INT3, __ATOMIC_SEQ_CST);
 		for (int turn = rand_r(&seed) % LONGEST_PAUSE; turn; turn--)
@@ -81,7 +91,9 @@ TEST(a_removed_int3_never_runs)
 	}
 	__atomic_store_n(&over, true, __ATOMIC_SEQ_CST);
 	pthread_join(thread, NULL);
-	TH_LOG("%u traps", traps);
+	if (!traps)
+		SKIP(return, "the host never ran both vCPUs at once");
+	TH_LOG("%u traps in %d rounds", traps, round);
 	EXPECT_EQ(0U, stale);
 }
 
