@@ -91,9 +91,9 @@ TEST(a_removed_int3_never_runs)
 	}
 	__atomic_store_n(&over, true, __ATOMIC_SEQ_CST);
 	pthread_join(thread, NULL);
-	if (!traps)
-		SKIP(return, "the host never ran both vCPUs at once");
 	TH_LOG("%u traps in %d rounds", traps, round);
+	if (!traps)
+		SKIP(return, "the two threads never ran at once");
 	EXPECT_EQ(0U, stale);
 }
 
