@@ -7,13 +7,13 @@
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bench.h"
 #include "counting.h"
 
+#define EVENTS		"instructions:u,cycles:u"
 #define SKIPPED		4
 
 static bool finished;
@@ -51,22 +51,9 @@ static struct bench_cost round_trip(struct bench_cost base)
 	return (struct bench_cost){ cost.work - base.work, cost.msr_writes - base.msr_writes };
 }
 
-static struct pmcshim_set *open_for(pid_t pid)
-{
-	struct pmcshim_options options = { sizeof(options), .pid = pid };
-	struct pmcshim_set *set;
-
-	if (on_rig())
-		options.backend = PMCSHIM_BACKEND_MODULE;
-	set = open_set("instructions:u,cycles:u", &options);
-	if (!set)
-		exit(1);
-	return set;
-}
-
 static struct bench_cost with_set(pid_t pid, struct bench_cost base)
 {
-	struct pmcshim_set *set = open_for(pid);
+	struct pmcshim_set *set = bench_open(EVENTS, pid);
 	const struct bench_cost cost = round_trip(base);
 
 	pmcshim_close(set);
@@ -77,7 +64,7 @@ static struct bench_cost with_set(pid_t pid, struct bench_cost base)
 static void open_and_close_in_a_loop(void)
 {
 	for (int i = 0; i < 8; i++)
-		pmcshim_close(open_for(0));
+		pmcshim_close(bench_open(EVENTS, 0));
 }
 
 static struct bench_cost with_perf(pid_t pid, struct bench_cost base)

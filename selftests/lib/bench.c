@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <x86intrin.h>
 
 #include "bench.h"
@@ -68,6 +69,19 @@ struct bench_cost bench_measure(void (*operation)(void *context), void *context)
 struct bench_cost bench_measure_all(void (*operation)(void *context), void *context, int tries)
 {
 	return measure(operation, context, true, tries);
+}
+
+struct pmcshim_set *bench_open(const char *events, pid_t pid)
+{
+	struct pmcshim_options options = { sizeof(options), .pid = pid };
+	struct pmcshim_set *set;
+
+	if (on_rig())
+		options.backend = PMCSHIM_BACKEND_MODULE;
+	set = open_set(events, &options);
+	if (!set)
+		exit(1);
+	return set;
 }
 
 void bench_print(const struct bench_row *row)

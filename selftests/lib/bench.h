@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define BENCH_TRIES	200
 
@@ -20,6 +21,9 @@ struct bench_cost bench_meter(bool all);
 struct bench_cost bench_measure(void (*operation)(void *context), void *context);
 /* The same over all vCPUs, for work that leaves the caller's. */
 struct bench_cost bench_measure_all(void (*operation)(void *context), void *context, int tries);
+
+/* Opens a set, through the module if this is the rig, or exits. */
+struct pmcshim_set *bench_open(const char *events, pid_t pid);
 
 struct bench_row {
 	int order;		/* the row's place in the table */
