@@ -90,8 +90,9 @@ run taskset -c "$cpu" perf record --no-bpf-event -N -e instructions:u -c 999983 
 	"$workloads/loop"
 check_match "perf record takes a sample in each period" '\(10 samples\)' "$err"
 
+at_exit sysctl -q "kernel.nmi_watchdog=$(</proc/sys/kernel/nmi_watchdog)"
+echo 0 >/proc/sys/kernel/nmi_watchdog
 idle=$(rigctl regs)
-at_exit sysctl -q kernel.nmi_watchdog=0
 check "the NMI watchdog can be switched on" sysctl kernel.nmi_watchdog=1
 started=$(rigctl regs)
 check "it programs the PMU" test "$idle" != "$started"

@@ -62,10 +62,12 @@ check_eq "the guest is set up" \
 run "$rig" --cpu none --smp 1 -- sh -c '
 	rigctl expect "BUG: foreseen"
 	echo "<4>BUG: foreseen" >/dev/kmsg
+	rigctl expect-once "WARNING: .*foreseen"
+	echo "<4>WARNING: foreseen once" >/dev/kmsg
 	echo "<4>WARNING: unforeseen" >/dev/kmsg
 	echo ran'
 check_eq "a kernel warning fails a command that succeeded" "125 ran" "$status $out"
-check_match "it is shown, unlike the expected one" '^[][ 0-9.]*WARNING: unforeseen' "$err"
+check_match "it is shown, unlike the expected ones" '^[][ 0-9.]*WARNING: unforeseen' "$err"
 
 run "$rig" --smp 1 --timeout 1 -- sleep 1000
 check_match "a timeout stops the guest" "^124 rig: stopped" "$status $err"

@@ -45,6 +45,7 @@ const struct block *block_describe(const struct rig_insn *insns, unsigned int co
 	for (unsigned int i = 0; i < count; i++) {
 		block->insn[i] = decode(&insns[i], code64);
 		block->flags |= block->insn[i].flags;
+		block->cycles += block->insn[i].cycles;
 		if (i)
 			block->last_offset += insns[i - 1].length;
 	}

@@ -60,8 +60,9 @@ static bool run(char *line, FILE *out)
 		return set(line, out);
 	if (!strcmp(command, "clear"))
 		return clear(line, out);
-	if (!strcmp(command, "expect") && line && *line && !strchr(line, '\n')) {
-		channel_report("expect", line);
+	if ((!strcmp(command, "expect") || !strcmp(command, "expect-once")) && line && *line &&
+	    !strchr(line, '\n')) {
+		channel_report(command, line);
 		return true;
 	}
 	for (size_t i = 0; !line && i < ARRAY_SIZE(plain_commands); i++) {
@@ -70,7 +71,7 @@ static bool run(char *line, FILE *out)
 			return true;
 		}
 	}
-	fputs("use one of: set FAULT..., clear [NAME...], expect REGEX", out);
+	fputs("use one of: set FAULT..., clear [NAME...], expect[-once] REGEX", out);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_commands); i++)
 		fprintf(out, ", %s", plain_commands[i].name);
 	fputc('\n', out);

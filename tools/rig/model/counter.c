@@ -79,7 +79,8 @@ static void store(struct cpu *cpu, unsigned int counter, uint64_t value)
 
 static uint64_t multiplier(const struct cpu *cpu, unsigned int counter)
 {
-	uint64_t factor = setting_or(&cpu->faults.multiplier, 1);
+	/* A multiplied watchdog would leave the CPU no time between its NMIs. */
+	uint64_t factor = cpu->clocks & BIT(counter) ? 1 : setting_or(&cpu->faults.multiplier, 1);
 
 	/* While TSX may run, such a CPU uses this counter for itself. */
 	if (cpu->faults.force_abort.on && !cpu->force_abort && counter == TSX_COUNTER)
@@ -136,9 +137,16 @@ static bool is_running(const struct cpu *cpu, unsigned int counter)
 	return selector & SEL_ENABLE && !setting_has(&cpu->faults.frozen, counter);
 }
 
+static bool is_clock(const struct counter *counter)
+{
+	return counter->selector & SEL_USER && counter->selector & SEL_KERNEL &&
+	       counter->sum[0].terms == 1 && counter->sum[0].term[0].signal == SIG_CYCLE;
+}
+
 void counters_reprogram(struct cpu *cpu)
 {
 	cpu->running = 0;
+	cpu->clocks = 0;
 	cpu->counted[USER] = false;
 	cpu->counted[KERNEL] = false;
 	for_each_bit(i, cpu->shape.counters) {
@@ -147,6 +155,10 @@ void counters_reprogram(struct cpu *cpu)
 		cpu->running |= BIT(i);
 		event_select(cpu, i, cpu->counter[i].sum);
 		growth(cpu, &cpu->counter[i]);
+		if (is_clock(&cpu->counter[i])) {
+			cpu->clocks |= BIT(i);
+			continue;
+		}
 		cpu->counted[USER] |= !!(cpu->counter[i].selector & SEL_USER);
 		cpu->counted[KERNEL] |= !!(cpu->counter[i].selector & SEL_KERNEL);
 	}

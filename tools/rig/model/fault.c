@@ -121,7 +121,8 @@ static const struct fault table[] = {
 	SWITCH("firmware", firmware, COUNTER_LIST, 0, 0,
 	       "firmware has enabled these counters, and does so again after S3"),
 
-	SWITCH("multiplier", multiplier, NUMBER, 1, BIT(40), "every event counts N times"),
+	SWITCH("multiplier", multiplier, NUMBER, 1, BIT(40),
+	       "every event counts N times, except cycles in both modes"),
 	SWITCH("real-width", real_width, NUMBER, 1, 64,
 	       "counters keep N bits, whatever CPUID says"),
 	SWITCH("sign-extend", sign_extend, FLAG, 0, 0, "every counter write extends bit 31"),

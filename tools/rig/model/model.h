@@ -74,6 +74,7 @@ struct block {
 	struct block *next;	/* in the table that shares equal blocks */
 	enum mode mode;
 	unsigned int count, last_offset;
+	unsigned int cycles;	/* when nothing misses */
 	unsigned int flags;	/* of all its instructions */
 	struct insn insn[];
 };
@@ -144,7 +145,8 @@ struct cpu {
 	struct shape shape;
 	struct counter counter[COUNTERS];
 	uint64_t running;		/* counters */
-	bool counted[MODES];		/* by one of those */
+	uint64_t clocks;		/* those that count cycles in both modes, as a watchdog does */
+	bool counted[MODES];		/* by one of the others */
 	uint64_t global_control, global_status, fixed_control;
 	uint64_t offcore[2], frontend, load_latency, pebs_enable, metrics, force_abort;
 	struct ibs ibs;

@@ -25,8 +25,9 @@ void retire_start(void)
 }
 
 /*
- * Caches and predictors take most of the rig's time, so only the meter runs in a mode that nothing
- * watches. The events do not matter here: a speed that depended on them would upset multiplexing.
+ * Caches and predictors take most of the rig's time, so only the meter and plain cycles run in a
+ * mode that nothing watches. The NMI watchdog, which is always there, does not count as watching.
+ * Other events do not matter here: a speed that depended on them would upset multiplexing.
  */
 static inline bool is_watched(const struct cpu *cpu, const struct block *block)
 {
@@ -233,11 +234,12 @@ void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 		return;
 	if (!old || is_watched(cpu, old) || is_watched(cpu, block) || nmi_is_pending(cpu) ||
 	    trace->started != old->count || trace->unwound || cpu->retired ||
-	    pc == cpu->pc + old->last_offset) {
+	    pc == cpu->pc + old->last_offset || cpu_cycles(cpu) >= cpu->overflow_due) {
 		enter(cpu, block, pc);
 		return;
 	}
 	__atomic_store_n(&cpu->instructions, cpu->instructions + old->count, __ATOMIC_RELAXED);
+	cpu->signal[old->mode][SIG_CYCLE] += old->cycles;
 	cpu->block = block;
 	cpu->pc = pc;
 	trace->started = 0;
