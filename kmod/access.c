@@ -96,6 +96,19 @@ int pmcshim_access_check_raw(struct pmcshim_refusal *refusal)
 	return 0;
 }
 
+static bool counts_other_cores(const struct pmcshim_set *set, unsigned int event)
+{
+	unsigned int type;
+
+	for (type = 0; type < set->nr_types; type++) {
+		const struct pmcshim_ruling *ruling = pmcshim_set_ruling(set, event, type);
+
+		if (ruling && ruling->node_wide)
+			return true;
+	}
+	return false;
+}
+
 static int check_unprivileged(const struct pmcshim_set *set, struct pmcshim_refusal *refusal)
 {
 	unsigned int i;
@@ -103,6 +116,8 @@ static int check_unprivileged(const struct pmcshim_set *set, struct pmcshim_refu
 	if (set->scope == PMCSHIM_SCOPE_CPUS)
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_DENIED_CPU);
 	for (i = 0; i < set->nr_events; i++) {
+		if (counts_other_cores(set, i))
+			return pmcshim_refuse_event(refusal, PMCSHIM_REASON_DENIED_NODE, i, -1);
 		if (set->events[i].type != PMCSHIM_EVENT_SOFTWARE &&
 		    (set->events[i].flags & PMCSHIM_EVENT_KERNEL))
 			return pmcshim_refuse_event(refusal, PMCSHIM_REASON_DENIED_KERNEL, i, -1);

@@ -26,7 +26,7 @@ int pmcshim_refuse(struct pmcshim_refusal *refusal, enum pmcshim_reason reason)
 		return -ESRCH;
 	case PMCSHIM_REASON_NO_CPU:
 		return -ENODEV;
-	case PMCSHIM_REASON_DENIED_KERNEL ... PMCSHIM_REASON_LOCKDOWN:
+	case PMCSHIM_REASON_DENIED_KERNEL ... PMCSHIM_REASON_DENIED_NODE:
 		return -EACCES;
 	case PMCSHIM_REASON_NO_IBS ... PMCSHIM_REASON_NO_APIC:
 		return -EOPNOTSUPP;

@@ -4,8 +4,6 @@
 
 static const char one_mask[] =
 	"Nehalem and Westmere accept two unit masks of this event, and are reported to count 0";
-static const char node_wide[] =
-	"this is a northbridge event: it counts for every core of the node, and only one of them may count such events at a time";
 static const char northbridge[] =
 	"on this family, northbridge events have counters of their own; use perf's amd_nb PMU";
 
@@ -32,9 +30,6 @@ static const struct pmcshim_fact facts[] = {
 	{ U_HSW | U_BDW, 0xc0, 0xc0, 0x01, FACT_MIN_PERIOD, 128, NULL },
 	{ U_BDW, 0xc0, 0xc0, 0x01, FACT_PERIOD_STEP, 64, NULL },
 
-	{ U_K10, 0x0e0, 0x0ff, ANY_MASK, FACT_NODE_WIDE, 0, node_wide },
-	{ U_K10, 0x1e0, 0x1ff, ANY_MASK, FACT_NODE_WIDE, 0, node_wide },
-	{ U_K10, 0x4e0, 0x4ff, ANY_MASK, FACT_NODE_WIDE, 0, node_wide },
 	{ U_F15 | U_F16, 0x0e0, 0x0ff, ANY_MASK, FACT_ABSENT, 0, northbridge },
 	{ U_F15 | U_F16, 0x1e0, 0x1ff, ANY_MASK, FACT_ABSENT, 0, northbridge },
 	{ U_F15 | U_F16, 0x4e0, 0x4ff, ANY_MASK, FACT_ABSENT, 0, northbridge },

@@ -64,6 +64,8 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 		return "watching anything but your own unprivileged descendants needs CAP_PERFMON; start the program under pmcread, or run as root";
 	case PMCSHIM_REASON_DENIED_PHYSICAL:
 		return "physical addresses need CAP_PERFMON; sample without them, or run as root";
+	case PMCSHIM_REASON_DENIED_NODE:
+		return "a northbridge event counts the work of every core of the node, so it needs CAP_PERFMON; count an event of the core, or run as root";
 	case PMCSHIM_REASON_DENIED_RAWIO:
 		return "overriding a refusal, or writing to a counter, needs CAP_SYS_RAWIO; run as root";
 	case PMCSHIM_REASON_LOCKDOWN:

@@ -8,7 +8,9 @@
 #define TXCP_COUNTERS	(1ULL << 2)
 #define TXCP_MIN_PERIOD	0x7fffffff
 
+#define AMD_OWN_NB_PMU	0x15	/* the family whose northbridge got counters of its own */
 #define AMD_FIRST_ZEN	0x17	/* family */
+#define AMD_NB_EVENTS	0x0e0	/* the bits that all northbridge events have */
 #define AMD_FLOPS	0x003
 #define AMD_MERGE	0xfff
 
@@ -117,9 +119,6 @@ static void apply_facts(const struct pmcshim_pmu *pmu, struct pmcshim_code code,
 		case FACT_SMT_CORRUPTS:
 			if (pmu->core.features & PMCSHIM_FEATURE_SMT)
 				refuse(ruling, PMCSHIM_REASON_ERRATUM, true, fact->note);
-			break;
-		case FACT_NODE_WIDE:
-			doubt(ruling, fact->note);
 			break;
 		case FACT_MIN_PERIOD:
 			if (fact->value > ruling->min_period)
@@ -250,6 +249,11 @@ static void rule_amd(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rulin
 		lasting |= code.event == amd_lasting_events[i] && !code.mask;
 	rule_general(pmu, code, lasting, ruling);
 
+	/* Access depends on this, so it must hold for models and events that the tables lack. */
+	if (pmu->core.family < AMD_OWN_NB_PMU && (code.event & AMD_NB_EVENTS) == AMD_NB_EVENTS) {
+		ruling->node_wide = true;
+		doubt(ruling, "this is a northbridge event: it counts for every core of the node, only one of them may count such events at a time, and the module asks for CAP_PERFMON");
+	}
 	if (is_uarch(pmu, U_F15) && (pmu->core.features & PMCSHIM_FEATURE_CORE_BANK))
 		need->counters &= pmcshim_f15_counters(code);
 	if (pmu->core.family < AMD_FIRST_ZEN)

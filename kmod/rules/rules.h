@@ -114,6 +114,7 @@ struct pmcshim_ruling {
 	enum pmcshim_reason reason;
 	/* For a refusal: @need is valid all the same, and trying it is safe. */
 	bool overridable;
+	bool node_wide;		/* it counts what other cores do, so it needs CAP_PERFMON */
 	__u32 min_period;	/* for sampling; 0 if the event has no floor of its own */
 	__u32 period_step;	/* a power of two that the period must be a multiple of */
 	struct pmcshim_need need;

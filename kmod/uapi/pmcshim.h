@@ -215,12 +215,13 @@ enum pmcshim_reason {
 	/* The target, and access. */
 	PMCSHIM_REASON_NO_TASK = 96,		/* ESRCH */
 	PMCSHIM_REASON_NO_CPU,			/* ENODEV: an empty mask, or an offline CPU */
-	PMCSHIM_REASON_DENIED_KERNEL,		/* EACCES, as are the next five */
+	PMCSHIM_REASON_DENIED_KERNEL,		/* EACCES, as are the next six */
 	PMCSHIM_REASON_DENIED_CPU,
 	PMCSHIM_REASON_DENIED_TASK,
 	PMCSHIM_REASON_DENIED_PHYSICAL,
 	PMCSHIM_REASON_DENIED_RAWIO,
 	PMCSHIM_REASON_LOCKDOWN,
+	PMCSHIM_REASON_DENIED_NODE,		/* the event counts the work of other cores */
 
 	/* Sampling. */
 	PMCSHIM_REASON_PERIOD = 128,		/* EINVAL: period or jitter out of range */

@@ -184,6 +184,24 @@ TEST(memory_events_corrupt_the_sibling)
 	}
 }
 
+TEST(northbridge_events_are_node_wide_on_any_model)
+{
+	struct pmcshim_pmu pmu = cpu_named(SHANGHAI);
+
+	for (pmu.core.family = 0x10; pmu.core.family <= 0x1a; pmu.core.family++) {
+		/* The tables have no model 7 of family 10h. */
+		for (pmu.core.model = 6; pmu.core.model <= 7; pmu.core.model++) {
+			pmcshim_pmu_bind(&pmu);
+			for (__u64 event = 0; event <= 0xfff; event++) {
+				__u64 config = (event & 0xf00) << 24 | 0x100 | (event & 0xff);
+
+				ASSERT_EQ(pmu.core.family <= 0x14 && (event & 0xff) >= 0xe0,
+					  rule(&pmu, config, 0).node_wide);
+			}
+		}
+	}
+}
+
 TEST(period_floors)
 {
 	struct pmcshim_pmu nhm = cpu_named("nhm"), hsw = cpu_named("hsw"), bdw = cpu_named("bdw");
