@@ -86,7 +86,9 @@ static NOINLINE int read_slowly(struct pmcshim_tally *tally, uint64_t *values)
 
 static __always_inline int read_n(struct pmcshim_tally *tally, uint64_t *values, size_t n)
 {
-	return pmcshim_tally_try_read(tally, values, n) ? 0 : read_slowly(tally, values);
+	if (likely(pmcshim_try_since(tally->set, tally->base, values, n)))
+		return 0;
+	return read_slowly(tally, values);
 }
 
 int pmcshim_counters_read(uint64_t *values, size_t n)

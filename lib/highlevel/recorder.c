@@ -109,7 +109,7 @@ static void forget_counts(struct pmcshim_recorder *recorder)
 		memset(region->words, 0, recorder->tree.width * sizeof(uint64_t));
 	}
 	for (region = recorder->current; region; region = region->parent)
-		region->uncounted = true;
+		pmcshim_region_skip_call(region);
 }
 
 static void forked(void)
@@ -168,8 +168,9 @@ struct pmcshim_recorder *pmcshim_recorder_get(void)
 	LIST_INSERT_HEAD(&recorders, recorder, link);
 	if (recorder->refused && pmcshim_tree_init(&recorder->tree, 0) && have_exit_key &&
 	    !pthread_setspecific(exit_key, recorder)) {
-		recorder->refused->uncounted = true;
-		recorder->tree.root->uncounted = true;
+		pmcshim_region_skip_call(recorder->refused);
+		pmcshim_region_skip_call(recorder->tree.root);
+		pmcshim_recorder_forget_recent(recorder);
 		recorder->current = recorder->tree.root;
 		pmcshim_recorder = recorder;
 	} else {
@@ -241,9 +242,15 @@ int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_erro
 	return ret;
 }
 
+void pmcshim_recorder_forget_recent(struct pmcshim_recorder *recorder)
+{
+	for (size_t i = 0; i < PMCSHIM_RECENT_REGIONS; i++)
+		recorder->recent[i] = recorder->tree.root;
+}
+
 void pmcshim_recorder_close(struct pmcshim_recorder *recorder)
 {
-	memset(recorder->recent, 0, sizeof(recorder->recent));
+	pmcshim_recorder_forget_recent(recorder);
 	pmcshim_tally_close(&recorder->tally);
 	recorder->broken = false;
 	recorder->disturbed = false;

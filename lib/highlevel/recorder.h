@@ -11,7 +11,7 @@
 struct pmcshim_recorder {
 	struct pmcshim_region *current;	/* the innermost open region, the root, or @refused */
 	struct pmcshim_tally tally;	/* its set is NULL only if @recent is empty */
-	/* By a hash of the parent and the name's address. An entry is only a guess. */
+	/* By a hash of the parent and the name's address. An entry is a guess, or the root. */
 	struct pmcshim_region *recent[PMCSHIM_RECENT_REGIONS];
 	struct pmcshim_tree tree;
 	/* Stands for regions that could not begin, so that their ends close no other region. */
@@ -31,6 +31,7 @@ struct pmcshim_recorder *pmcshim_recorder_get(void);
 /* Open its counters. */
 int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_error *err);
 void pmcshim_recorder_close(struct pmcshim_recorder *recorder);
+void pmcshim_recorder_forget_recent(struct pmcshim_recorder *recorder);
 /* A new child of the current region; NULL if memory has run out. */
 struct pmcshim_region *pmcshim_recorder_add(struct pmcshim_recorder *recorder, const char *name);
 /* Note @err for the report and for pmcshim_last_error(). Returns its code. */

@@ -11,7 +11,7 @@
 #include "highlevel/region.h"
 #include "highlevel/thread.h"
 
-#define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
+int (*pmcshim_region_translate)(int result);
 
 struct search {
 	uintptr_t address;
@@ -58,6 +58,12 @@ static bool is_literal(const char *name)
 	return dl_iterate_phdr(search_object, &search) > 0;
 }
 
+/* Every result but 0 goes through here. */
+static int result(int ret)
+{
+	return ret && pmcshim_region_translate ? pmcshim_region_translate(ret) : ret;
+}
+
 static __always_inline struct pmcshim_region **recent(struct pmcshim_recorder *recorder,
 						      const char *name)
 {
@@ -66,20 +72,27 @@ static __always_inline struct pmcshim_region **recent(struct pmcshim_recorder *r
 	return &recorder->recent[hash % PMCSHIM_RECENT_REGIONS];
 }
 
+static void give_up_set(struct pmcshim_recorder *recorder)
+{
+	recorder->disturbed = true;
+	pmcshim_recorder_forget_recent(recorder);
+}
+
 static void note_flags(struct pmcshim_recorder *recorder, struct pmcshim_region *region, int flags)
 {
 	__atomic_store_n(&region->flags, region->flags | flags, __ATOMIC_RELAXED);
-	if (flags & PMCSHIM_DISTURBED) {
-		recorder->disturbed = true;
-		memset(recorder->recent, 0, sizeof(recorder->recent));
-	}
+	if (flags & PMCSHIM_DISTURBED)
+		give_up_set(recorder);
 }
 
-static COLD int read_failed(struct pmcshim_region *region, int code)
+static COLD int read_failed(struct pmcshim_recorder *recorder, struct pmcshim_region *region,
+			    int code)
 {
 	struct pmcshim_error err;
 
-	__atomic_store_n(&region->flags, region->flags | PMCSHIM_NOT_COUNTED, __ATOMIC_RELAXED);
+	note_flags(recorder, region, PMCSHIM_NOT_COUNTED);
+	/* The program may have closed the set's descriptors, or perf taken its counters. */
+	give_up_set(recorder);
 	pmcshim_fail(&err, code, "cannot read the counters in region '%s': %s", region->name,
 		     strerror(-code));
 	return pmcshim_recorder_fail(&err);
@@ -90,8 +103,8 @@ static NOINLINE int enter_slowly(struct pmcshim_recorder *recorder, struct pmcsh
 	int flags = pmcshim_tally_snapshot(&recorder->tally, region->words + recorder->tally.width);
 
 	if (flags < 0) {
-		region->uncounted = true;
-		return read_failed(region, flags);
+		pmcshim_region_skip_call(region);
+		return result(read_failed(recorder, region, flags));
 	}
 	/* The other flags last, so the end will see them. */
 	note_flags(recorder, region, flags & PMCSHIM_NEGATIVE);
@@ -107,11 +120,19 @@ static __always_inline int enter_n(struct pmcshim_recorder *recorder,
 	return enter_slowly(recorder, region);
 }
 
-static NOINLINE int enter(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+static NOINLINE int enter_any(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+{
+	return PMCSHIM_UNROLLED(enter_n, recorder->tally.n, recorder, region);
+}
+
+static __always_inline int enter(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
 {
 	__atomic_store_n(&recorder->current, region, __ATOMIC_RELAXED);
 	region->began = __builtin_ia32_rdtsc();
-	return PMCSHIM_UNROLLED(enter_n, recorder->tally.n, recorder, region);
+	/* Only a set of two events, as the default is, opens this gate. */
+	if (likely(pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, region->words + 2, 2)))
+		return 0;
+	return enter_any(recorder, region);
 }
 
 static int find_region(struct pmcshim_recorder *recorder, const char *name,
@@ -138,8 +159,10 @@ static int find_region(struct pmcshim_recorder *recorder, const char *name,
 	*found = pmcshim_recorder_add(recorder, name);
 	if (!*found)
 		return pmcshim_fail(err, -ENOMEM, "out of memory for a new region");
-	if (is_literal(name))
+	if (is_literal(name)) {
 		(*found)->literal = name;
+		(*found)->ends_by = name;
+	}
 	return 0;
 }
 
@@ -158,14 +181,14 @@ static NOINLINE int begin_slowly(const char *name)
 	struct pmcshim_region *region = NULL;
 
 	if (!recorder)
-		return pmcshim_fail(pmcshim_thread_error(), -ENOMEM, "out of memory");
+		return result(pmcshim_fail(pmcshim_thread_error(), -ENOMEM, "out of memory"));
 	if (recorder->disturbed && recorder->current == recorder->tree.root)
 		pmcshim_recorder_close(recorder);
 	if (!recorder->nr_refused && !recorder->broken && !recorder->tally.set)
 		recorder->broken = pmcshim_recorder_open(recorder, &recorder->refusal);
 	if (recorder->nr_refused || recorder->broken ||
 	    find_region(recorder, name, &region, &recorder->refusal) || !region)
-		return refuse(recorder);
+		return result(refuse(recorder));
 	*recent(recorder, name) = region;
 	return enter(recorder, region);
 }
@@ -186,11 +209,20 @@ int pmcshim_region_begin(const char *name)
 	if (unlikely(!recorder))
 		return begin_slowly(name);
 	region = *recent(recorder, name);
-	if (unlikely(!region || region->parent != recorder->current))
+	if (unlikely(region->parent != recorder->current))
 		return begin_slowly(name);
 	if (region->literal != name)
 		return begin_by_text(name, recorder, region);
 	return enter(recorder, region);
+}
+
+/* Left to reorder the sum, gcc takes two more instructions than an add to memory. */
+static __always_inline void add_difference(uint64_t *sum, uint64_t now, uint64_t before)
+{
+	uint64_t difference = now - before;
+
+	asm("" : "+r"(difference));
+	*sum += difference;
 }
 
 /* Pairs with the sequence check of add_totals(). On x86, stores are seen in order. */
@@ -201,8 +233,8 @@ static __always_inline void add_call(struct pmcshim_region *to, const struct pmc
 	barrier();
 #pragma GCC unroll 4
 	for (size_t i = 0; i < width; i++)
-		to->words[i] += now[i] - from->words[width + i];
-	to->ticks += __builtin_ia32_rdtsc() - from->began;
+		add_difference(&to->words[i], now[i], from->words[width + i]);
+	add_difference(&to->ticks, __builtin_ia32_rdtsc(), from->began);
 	barrier();
 	to->sequence++;
 }
@@ -215,28 +247,36 @@ static NOINLINE int record(struct pmcshim_recorder *recorder, struct pmcshim_reg
 	int flags = pmcshim_tally_snapshot(&recorder->tally, now);
 
 	if (flags < 0)
-		return read_failed(to, flags);
+		return read_failed(recorder, to, flags);
 	if (flags)
 		note_flags(recorder, to, flags);
 	add_call(to, from, now, recorder->tally.width);
 	return flags;
 }
 
-static __always_inline int leave_n(struct pmcshim_recorder *recorder,
-				   struct pmcshim_region *region, size_t n)
+static __always_inline bool try_leave(struct pmcshim_recorder *recorder,
+				      struct pmcshim_region *region, size_t n)
 {
-	uint64_t now[4];
+	uint64_t now[PMCSHIM_UNROLL_MAX];
 
-	if (n > 4 || unlikely(!pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, now, n)))
-		return record(recorder, region, region);
+	if (n > PMCSHIM_UNROLL_MAX ||
+	    unlikely(!pmcshim_inline_try(recorder->tally.set, pmcshim_thread_key, now, n)))
+		return false;
 	add_call(region, region, now, n);
-	return 0;
+	return true;
 }
 
-static NOINLINE int leave(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+static NOINLINE int leave_any(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+{
+	if (PMCSHIM_UNROLLED(try_leave, recorder->tally.n, recorder, region))
+		return 0;
+	return result(record(recorder, region, region));
+}
+
+static __always_inline int leave(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
 {
 	__atomic_store_n(&recorder->current, region->parent, __ATOMIC_RELAXED);
-	return PMCSHIM_UNROLLED(leave_n, recorder->tally.n, recorder, region);
+	return likely(try_leave(recorder, region, 2)) ? 0 : leave_any(recorder, region);
 }
 
 static int expect_innermost(const char *name, const char *verb)
@@ -272,7 +312,7 @@ static COLD int end_slowly(const char *name)
 	ret = expect_innermost(name, "end");
 	if (ret || !recorder)
 		return ret;
-	recorder->current->uncounted = false;
+	recorder->current->ends_by = recorder->current->literal;
 	__atomic_store_n(&recorder->current, recorder->current->parent, __ATOMIC_RELAXED);
 	return PMCSHIM_NOT_COUNTED;
 }
@@ -280,18 +320,18 @@ static COLD int end_slowly(const char *name)
 static NOINLINE int end_by_text(const char *name, struct pmcshim_recorder *recorder,
 				struct pmcshim_region *region)
 {
-	if (likely(name && !strcmp(name, region->name)))
+	if (likely(pmcshim_region_call_counts(region) && name && !strcmp(name, region->name)))
 		return leave(recorder, region);
-	return end_slowly(name);
+	return result(end_slowly(name));
 }
 
 int pmcshim_region_end(const char *name)
 {
 	struct pmcshim_recorder *recorder = pmcshim_recorder;
 
-	if (unlikely(!recorder || recorder->current->uncounted))
-		return end_slowly(name);
-	if (recorder->current->literal != name)
+	if (unlikely(!recorder))
+		return result(end_slowly(name));
+	if (recorder->current->ends_by != name)
 		return end_by_text(name, recorder, recorder->current);
 	return leave(recorder, recorder->current);
 }
@@ -310,7 +350,7 @@ int pmcshim_region_mark(const char *name)
 	if (ret || !recorder)
 		return ret;
 	region = recorder->current;
-	if (region->uncounted)
+	if (!pmcshim_region_call_counts(region))
 		return PMCSHIM_NOT_COUNTED;
 	if (region->marks_sequence != region->sequence)
 		region->marks = 0;

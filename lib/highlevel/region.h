@@ -17,6 +17,9 @@ struct pmcshim_region_settings {
 extern int (*pmcshim_region_configure)(struct pmcshim_region_settings *settings,
 				       struct pmcshim_error *err);
 
+/* If set, it turns each result but 0 of a region's begin and end into the caller's terms. */
+extern int (*pmcshim_region_translate)(int result);
+
 /* Record the counts of the open region @name so far, as its child "read_N". */
 int pmcshim_region_mark(const char *name);
 /* Give back this thread's counters. Returns whether it had any, or -EBUSY inside a region. */

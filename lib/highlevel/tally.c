@@ -96,13 +96,14 @@ bool pmcshim_tally_evict(bool all_threads)
 
 	lock_tallies();
 	LIST_FOREACH(tally, &tallies, link) {
+		unsigned int idle = PMCSHIM_TALLY_IDLE;
+
 		if (!all_threads &&
 		    __atomic_load_n(&tally->owner, __ATOMIC_RELAXED) != this_thread())
 			continue;
 		/* Only an evictor holds the lock, so a start that loses this race waits for it. */
-		if (__atomic_compare_exchange_n(&tally->state, &(int){ PMCSHIM_TALLY_IDLE },
-						PMCSHIM_TALLY_CLOSED, false, __ATOMIC_ACQUIRE,
-						__ATOMIC_RELAXED)) {
+		if (__atomic_compare_exchange_n(&tally->state, &idle, PMCSHIM_TALLY_CLOSED, false,
+						__ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
 			close_set(tally);
 			any = true;
 		}

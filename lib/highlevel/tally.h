@@ -17,8 +17,10 @@
 
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
+#define barrier()	__atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define COLD		__attribute__((noinline, cold))
 #define NOINLINE	__attribute__((noinline))
+#define HIDDEN		__attribute__((visibility("hidden")))
 /* For thread-local variables. They must stay few and small: a dlopen() has little room. */
 #define FAST_TLS	__attribute__((tls_model("initial-exec")))
 
@@ -28,19 +30,22 @@
  */
 #define PMCSHIM_MAX_WORDS	(3 * PMCSHIM_MAX_EVENTS)
 
+#define PMCSHIM_TALLY_FREE	1	/* the bit of an idle tally that a start clears */
+
 enum pmcshim_tally_state {
-	PMCSHIM_TALLY_CLOSED,
-	PMCSHIM_TALLY_IDLE,	/* any thread may take it to CLOSED, holding the list's lock */
-	PMCSHIM_TALLY_IN_USE,
+	PMCSHIM_TALLY_CLOSED = 0,
+	PMCSHIM_TALLY_IN_USE = 2,
+	/* Any thread may take it to CLOSED, holding the list's lock. */
+	PMCSHIM_TALLY_IDLE = PMCSHIM_TALLY_IN_USE | PMCSHIM_TALLY_FREE,
 };
 
 /* All zeros is a tally without events. */
 struct pmcshim_tally {
+	unsigned int state;
+	bool transient;		/* closed at each stop */
 	struct pmcshim_set *set;
 	size_t n;		/* events, once it has started */
 	size_t width;		/* words in a snapshot */
-	int state;
-	bool transient;		/* closed at each stop */
 	uint64_t owner;		/* the thread that opened @set */
 	char *events;
 	struct pmcshim_options options;
@@ -73,23 +78,28 @@ int pmcshim_words_value(const uint64_t *words, size_t n, size_t width, size_t in
 
 /* The forms for hot paths. If one returns false, call the function above. */
 
-static __always_inline bool pmcshim_tally_try_read(struct pmcshim_tally *tally, uint64_t *values,
-						   size_t n)
+/* The most events whose counts are kept in registers. */
+#define PMCSHIM_UNROLL_MAX	4
+
+/* The counts of @set, less those in @base. */
+static __always_inline bool pmcshim_try_since(const void *set, const uint64_t *base,
+					      uint64_t *values, size_t n)
 {
-	if (unlikely(!pmcshim_inline_try(tally->set, pmcshim_thread_key, values, n)))
+	uint64_t few[PMCSHIM_UNROLL_MAX];
+	uint64_t *now = __builtin_constant_p(n) && n <= PMCSHIM_UNROLL_MAX ? few : values;
+
+	if (unlikely(!pmcshim_inline_try(set, pmcshim_thread_key, now, n)))
 		return false;
 #pragma GCC unroll 4
 	for (size_t i = 0; i < n; i++)
-		values[i] -= tally->base[i];
+		values[i] = now[i] - base[i];
 	return true;
 }
 
 static __always_inline bool pmcshim_tally_claim(struct pmcshim_tally *tally)
 {
-	int idle = PMCSHIM_TALLY_IDLE;
-
-	return __atomic_compare_exchange_n(&tally->state, &idle, PMCSHIM_TALLY_IN_USE, false,
-					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+	return __atomic_fetch_and(&tally->state, ~PMCSHIM_TALLY_FREE, __ATOMIC_ACQUIRE) &
+	       PMCSHIM_TALLY_FREE;
 }
 
 /* An open gate also shows that the set is this thread's, and has no flags. */

@@ -28,6 +28,7 @@ static struct pmcshim_region *new_region(size_t width, const char *name)
 	if (region) {
 		region->name = memcpy(region->words + 2 * width, name, size);
 		region->literal = region->name;
+		region->ends_by = region->name;
 	}
 	return region;
 }

@@ -22,7 +22,8 @@ struct pmcshim_region {
 	unsigned int depth;		/* 0 for the root */
 
 	/* The call in progress. */
-	bool uncounted;			/* it has no first snapshot */
+	/* @literal; or, if the call has no first snapshot, an address that no caller has. */
+	const void *ends_by;
 	unsigned int marks;
 	uint64_t marks_sequence;	/* of the call that @marks belongs to */
 	uint64_t began;			/* the time-stamp counter */
@@ -34,6 +35,16 @@ struct pmcshim_region {
 	uint64_t threads, unfinished;	/* in a merged tree */
 	uint64_t words[];		/* the sum over the calls; then the first snapshot */
 };
+
+static inline void pmcshim_region_skip_call(struct pmcshim_region *region)
+{
+	region->ends_by = region;
+}
+
+static inline bool pmcshim_region_call_counts(const struct pmcshim_region *region)
+{
+	return region->ends_by != region;
+}
 
 struct pmcshim_tree {
 	struct pmcshim_region *root, *newest;

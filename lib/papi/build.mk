@@ -7,6 +7,7 @@ PAPI_OBJS := $(call objects,$(PAPI_SRCS))
 $(eval $(call stamp,$(B)/obj/lib/papi/sources,PAPI_SRCS))
 
 $(PAPI_OBJS): EXTRA_CFLAGS += -fno-strict-aliasing
+$(B)/obj/lib/papi/count.o: EXTRA_CFLAGS += -fno-tree-vectorize
 
 $(B)/papi/libpapi.so.7.0: $(PAPI_OBJS) $(B)/libpmcshim.a lib/papi/libpapi.map \
 		$(B)/obj/lib/papi/sources

@@ -9,6 +9,10 @@
 
 #include "papi/set.h"
 
+static const struct pmcshim_inline_page shut_gates;
+
+static void use_fast_paths(struct papi_set *set);
+
 /* The layer is built without strict aliasing, for this. */
 static uint64_t *as_words(long long *values)
 {
@@ -70,20 +74,24 @@ static NOINLINE int read_slowly(int handle, long long *values)
 	return get_for_values(handle, values, &set) ?: fetch(set, as_words(values));
 }
 
-static __always_inline int read_n(struct papi_set *set, long long *values, size_t n)
+static NOINLINE int read_several(int handle, long long *values, struct papi_set *set)
 {
-	if (likely(pmcshim_tally_try_read(&set->tally, as_words(values), n)))
+	if (likely(PMCSHIM_UNROLLED(pmcshim_try_since, set->tally.n, set->live, set->tally.base,
+				    as_words(values))))
 		return PAPI_OK;
-	return read_slowly(set->handle, values);
+	return read_slowly(handle, values);
 }
 
 int PAPI_read(int handle, long long *values)
 {
 	struct papi_set *set = papi_set_find(handle);
 
-	if (unlikely(!set || !(set->state & PAPI_RUNNING) || !values))
+	if (unlikely(!set || !values))
 		return read_slowly(handle, values);
-	return PMCSHIM_UNROLLED(read_n, set->tally.n, set, values);
+	/* Only a set of one event opens this gate. */
+	if (pmcshim_try_since(set->live, set->tally.base, as_words(values), 1))
+		return PAPI_OK;
+	return read_several(handle, values, set);
 }
 
 int PAPI_read_ts(int handle, long long *values, long long *cycles)
@@ -95,11 +103,10 @@ int PAPI_read_ts(int handle, long long *values, long long *cycles)
 	return ret;
 }
 
-static NOINLINE int start_slowly(int handle)
+static NOINLINE int start_slowly(struct papi_set *set)
 {
 	struct papi_thread *thread = papi_thread_get();
-	struct papi_set *set;
-	int ret = papi_set_get(handle, PAPI_NEED_BOUND | PAPI_NEED_STOPPED, &set);
+	int ret = papi_set_get(set->handle, PAPI_NEED_BOUND | PAPI_NEED_STOPPED, &set);
 
 	if (ret)
 		return ret;
@@ -121,32 +128,13 @@ static NOINLINE int start_slowly(int handle)
 	}
 	set->runner = thread;
 	set->state ^= PAPI_STOPPED | PAPI_RUNNING;
+	use_fast_paths(set);
 	if (thread)
 		thread->running = set;
 	ret = papi_overflow_enable(set);
 	if (ret)
 		papi_set_halt(set);
 	return ret;
-}
-
-static __always_inline int start_n(struct papi_set *set, struct papi_thread *thread, size_t n)
-{
-	if (unlikely(!pmcshim_tally_try_start(&set->tally, n)))
-		return start_slowly(set->handle);
-	set->runner = thread;
-	set->state = PAPI_RUNNING;
-	thread->running = set;
-	return PAPI_OK;
-}
-
-int PAPI_start(int handle)
-{
-	struct papi_set *set = papi_set_find(handle);
-	struct papi_thread *thread = papi_self;
-
-	if (unlikely(!set || set->state != PAPI_STOPPED || !thread || thread->running))
-		return start_slowly(handle);
-	return PMCSHIM_UNROLLED(start_n, set->tally.n, set, thread);
 }
 
 void papi_set_halt(struct papi_set *set)
@@ -167,6 +155,7 @@ void papi_set_halt(struct papi_set *set)
 		papi_unlock();
 	}
 	set->runner = NULL;
+	papi_set_use_slow_paths(set);
 	set->state ^= PAPI_STOPPED | PAPI_RUNNING;
 	/* A handler that stops its set is still reading the ring, and will start it again. */
 	if (!papi_self || !papi_self->in_handler)
@@ -174,10 +163,9 @@ void papi_set_halt(struct papi_set *set)
 	pmcshim_tally_stop(&set->tally);
 }
 
-static NOINLINE int stop_slowly(int handle, long long *values)
+static NOINLINE int stop_slowly(struct papi_set *set, long long *values)
 {
-	struct papi_set *set;
-	int ret = papi_set_get(handle, PAPI_NEED_BOUND, &set);
+	int ret = papi_set_get(set->handle, PAPI_NEED_BOUND, &set);
 
 	if (ret)
 		return ret;
@@ -190,32 +178,126 @@ static NOINLINE int stop_slowly(int handle, long long *values)
 		papi_set_halt(set);
 	}
 	if (values)
-		memcpy(values, set->last, set->nr_members * sizeof(*values));
+		memmove(values, set->last, set->nr_members * sizeof(*values));
 	return set->lost ?: ret;
 }
 
-/* An open gate shows that the caller is the set's runner. */
+/*
+ * The two below are for a set that has run before, on its own thread and without options. They
+ * are pmcshim_inline_try() with more work between its steps. An open gate shows that the caller is
+ * that thread, so @set->runner is the caller's state.
+ */
+
+static __always_inline int start_n(struct papi_set *set, size_t n)
+{
+	const struct pmcshim_inline_page *page;
+	struct papi_thread *runner;
+	uint64_t gate;
+
+	/* This fails if the set is running, or has given its counters to another. */
+	if (unlikely(!pmcshim_tally_claim(&set->tally)))
+		return start_slowly(set);
+	page = (const void *)set->tally.set;
+	gate = __atomic_load_n(&page->gate[n - 1], __ATOMIC_RELAXED);
+	runner = set->runner;
+	if (unlikely((uint32_t)gate != pmcshim_thread_key || runner->running))
+		goto give_back;
+	barrier();
+#pragma GCC unroll 4
+	for (size_t i = 0; i < n; i++)
+		if (!pmcshim_inline_event(page, set->tally.base, i))
+			goto give_back;
+	barrier();
+	if (unlikely(page->gate[n - 1] != gate))
+		goto give_back;
+	set->live = page;
+	set->state = PAPI_RUNNING;
+	runner->running = set;
+	return PAPI_OK;
+
+give_back:
+	__atomic_store_n(&set->tally.state, PMCSHIM_TALLY_IDLE, __ATOMIC_RELEASE);
+	return start_slowly(set);
+}
+
 static __always_inline int stop_n(struct papi_set *set, long long *values, size_t n)
 {
-	if (unlikely(!pmcshim_tally_try_read(&set->tally, set->last, n)))
-		return stop_slowly(set->handle, values);
+	const struct pmcshim_inline_page *page = set->live;
+	uint64_t gate = __atomic_load_n(&page->gate[n - 1], __ATOMIC_RELAXED);
+
+	if (unlikely((uint32_t)gate != pmcshim_thread_key))
+		return stop_slowly(set, values);
+	if (unlikely(!values))
+		return set->switches.stop(set, (long long *)set->last);
+	barrier();
+#pragma GCC unroll 4
+	for (size_t i = 0; i < n; i++) {
+		uint64_t now[PMCSHIM_GATES];
+
+		if (!pmcshim_inline_event(page, now, i))
+			return stop_slowly(set, values);
+		now[i] -= set->tally.base[i];
+		set->last[i] = now[i];
+		values[i] = (long long)now[i];
+	}
+	barrier();
+	if (unlikely(page->gate[n - 1] != gate))
+		return stop_slowly(set, values);
 	set->state = PAPI_STOPPED;
 	set->lost = PAPI_OK;
+	set->live = &shut_gates;
 	set->runner->running = NULL;
 	__atomic_store_n(&set->tally.state, PMCSHIM_TALLY_IDLE, __ATOMIC_RELEASE);
-#pragma GCC unroll 4
-	for (size_t i = 0; values && i < n; i++)
-		values[i] = (long long)set->last[i];
 	return PAPI_OK;
+}
+
+#define DEFINE_SWITCHES(name, n)						\
+	static int start_##name(struct papi_set *set)				\
+	{									\
+		return start_n(set, n);						\
+	}									\
+	static int stop_##name(struct papi_set *set, long long *values)		\
+	{									\
+		return stop_n(set, values, n);					\
+	}
+
+DEFINE_SWITCHES(1, 1)
+DEFINE_SWITCHES(2, 2)
+DEFINE_SWITCHES(3, 3)
+DEFINE_SWITCHES(4, 4)
+DEFINE_SWITCHES(many, set->nr_members)
+
+static void use_fast_paths(struct papi_set *set)
+{
+	static const struct papi_switches by_size[] = {
+		{ start_many, stop_many }, { start_1, stop_1 }, { start_2, stop_2 },
+		{ start_3, stop_3 }, { start_4, stop_4 },
+	};
+	size_t n = set->nr_members;
+
+	set->live = (const void *)set->tally.set;
+	if (set->state == PAPI_RUNNING && n <= PMCSHIM_GATES)
+		set->switches = by_size[n < sizeof(by_size) / sizeof(by_size[0]) ? n : 0];
+}
+
+void papi_set_use_slow_paths(struct papi_set *set)
+{
+	set->live = &shut_gates;
+	set->switches = (struct papi_switches){ start_slowly, stop_slowly };
+}
+
+int PAPI_start(int handle)
+{
+	struct papi_set *set = papi_set_find(handle);
+
+	return likely(set) ? set->switches.start(set) : papi_error(PAPI_ENOEVST);
 }
 
 int PAPI_stop(int handle, long long *values)
 {
 	struct papi_set *set = papi_set_find(handle);
 
-	if (unlikely(!set || set->state != PAPI_RUNNING || !set->runner))
-		return stop_slowly(handle, values);
-	return PMCSHIM_UNROLLED(stop_n, set->tally.n, set, values);
+	return likely(set) ? set->switches.stop(set, values) : papi_error(PAPI_ENOEVST);
 }
 
 /* Overflows by timer stay as far ahead as they were. */

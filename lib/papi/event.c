@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Looking events up, listing them and describing them. */
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,7 +74,7 @@ int PAPI_enum_cmp_event(int *code, int modifier, int component)
 	return component ? papi_error(PAPI_ENOCMP) : PAPI_enum_event(code, modifier);
 }
 
-/* The counts of events are filled in here, since programs that only count never need them. */
+/* What is costly to find is filled in here, since programs that only count never need it. */
 const PAPI_component_info_t *PAPI_get_component_info(int component)
 {
 	struct pmcshim_preset preset;
@@ -85,6 +86,7 @@ const PAPI_component_info_t *PAPI_get_component_info(int component)
 		return &papi_component;
 	for (int i = 0; !pmcshim_preset_get(&preset, pmcshim_machine_host(), i); i++)
 		presets += is_available(&preset);
+	papi_component.available_domains = papi_available_domains();
 	papi_component.num_preset_events = presets;
 	papi_component.num_native_events = papi_code_count_natives();
 	return &papi_component;
@@ -126,6 +128,18 @@ int PAPI_get_event_component(int code)
 	return papi_code_decode(code, &event) ? papi_error(PAPI_ENOEVNT) : 0;
 }
 
+/* Counters that are busy now say nothing about the event. */
+static int try_event(const char *name)
+{
+	struct pmcshim_options options = { sizeof(options), .flags = PMCSHIM_OPEN_USER_DEFAULT };
+	struct pmcshim_error err;
+	struct pmcshim_set *set;
+	int ret = pmcshim_open(&set, name, &options, &err);
+
+	pmcshim_close(set);
+	return !ret || ret == -EBUSY || ret == -EMFILE ? PAPI_OK : papi_error_from(&err);
+}
+
 /* Unlike PAPI's, this says yes only if an empty event set would take the event. */
 int PAPI_query_event(int code)
 {
@@ -133,7 +147,8 @@ int PAPI_query_event(int code)
 	int ret = papi_member_init(&member, code);
 
 	if (!ret)
-		free(member.name);
+		ret = try_event(member.name);
+	free(member.name);
 	return ret == PAPI_ENOCNTR || ret == PAPI_EPERM || ret == PAPI_ECMP_DISABLED ?
 	       PAPI_ENOEVNT : ret;
 }

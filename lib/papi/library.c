@@ -96,6 +96,15 @@ static void probe(void)
 	pmcshim_close(set);
 }
 
+int papi_available_domains(void)
+{
+	struct pmcshim_set *set;
+	int ret = pmcshim_open(&set, "instructions:uk", NULL, NULL);
+
+	pmcshim_close(set);
+	return ret == -EACCES || ret == -EPERM ? PAPI_DOM_USER : PAPI_DOMAINS;
+}
+
 static void describe_component(void)
 {
 	const struct pmcshim_machine *machine = pmcshim_machine_host();
@@ -137,6 +146,9 @@ static int initialise(int level)
 		describe_component();
 		initialised_by = getpid();
 		__atomic_store_n(&papi_init_level, level, __ATOMIC_RELEASE);
+		/* The first calls read files, which must not happen inside a measurement. */
+		PAPI_get_hardware_info();
+		PAPI_get_executable_info();
 	}
 	pthread_mutex_unlock(&init_lock);
 	return papi_thread_get() ? PAPI_OK : papi_error(PAPI_ENOMEM);

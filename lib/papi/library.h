@@ -47,6 +47,9 @@ struct papi_thread *papi_thread_get(void);
 void papi_threads_reset(void);
 void papi_threads_forked(void);
 
+/* The domains that this user may count. */
+int papi_available_domains(void);
+
 /* Initialise the library for a call that does so itself. */
 int papi_need_library(void);
 

@@ -32,6 +32,12 @@ static int check_domain(int domain, int unknown, int unsupported)
 	return PAPI_OK;
 }
 
+/* As in PAPI, "all" is all that this user may count. A domain that is named is never dropped. */
+static int domain_for(int domain)
+{
+	return domain == PAPI_DOM_ALL ? papi_available_domains() : domain & PAPI_DOMAINS;
+}
+
 static int check_granularity(int granularity)
 {
 	if (granularity == PAPI_GRN_THR || granularity == PAPI_GRN_SYS)
@@ -48,7 +54,7 @@ int PAPI_set_cmp_domain(int domain, int component)
 
 	if (ret || component)
 		return ret ?: papi_error(PAPI_ENOCMP);
-	papi_component.default_domain = domain & PAPI_DOMAINS;
+	papi_component.default_domain = domain_for(domain);
 	return PAPI_OK;
 }
 
@@ -80,7 +86,7 @@ static int set_domain(const PAPI_domain_option_t *option)
 
 	if (ret)
 		return ret;
-	set->domain = option->domain & PAPI_DOMAINS;
+	set->domain = domain_for(option->domain);
 	return papi_set_changed(set);
 }
 

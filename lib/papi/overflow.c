@@ -247,6 +247,7 @@ int papi_overflow_set(struct papi_set *set, struct papi_member *member, int thre
 
 	if (ret)
 		return ret;
+	papi_set_use_slow_paths(set);
 	close_sampler(member);
 	free(member->profile);
 	member->profile = NULL;

@@ -67,11 +67,6 @@ static int configure(struct pmcshim_region_settings *settings, struct pmcshim_er
 	return 0;
 }
 
-static __attribute__((constructor(102))) void take_over_regions(void)
-{
-	pmcshim_region_configure = configure;
-}
-
 static COLD int translate(int ret)
 {
 	if (ret > 0)
@@ -81,18 +76,20 @@ static COLD int translate(int ret)
 	return papi_error_from(pmcshim_last_error());
 }
 
+static __attribute__((constructor(102))) void take_over_regions(void)
+{
+	pmcshim_region_configure = configure;
+	pmcshim_region_translate = translate;
+}
+
 int PAPI_hl_region_begin(const char *name)
 {
-	int ret = pmcshim_region_begin(name);
-
-	return likely(!ret) ? PAPI_OK : translate(ret);
+	return pmcshim_region_begin(name);
 }
 
 int PAPI_hl_region_end(const char *name)
 {
-	int ret = pmcshim_region_end(name);
-
-	return likely(!ret) ? PAPI_OK : translate(ret);
+	return pmcshim_region_end(name);
 }
 
 int PAPI_hl_read(const char *name)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Making event sets and changing their events. A set takes no counter before it starts. */
+/* Making event sets and changing their events. A set keeps no counter before it starts. */
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,24 +101,6 @@ static unsigned int open_flags(const struct papi_set *set)
 	       (set->state & PAPI_MULTIPLEXING ? PMCSHIM_OPEN_MULTIPLEX : 0);
 }
 
-static int check_fit(const struct papi_set *set)
-{
-	struct pmcshim_program *program;
-	struct pmcshim_error err;
-	char *text = spell(set);
-	int ret;
-
-	if (!text)
-		return papi_error(PAPI_ENOMEM);
-	ret = pmcshim_compile(&program, pmcshim_machine_host(), text, open_flags(set),
-			      PMCSHIM_MODE_USER, &err);
-	free(text);
-	if (ret)
-		return papi_error_from(&err);
-	pmcshim_program_free(program);
-	return PAPI_OK;
-}
-
 static int define(struct papi_set *set)
 {
 	struct pmcshim_options options = { .flags = open_flags(set), .pid = set->tid };
@@ -149,10 +133,63 @@ int papi_set_begin(struct papi_set *set)
 
 int papi_set_changed(struct papi_set *set)
 {
+	papi_set_use_slow_paths(set);
 	papi_overflow_close(set);
 	pmcshim_tally_clear(&set->tally);
 	/* As in PAPI, an inherited set also counts the threads made before its start. */
 	return set->inherit && set->nr_members ? papi_set_begin(set) : PAPI_OK;
+}
+
+struct trial {
+	struct pmcshim_tally *tally;
+	struct pmcshim_error err;
+	int ret;
+};
+
+static void *run_trial(void *data)
+{
+	struct trial *trial = data;
+
+	trial->ret = pmcshim_tally_start(trial->tally, &trial->err);
+	pmcshim_tally_close(trial->tally);
+	return NULL;
+}
+
+/* If no thread can be made, @trial stays as it is. */
+static void run_trial_in_new_thread(struct trial *trial)
+{
+	sigset_t all, saved;
+	pthread_t thread;
+	int cancel;
+
+	/* The thread must take none of the program's signals. */
+	sigfillset(&all);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	if (!pthread_create(&thread, NULL, run_trial, trial))
+		pthread_join(thread, NULL);
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	pthread_setcancelstate(cancel, NULL);
+}
+
+/*
+ * The NMI watchdog and perf take counters too, so only a real open can tell whether the events
+ * fit. Stopped sets give way to it, as they do to a start.
+ */
+static int check_fit(struct papi_set *set)
+{
+	struct trial trial = { .tally = &set->tally };
+	int ret = define(set);
+
+	if (ret)
+		return ret;
+	run_trial(&trial);
+	/* A thread runs one set at a time, so its running set will be out of the way by then. */
+	if ((trial.ret == -EBUSY || trial.ret == -ENOSPC) && papi_self->running &&
+	    !(set->state & (PAPI_ATTACHED | PAPI_CPU_ATTACHED)))
+		run_trial_in_new_thread(&trial);
+	pmcshim_tally_clear(&set->tally);
+	return trial.ret ? papi_error_from(&trial.err) : PAPI_OK;
 }
 
 static void drop_member(struct papi_set *set, int index)
@@ -174,6 +211,7 @@ static void empty(struct papi_set *set)
 		drop_member(set, set->nr_members - 1);
 	papi_set_changed(set);
 	*set = (struct papi_set){ .state = PAPI_STOPPED, .handle = handle };
+	papi_set_use_slow_paths(set);
 }
 
 static void destroy(struct papi_set *set)
@@ -214,6 +252,7 @@ int PAPI_create_eventset(int *handle)
 	if (!set)
 		return papi_error(PAPI_ENOMEM);
 	set->state = PAPI_STOPPED;
+	papi_set_use_slow_paths(set);
 
 	papi_lock();
 	while (first_free < PAPI_MAX_SETS && papi_sets[first_free])
@@ -310,15 +349,13 @@ int PAPI_add_event(int handle, int code)
 		return ret;
 	bind_component(set);
 	set->nr_members++;
-	/* One event alone has just been checked. */
-	ret = set->nr_members > 1 ? check_fit(set) : PAPI_OK;
-	if (!ret)
-		ret = papi_set_changed(set);
+	ret = papi_set_changed(set);
+	if (!ret && !set->tally.set)
+		ret = check_fit(set);
 	if (!ret)
 		return PAPI_OK;
 	drop_member(set, set->nr_members - 1);
-	if (!set->tally.set)
-		papi_set_changed(set);
+	papi_set_changed(set);
 	return ret;
 }
 

@@ -27,11 +27,22 @@ struct papi_member {
 	struct papi_profile *profile;
 };
 
+struct papi_set;
+
+/* What PAPI_start() and PAPI_stop() do for a set. */
+struct papi_switches {
+	int (*start)(struct papi_set *set);
+	int (*stop)(struct papi_set *set, long long *values);
+};
+
 struct papi_set {
+	struct pmcshim_tally tally;	/* defined at the first start after a change */
 	int state;			/* PAPI_RUNNING and so on */
 	int lost;			/* why @last is void, or PAPI_OK */
-	struct papi_thread *runner;	/* whose running set this is, or NULL */
-	struct pmcshim_tally tally;	/* defined at the first start after a change */
+	/* @tally's set while it runs, or else gates that are shut: a read need not see @state. */
+	const struct pmcshim_inline_page *live;
+	struct papi_switches switches;
+	struct papi_thread *runner;	/* whose running set this is or was last, or NULL */
 	uint64_t last[PMCSHIM_MAX_EVENTS];	/* the counts at the latest stop */
 
 	int handle;
@@ -50,7 +61,7 @@ struct papi_set {
 	struct papi_member members[PMCSHIM_MAX_EVENTS];
 };
 
-extern struct papi_set *papi_sets[PAPI_MAX_SETS];
+extern HIDDEN struct papi_set *papi_sets[PAPI_MAX_SETS];
 
 static inline struct papi_set *papi_set_find(int handle)
 {
@@ -68,6 +79,8 @@ int papi_set_index(const struct papi_set *set, int code);
 int papi_set_changed(struct papi_set *set);
 /* Open the set if need be, and take its first snapshot. */
 int papi_set_begin(struct papi_set *set);
+/* Send every call on @set through all the checks, until its next start. */
+void papi_set_use_slow_paths(struct papi_set *set);
 /* Mark a running set stopped, without reading it. */
 void papi_set_halt(struct papi_set *set);
 /* All of them, but for those that other threads are running unless @everything. */

@@ -21,8 +21,10 @@ static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {
 /* A set that is still running stays readable, with the counts at the thread's end. */
 static void forget(struct papi_thread *thread)
 {
-	if (thread->running)
+	if (thread->running) {
+		papi_set_use_slow_paths(thread->running);
 		thread->running->runner = NULL;
+	}
 	LIST_REMOVE(thread, link);
 	free(thread);
 }

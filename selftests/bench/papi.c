@@ -61,9 +61,9 @@ static struct bench_cost measure_set(void (*operation)(void *set), int n)
 int main(int argc, char **argv)
 {
 	struct bench_row rows[] = {
-		[READ] = { 40, "PAPI_read, 1 event", .budget = 50, .msr_budget = -1 },
-		[RESTART] = { 50, "PAPI_stop + PAPI_start, 4 events", .budget = 200 },
-		[REGION] = { 61, "PAPI_hl_region_begin + end, 2 events", .budget = 150,
+		[READ] = { 40, "PAPI_read, 1 event", .budget = 35, .msr_budget = -1 },
+		[RESTART] = { 50, "PAPI_stop + PAPI_start, 4 events", .budget = 130 },
+		[REGION] = { 61, "PAPI_hl_region_begin + end, 2 events", .budget = 100,
 			     .msr_budget = -1 },
 	}, own;
 	char buffer[] = "solve";

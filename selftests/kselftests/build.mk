@@ -15,3 +15,6 @@ $(COUNT_SELF_BUILDS): selftests/workloads/count_self.c $(B)/libpmcshim.a $(B)/li
 	$(Q)$(COMMAND) -Ilib/include -pthread $(WARNINGS) -o $@
 
 workloads: $(COUNT_SELF_BUILDS)
+
+# It measures first calls, to which the program's own lazy binding would add.
+$(B)/selftests/kselftests/papi_sets: private EXTRA_LDFLAGS += -Wl,-z,now

@@ -6,6 +6,7 @@
 #include "counting.h"
 #include "disturb.h"
 #include "harness.h"
+#include "machine.h"
 
 #define ROUNDS	100000LL
 #define CALLS	2000	/* more than the instructions of a few calls */
@@ -98,6 +99,94 @@ TEST_F(papi, full_sets_take_turns)
 	}
 }
 
+/* Returns how many events it took. */
+static int fill(int set)
+{
+	int n = PAPI_add_event(set, PAPI_BR_INS) ? 0 : 1;
+
+	while (n && n < 32 && !add_distinct(set, n))
+		n++;
+	return n;
+}
+
+static void check_full_sets(struct __test_metadata *_metadata, int set)
+{
+	int beside_stopped = PAPI_NULL, beside_running = PAPI_NULL, room = fill(set);
+
+	TH_LOG("room for %d events", room);
+	ASSERT_GE(room, 2);
+	EXPECT_EQ(PAPI_ECNFLCT, add_distinct(set, room));
+	EXPECT_EQ(room, PAPI_num_events(set));
+	EXPECT_TRUE(count_is(count_loop(set, ROUNDS), ROUNDS, CALLS));
+
+	ASSERT_EQ(PAPI_OK, PAPI_create_eventset(&beside_stopped));
+	ASSERT_EQ(PAPI_OK, PAPI_create_eventset(&beside_running));
+	EXPECT_EQ(room, fill(beside_stopped));
+	ASSERT_EQ(PAPI_OK, PAPI_start(set));
+	EXPECT_EQ(room, fill(beside_running));
+	EXPECT_EQ(PAPI_OK, PAPI_query_event(PAPI_BR_MSP));
+	EXPECT_EQ(PAPI_OK, PAPI_stop(set, NULL));
+	EXPECT_TRUE(count_is(count_loop(beside_stopped, ROUNDS), ROUNDS, CALLS));
+	EXPECT_TRUE(count_is(count_loop(beside_running, ROUNDS), ROUNDS, CALLS));
+}
+
+TEST_F(papi, what_is_added_can_start)
+{
+	check_full_sets(_metadata, self->set);
+}
+
+TEST_F(papi, what_is_added_can_start_on_perf)
+{
+	setenv("PMCSHIM_BACKEND", "perf", 1);
+	check_full_sets(_metadata, self->set);
+}
+
+/* Each size has its own code for a restart. */
+TEST_F(papi, restarts_of_every_size)
+{
+	static const char *const names[] = {
+		"branches", "instructions", "cycles", "branch-misses", "r10000c0",
+	};
+	long long values[5], again[5];
+	int other = PAPI_NULL;
+
+	ASSERT_EQ(PAPI_OK, PAPI_create_eventset(&other));
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(other, "page-faults"));
+	for (int n = 1; n <= 5 && !PAPI_add_named_event(self->set, names[n - 1]); n++) {
+		for (int round = 1; round <= 3; round++) {
+			ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
+			run_loop(round * ROUNDS);
+			ASSERT_EQ(PAPI_OK, PAPI_stop(self->set, round == 3 ? NULL : values));
+			run_loop(ROUNDS);
+			ASSERT_EQ(PAPI_OK, PAPI_read(self->set, again));
+			EXPECT_TRUE(count_is(again[0], round * ROUNDS, CALLS));
+			EXPECT_TRUE(n == 1 || count_is(again[1], 2 * ROUNDS * round, CALLS));
+			EXPECT_TRUE(round == 3 || !memcmp(values, again, n * sizeof(*values)));
+		}
+		EXPECT_EQ(PAPI_ENOTRUN, PAPI_stop(self->set, values));
+		ASSERT_EQ(PAPI_OK, PAPI_start(other));
+		EXPECT_EQ(PAPI_EISRUN, PAPI_start(self->set));
+		ASSERT_EQ(PAPI_OK, PAPI_stop(other, NULL));
+	}
+	EXPECT_GE(PAPI_num_events(self->set), 3);
+}
+
+TEST_F(papi, the_first_call_does_no_set_up)
+{
+	long long instructions, cycles;
+
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_TOT_INS));
+	ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
+	PAPI_get_virt_cyc();
+	PAPI_get_real_usec();
+	PAPI_get_opt(PAPI_CLOCKRATE, NULL);
+	PAPI_get_hardware_info();
+	PAPI_get_executable_info();
+	PAPI_read_ts(self->set, &instructions, &cycles);
+	ASSERT_EQ(PAPI_OK, PAPI_stop(self->set, &instructions));
+	EXPECT_LT(instructions, 1000);
+}
+
 TEST_F(papi, derived_preset_is_its_formula)
 {
 	long long values[3];
@@ -184,6 +273,29 @@ TEST_F(papi, domains)
 	EXPECT_GT(counts[PAPI_DOM_USER | PAPI_DOM_KERNEL], 40 * ROUNDS + 50000);
 	option.domain.domain = PAPI_DOM_SUPERVISOR;
 	EXPECT_EQ(PAPI_EINVAL_DOM, PAPI_set_opt(PAPI_DOMAIN, &option));
+}
+
+TEST_F(papi, all_domains_are_those_that_a_user_may_count)
+{
+	PAPI_option_t option = { .domain = { .eventset = self->set, .domain = PAPI_DOM_ALL } };
+	int other = PAPI_NULL;
+
+	if (!on_rig())
+		SKIP(return, "needs the rig");
+	ASSERT_EQ(PAPI_OK, PAPI_set_domain(PAPI_DOM_ALL));
+	EXPECT_EQ(PAPI_DOM_USER | PAPI_DOM_KERNEL, PAPI_get_opt(PAPI_DEFDOM, NULL));
+
+	ASSERT_TRUE(become_user(ALICE, 0));
+	EXPECT_EQ(PAPI_DOM_USER, PAPI_get_component_info(0)->available_domains);
+	ASSERT_EQ(PAPI_OK, PAPI_set_domain(PAPI_DOM_ALL));
+	EXPECT_EQ(PAPI_DOM_USER, PAPI_get_opt(PAPI_DEFDOM, NULL));
+	ASSERT_EQ(PAPI_OK, PAPI_set_opt(PAPI_DOMAIN, &option));
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_INS));
+	EXPECT_TRUE(count_is(count_loop(self->set, ROUNDS), ROUNDS, CALLS));
+
+	ASSERT_EQ(PAPI_OK, PAPI_set_domain(PAPI_DOM_USER | PAPI_DOM_KERNEL));
+	ASSERT_EQ(PAPI_OK, PAPI_create_eventset(&other));
+	EXPECT_EQ(PAPI_EPERM, PAPI_add_event(other, PAPI_BR_INS));
 }
 
 TEST_F(papi, attach)
@@ -286,6 +398,7 @@ TEST_F(papi, an_event_that_never_had_a_counter_is_an_error)
 	long long value = 0;
 	int n;
 
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_INS));
 	for (n = 0; n < 32; n++) {
 		char event[32];
 
@@ -293,7 +406,6 @@ TEST_F(papi, an_event_that_never_had_a_counter_is_an_error)
 		if (pmcshim_open(&others[n], event, NULL, NULL))
 			break;
 	}
-	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_INS));
 	EXPECT_EQ(PAPI_ECNFLCT, PAPI_start(self->set));
 	ASSERT_EQ(PAPI_OK, PAPI_set_multiplex(self->set));
 	ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
