@@ -3,17 +3,19 @@
  * Each fault switch has its effect, as seen through Linux's msr driver. These tests leave the PMU
  * and the kernel's log untidy, so they have boots of their own: skylake and zen4.
  */
-#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bare_pmu.h"
 #include "harness.h"
 #include "rig/guest/channel.h"
 
 #define USER		0x410000	/* enabled, in user mode */
 #define INTERRUPT	0x100000
 #define INSTRUCTIONS	0xc0
+#define KERNEL		0x420000
+#define CYCLES		(intel ? 0x3c : 0x76)
 #define BRANCHES	(intel ? 0xc4 : 0xc2)
 #define SELECTOR(n)	(intel ? 0x186U + (n) : 0xc0010200 + 2 * (n))
 #define COUNTER(n)	(intel ? 0x4c1U + (n) : 0xc0010201 + 2 * (n))
@@ -27,7 +29,7 @@
 #define IBS_ENABLE	(1 << 17)
 #define IBS_VALID	(1 << 18)
 #define IBS_COUNT_OPS	(1 << 19)
-#define FAULTED		UINT64_MAX
+#define FAULTED		BARE_FAULTED
 #define ROUNDS		20000
 #define SLACK		2000		/* the test's own instructions around a loop */
 
@@ -44,18 +46,15 @@ enum { EAX, EBX, ECX, EDX };
 
 static struct rig_request request;
 static bool intel;
-static int msr;
 
 static uint64_t get(uint32_t address)
 {
-	uint64_t value;
-
-	return pread(msr, &value, sizeof(value), address) < 0 ? FAULTED : value;
+	return bare_get(0, address);
 }
 
 static bool put(uint32_t address, uint64_t value)
 {
-	return pwrite(msr, &value, sizeof(value), address) > 0;
+	return bare_put(0, address, value);
 }
 
 static unsigned int leaf(unsigned int number, int reg)
@@ -129,10 +128,7 @@ FIXTURE_SETUP(rig)
 		SKIP(return, "needs the rig");
 	intel = leaf(0, EBX) == signature_INTEL_ebx;
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(first), &first));
-	if (access("/dev/cpu/0/msr", F_OK))
-		ASSERT_EQ(0, system("modprobe msr allow_writes=on"));
-	msr = open("/dev/cpu/0/msr", O_RDWR);
-	ASSERT_GE(msr, 0);
+	ASSERT_TRUE(bare_open(1));
 	RIGCTL("expect NMI received for unknown");
 	RIGCTL("set wipe");
 	ASSERT_TRUE(put(GLOBAL_CONTROL, 0xf));
@@ -257,6 +253,60 @@ TEST_F(rig, other_owners)
 	EXPECT_EQ(0x77, get(SELECTOR(0)));
 	RIGCTL("set wipe");
 	EXPECT_EQ(0, get(SELECTOR(0)));
+}
+
+TEST_F(rig, host_takes)
+{
+	uint64_t before;
+
+	RIGCTL("set host-takes=pmc1");
+	EXPECT_NEAR(5 * ROUNDS, measure(0, INSTRUCTIONS));
+	EXPECT_EQ(0, measure(1, INSTRUCTIONS));
+	put(SELECTOR(1), CYCLES | USER | KERNEL);
+	EXPECT_EQ(0, get(COUNTER(1)));
+
+	/* The WRMSR that enables it counts, as do a few that the kernel's interrupts make. */
+	put(SELECTOR(1), INSTRUCTIONS | KERNEL);
+	put(SELECTOR(1), INSTRUCTIONS | USER);
+	before = get(COUNTER(1));
+	EXPECT_NEAR(1, before);
+	for (int i = 0; i < 100; i++)
+		__asm__ volatile("xor %%eax, %%eax; cpuid" : : : "rax", "rbx", "rcx", "rdx");
+	EXPECT_EQ(before + 100, get(COUNTER(1)));
+}
+
+/* Which of the first four counters move. */
+static unsigned int moving(void)
+{
+	unsigned int counters = 0;
+
+	for (int i = 0; i < 4; i++)
+		put(COUNTER(i), 0);
+	work(ROUNDS);
+	for (int i = 0; i < 4; i++)
+		counters |= (get(COUNTER(i)) >= ROUNDS) << i;
+	return counters;
+}
+
+TEST_F(rig, host_room)
+{
+	RIGCTL("set host-room=2");
+	for (int i = 0; i < 4; i++)
+		EXPECT_NEAR(5 * ROUNDS, measure(i, INSTRUCTIONS));
+	for (int i = 3; i >= 0; i--)
+		put(SELECTOR(i), CYCLES | USER);
+	EXPECT_EQ(0xc, moving());
+
+	/* Room that comes free goes to a counter only when that is programmed again. */
+	put(SELECTOR(3), 0);
+	EXPECT_EQ(0x4, moving());
+	put(SELECTOR(1), INSTRUCTIONS | USER);
+	EXPECT_EQ(0x6, moving());
+	put(GLOBAL_CONTROL, 0);
+	put(GLOBAL_CONTROL, 0xf);
+	EXPECT_EQ(0x3, moving());
+	RIGCTL("clear");
+	EXPECT_EQ(0x7, moving());
 }
 
 TEST_F(rig, widths)

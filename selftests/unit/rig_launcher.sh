@@ -14,6 +14,12 @@ for options in '--cpu pentium' '--smp 0' '--kernel 2.6' '--bogus' '--fault froze
 	check_match "$options is refused by name" "^125 rig: .*${options#* }" "$status $err"
 done
 
+for options in '--smp 3' '--cpu shanghai' '--cpu alderlake'; do
+	# shellcheck disable=SC2086
+	run "$rig" --smt $options -- true
+	check_match "--smt is refused with $options" "^125 rig: --smt .*needs" "$status $err"
+done
+
 PMCSHIM_QEMU_TARBALL=$tmp/missing.tar run "$rig" -- true
 check_match "a missing tarball is refused" "^125 rig: PMCSHIM_QEMU_TARBALL" "$status $err"
 

@@ -6,7 +6,10 @@
 #include "model.h"
 
 #define MAX_RATE	32	/* no event adds more in a cycle */
+#define LEAK_CYCLES	256	/* how soon a sibling sees a leak */
 #define MERGE_EVENT	0xf000000ffULL
+#define EVENT_FIELDS	0xf0000ffffULL	/* the code and the unit mask */
+#define INSTRUCTIONS	0xc0
 #define MERGE_SHIFT	48
 #define TSX_COUNTER	3
 #define RDPMC_METRICS	BIT(29)
@@ -96,9 +99,10 @@ static uint64_t headroom(const struct cpu *cpu, unsigned int counter)
 static void advance(struct cpu *cpu, unsigned int index)
 {
 	struct counter *counter = &cpu->counter[index];
-	uint64_t step;
+	uint64_t step = growth(cpu, counter);
 
-	if (__builtin_mul_overflow(growth(cpu, counter), multiplier(cpu, index), &step) ||
+	step += sibling_exchange_leaks(cpu, index, step);
+	if (__builtin_mul_overflow(step, multiplier(cpu, index), &step) ||
 	    step > headroom(cpu, index)) {
 		if (cpu->shape.version >= 2)
 			cpu->global_status |= BIT(index);
@@ -115,6 +119,8 @@ static void plan_overflow(struct cpu *cpu)
 		if (cpu->counter[i].selector & SEL_INTERRUPT)
 			cpu->overflow_due = min(cpu->overflow_due, cpu_cycles(cpu) +
 						headroom(cpu, i) / MAX_RATE / multiplier(cpu, i));
+		if (sibling_leaks(cpu, i))
+			cpu->overflow_due = min(cpu->overflow_due, cpu_cycles(cpu) + LEAK_CYCLES);
 	}
 }
 
@@ -143,24 +149,47 @@ static bool is_clock(const struct counter *counter)
 	       counter->sum[0].terms == 1 && counter->sum[0].term[0].signal == SIG_CYCLE;
 }
 
+/* Makes a counter count @signal, which may be SIG_NONE, whatever its event. */
+static void divert(struct counter *counter, enum signal signal)
+{
+	counter->sum[0] = (struct sum){ .terms = signal != SIG_NONE, .term = { { signal, 1 } } };
+	counter->sum[1].terms = 0;
+}
+
+static bool counts_instructions(const struct counter *counter, unsigned int index)
+{
+	return index == FIXED0 || (counter->selector & EVENT_FIELDS) == INSTRUCTIONS;
+}
+
 void counters_reprogram(struct cpu *cpu)
 {
-	cpu->running = 0;
+	uint64_t running = 0, stale, dead;
+
+	for_each_bit(i, cpu->shape.counters)
+		running |= is_running(cpu, i) ? BIT(i) : 0;
+	stale = nehalem_stale_counters(cpu, running);
+	dead = kvm_dead_counters(cpu, running);
+	__atomic_store_n(&cpu->running, running, __ATOMIC_RELAXED);
+
 	cpu->clocks = 0;
 	cpu->counted[USER] = false;
 	cpu->counted[KERNEL] = false;
-	for_each_bit(i, cpu->shape.counters) {
-		if (!is_running(cpu, i))
-			continue;
-		cpu->running |= BIT(i);
-		event_select(cpu, i, cpu->counter[i].sum);
-		growth(cpu, &cpu->counter[i]);
-		if (is_clock(&cpu->counter[i])) {
+	for_each_bit(i, running) {
+		struct counter *counter = &cpu->counter[i];
+
+		if (dead & BIT(i))
+			divert(counter, counts_instructions(counter, i) ? SIG_EMULATED : SIG_NONE);
+		else if (stale & BIT(i))
+			divert(counter, i % 2 ? SIG_NONE : SIG_CYCLE);
+		else
+			event_select(cpu, i, counter->sum);
+		growth(cpu, counter);
+		if (is_clock(counter)) {
 			cpu->clocks |= BIT(i);
 			continue;
 		}
-		cpu->counted[USER] |= !!(cpu->counter[i].selector & SEL_USER);
-		cpu->counted[KERNEL] |= !!(cpu->counter[i].selector & SEL_KERNEL);
+		cpu->counted[USER] |= !!(counter->selector & SEL_USER);
+		cpu->counted[KERNEL] |= !!(counter->selector & SEL_KERNEL);
 	}
 	plan_overflow(cpu);
 }
@@ -168,6 +197,8 @@ void counters_reprogram(struct cpu *cpu)
 void counter_select(struct cpu *cpu, unsigned int counter, uint64_t selector)
 {
 	counters_update(cpu);
+	if (selector != cpu->counter[counter].selector)
+		cpu->refused &= ~BIT(counter);
 	if (!setting_has(&cpu->faults.drop_writes, counter))
 		cpu->counter[counter].selector = selector;
 	counters_reprogram(cpu);
@@ -206,5 +237,6 @@ bool counter_rdpmc(struct cpu *cpu, uint32_t index, uint64_t *value)
 		return false;
 	retire_preceding(cpu);
 	*value = counter_read(cpu, counter);
+	kvm_emulated(cpu);
 	return true;
 }

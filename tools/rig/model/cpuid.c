@@ -24,6 +24,7 @@ enum { EAX, EBX, ECX, EDX };
 #define LEAFA_EDX_NO_ANY_THREAD		BIT(15)
 #define EXT1_ECX_EXTENDED_APIC		BIT(3)
 #define EXT1_ECX_IBS			BIT(10)
+#define EXT1_ECX_TOPOLOGY		BIT(22)
 #define EXT1_ECX_CORE_COUNTERS		BIT(23)
 
 const struct maker makers[] = {
@@ -88,6 +89,9 @@ static void amd_leaf(const struct cpu *cpu, uint32_t leaf, uint32_t out[4])
 		out[EAX] = signature(&cpu->faults);
 		out[ECX] |= EXT1_ECX_EXTENDED_APIC | (cpu->shape.ibs_caps ? EXT1_ECX_IBS : 0) |
 			    (profile->core_counters ? EXT1_ECX_CORE_COUNTERS : 0);
+		/* QEMU fills in the leaves, but will not advertise them when it emulates. */
+		if (cpu->sibling)
+			out[ECX] |= EXT1_ECX_TOPOLOGY;
 		break;
 	case LEAF_EXT_IBS:
 		memset(out, 0, 4 * sizeof(*out));
@@ -122,6 +126,7 @@ void cpuid_answer(struct cpu *cpu, const uint64_t in[4], uint32_t out[4])
 	const struct faults *faults = &cpu->faults;
 	uint32_t leaf = in[EAX];
 
+	kvm_emulated(cpu);
 	switch (leaf) {
 	case LEAF_VENDOR:
 		out[EAX] = setting_or(&faults->max_leaf, out[EAX]);

@@ -41,7 +41,8 @@ struct event {
 
 /* Each ends with a row of zeros. */
 extern const struct event architectural_events[], nehalem_events[], big_core_events[],
-	skylake_events[], golden_cove_events[], gracemont_events[];
+	since_skylake_events[], haswell_skylake_events[], haswell_events[], skylake_events[],
+	golden_cove_events[], gracemont_events[];
 extern const struct event amd_events[], family10h_events[], zen_events[];
 
 struct sum {

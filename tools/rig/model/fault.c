@@ -120,6 +120,10 @@ static const struct fault table[] = {
 	SWITCH("reads-zero", reads_zero, COUNTER_LIST, 0, 0, "these counters read 0"),
 	SWITCH("firmware", firmware, COUNTER_LIST, 0, 0,
 	       "firmware has enabled these counters, and does so again after S3"),
+	SWITCH("host-takes", host_takes, COUNTER_LIST, 0, 0,
+	       "these count nothing but the instructions that KVM emulates"),
+	SWITCH("host-room", host_room, NUMBER, 0, MAX_GENERAL + MAX_FIXED,
+	       "likewise, any counter that is enabled while N others work"),
 
 	SWITCH("multiplier", multiplier, NUMBER, 1, BIT(40),
 	       "every event counts N times, except cycles in both modes"),
@@ -136,6 +140,8 @@ static const struct fault table[] = {
 	       "Nehalem's event N loses its zero quirk; 0 means both events"),
 	SWITCH("confine", confine, EVENT_COUNTERS, 1, 0xfff,
 	       "the event counts 0 on other general counters"),
+	SWITCH("nhm-stale", nhm_stale, FLAG, 0, 0,
+	       "a general counter miscounts a new event unless Nehalem's magic ones have run"),
 
 	SWITCH("skid", skid, NUMBER, 1, UINT32_MAX, "overflow NMIs come N instructions later"),
 	SWITCH("late-nmi", late_nmi, NUMBER, 1, UINT32_MAX,

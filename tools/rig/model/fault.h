@@ -17,8 +17,9 @@ struct faults {
 	struct setting version, counters, width, fixed, fixed_mask, masked_events, max_leaf;
 	struct setting vendor, family, model, hybrid, force_abort, ibs_caps, ibs_lvt;
 	struct setting gp_at, drop_writes, frozen, reads_zero, faulting, firmware;
+	struct setting host_takes, host_room;
 	struct setting multiplier, real_width, sign_extend, overcount;
-	struct setting pair_zero, pair_overlaps, pair_adds, confine;
+	struct setting pair_zero, pair_overlaps, pair_adds, confine, nhm_stale;
 	struct setting skid, late_nmi, double_nmi, lost_nmi, nmi_at, ibs_uneven, ibs_junk;
 };
 

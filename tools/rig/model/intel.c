@@ -166,7 +166,11 @@ static bool offcore(struct cpu *cpu, unsigned int index, uint64_t *value, bool w
 {
 	uint64_t valid = cpu->core->offcore_valid[index];
 
-	return valid && msr_plain(&cpu->offcore[index], valid, value, write);
+	if (!valid || !msr_plain(&cpu->offcore[index], valid, value, write))
+		return false;
+	if (write)
+		sibling_publish_offcore(cpu);
+	return true;
 }
 
 static bool frontend(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)

@@ -112,7 +112,7 @@ const struct event nehalem_events[] = {
 	{ 0 }
 };
 
-/* What Skylake and Golden Cove share. */
+/* What Haswell, Skylake and Golden Cove share. */
 const struct event big_core_events[] = {
 	/* UOPS_EXECUTED.THREAD, UOPS_RETIRED.SLOTS, IDQ_UOPS_NOT_DELIVERED, HW_INTERRUPTS */
 	EVENT(0xb1, 0x01, UOPS),
@@ -128,15 +128,6 @@ const struct event big_core_events[] = {
 	EVENT(0xc5, 0x02, MISSED(B_CALLS)),
 	EVENT(0xc5, 0x08, MISSED(B(RETURN))),
 	EVENT(0xc5, 0x20, MISSED(B_ALL_TAKEN)),
-	/* FP_ARITH_INST_RETIRED */
-	EVENT(0xc7, 0x01, SSE_SHAPE(SCALAR_DOUBLE), .unit = FMA_TWICE),
-	EVENT(0xc7, 0x02, SSE_SHAPE(SCALAR_SINGLE), .unit = FMA_TWICE),
-	EVENT(0xc7, 0x04, SSE_SHAPE(XMM_DOUBLE), .unit = FMA_TWICE),
-	EVENT(0xc7, 0x08, SSE_SHAPE(XMM_SINGLE), .unit = FMA_TWICE),
-	EVENT(0xc7, 0x10, SSE_SHAPE(YMM_DOUBLE), .unit = FMA_TWICE),
-	EVENT(0xc7, 0x20, SSE_SHAPE(YMM_SINGLE), .unit = FMA_TWICE),
-	/* UOPS_EXECUTED.X87 */
-	EVENT(0xb1, 0x10, X87_ALL),
 	/* MEM_INST_RETIRED, MEM_LOAD_RETIRED */
 	EVENT(0xd0, 0x81, REACH(LOAD, IN_L1), PMC0_3),
 	EVENT(0xd0, 0x82, REACH(STORE, IN_L1), PMC0_3),
@@ -149,9 +140,8 @@ const struct event big_core_events[] = {
 	EVENT(0xd1, 0x08, REACH(LOAD, IN_L2), PMC0_3),
 	EVENT(0xd1, 0x10, REACH(LOAD, IN_L3), PMC0_3),
 	EVENT(0xd1, 0x20, REACH(LOAD, IN_DRAM), PMC0_3),
-	/* L1D.REPLACEMENT, L1D_PEND_MISS.PENDING, ICACHE stalls */
+	/* L1D.REPLACEMENT, ICACHE stalls */
 	EVENT(0x51, 0x01, DATA_REACH(IN_L2), PMC0_3),
-	EVENT(0x48, 0x01, SIG(SIG_MEMORY_STALL), PMC0_3),
 	EVENT(0x80, 0x04, SIG(SIG_FRONTEND_STALL), PMC0_3),
 	/* L2_RQSTS: a kind of request and an outcome */
 	EVENT(0x24, 0x21, REACH(LOAD, IN_L3), PMC0_3),
@@ -160,12 +150,27 @@ const struct event big_core_events[] = {
 	EVENT(0x24, 0x41, HIT(LOAD, IN_L2), PMC0_3),
 	EVENT(0x24, 0x42, HIT(STORE, IN_L2), PMC0_3),
 	EVENT(0x24, 0x44, HIT(FETCH, IN_L2), PMC0_3),
+	{ 0 }
+};
+
+const struct event since_skylake_events[] = {
+	/* FP_ARITH_INST_RETIRED */
+	EVENT(0xc7, 0x01, SSE_SHAPE(SCALAR_DOUBLE), .unit = FMA_TWICE),
+	EVENT(0xc7, 0x02, SSE_SHAPE(SCALAR_SINGLE), .unit = FMA_TWICE),
+	EVENT(0xc7, 0x04, SSE_SHAPE(XMM_DOUBLE), .unit = FMA_TWICE),
+	EVENT(0xc7, 0x08, SSE_SHAPE(XMM_SINGLE), .unit = FMA_TWICE),
+	EVENT(0xc7, 0x10, SSE_SHAPE(YMM_DOUBLE), .unit = FMA_TWICE),
+	EVENT(0xc7, 0x20, SSE_SHAPE(YMM_SINGLE), .unit = FMA_TWICE),
+	/* UOPS_EXECUTED.X87 */
+	EVENT(0xb1, 0x10, X87_ALL),
+	/* L1D_PEND_MISS.PENDING */
+	EVENT(0x48, 0x01, SIG(SIG_MEMORY_STALL), PMC0_3),
 	/* FRONTEND_RETIRED */
 	EVENT(0xc6, 0x01, 0, .flags = FRONTEND),
 	{ 0 }
 };
 
-const struct event skylake_events[] = {
+const struct event haswell_skylake_events[] = {
 	/* CPU_CLK_UNHALTED.REF_XCLK, INST_RETIRED.PREC_DIST, UOPS_ISSUED, RESOURCE_STALLS */
 	CODE(0x3c, 0x01, CYCLES, .unit = BUS_CLOCK),
 	CODE(0xc0, 0x01, INSNS, .counters = 0x02),
@@ -177,12 +182,6 @@ const struct event skylake_events[] = {
 	EVENT(0xc4, 0x04, RETIRED(B_ALL)),
 	EVENT(0xc5, 0x01, MISSED(B_CONDITIONAL)),
 	EVENT(0xc5, 0x04, MISSED(B_ALL)),
-	/* MEM_TRANS_RETIRED.LOAD_LATENCY */
-	EVENT(0xcd, 0x01, 0, .flags = LATENCY),
-	/* ICACHE_64B, L2_LINES_IN */
-	EVENT(0x83, 0x01, HIT(FETCH, IN_L1)),
-	EVENT(0x83, 0x02, REACH(FETCH, IN_L2)),
-	EVENT(0xf1, 0x1f, ANY_REACH(IN_L3)),
 	/* DTLB_LOAD_MISSES, DTLB_STORE_MISSES, ITLB_MISSES */
 	EVENT(0x08, 0x01, TLB(LOAD, WALKED), PMC0_3),
 	EVENT(0x08, 0x02, TLB(LOAD, WALKED), PMC0_3),
@@ -195,6 +194,27 @@ const struct event skylake_events[] = {
 	EVENT(0x85, 0x20, TLB(FETCH, IN_STLB), PMC0_3),
 	EVENT(0xb7, 0x01, 0, .flags = OFFCORE0),
 	EVENT(0xbb, 0x01, 0, .flags = OFFCORE1),
+	{ 0 }
+};
+
+const struct event haswell_events[] = {
+	/* MEM_TRANS_RETIRED.LOAD_LATENCY, L1D_PEND_MISS.PENDING */
+	EVENT(0xcd, 0x01, 0, .flags = LATENCY, .counters = 0x08),
+	EVENT(0x48, 0x01, SIG(SIG_MEMORY_STALL), .counters = 0x04),
+	/* ICACHE, L2_LINES_IN */
+	EVENT(0x80, 0x01, HIT(FETCH, IN_L1)),
+	EVENT(0x80, 0x02, REACH(FETCH, IN_L2)),
+	EVENT(0xf1, 0x07, ANY_REACH(IN_L3)),
+	{ 0 }
+};
+
+const struct event skylake_events[] = {
+	/* MEM_TRANS_RETIRED.LOAD_LATENCY */
+	EVENT(0xcd, 0x01, 0, .flags = LATENCY),
+	/* ICACHE_64B, L2_LINES_IN */
+	EVENT(0x83, 0x01, HIT(FETCH, IN_L1)),
+	EVENT(0x83, 0x02, REACH(FETCH, IN_L2)),
+	EVENT(0xf1, 0x1f, ANY_REACH(IN_L3)),
 	{ 0 }
 };
 

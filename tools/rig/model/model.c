@@ -81,6 +81,8 @@ void cpu_wipe(struct cpu *cpu)
 	cpu->fixed_control = 0;
 	cpu->offcore[0] = 0;
 	cpu->offcore[1] = 0;
+	sibling_publish_offcore(cpu);
+	cpu->clearing = (struct clearing){ 0 };
 	cpu->frontend = 0;
 	cpu->load_latency = 0;
 	cpu->pebs_enable = 0;
@@ -101,14 +103,16 @@ static void cpu_power_on(struct cpu *cpu)
 	fault_firmware(cpu, cpu->faults.firmware.value, true);
 }
 
-static struct cpu *cpu_create(struct rig_vcpu *vcpu, unsigned int index, struct rig_trace *trace,
+/* QEMU creates vCPUs in the order of their APIC IDs, which have gaps if some cores lack SMT. */
+static struct cpu *cpu_create(struct rig_vcpu *vcpu, unsigned int apic_id, struct rig_trace *trace,
 			      const uint64_t *cr3)
 {
+	static unsigned int created;
 	struct cpu *cpu;
 
-	if (index >= cpu_count)
+	if (created >= cpu_count)
 		fail("QEMU has more vCPUs than RIG_SMP");
-	cpu = cpus[index];
+	cpu = cpus[created++];
 	cpu->vcpu = vcpu;
 	cpu->trace = trace;
 	cpu->cr3 = cr3;
@@ -156,6 +160,8 @@ static const struct rig_model model = {
 __attribute__((visibility("default")))
 const struct rig_model *rig_model_init(const struct rig_host *qemu)
 {
+	unsigned int paired;
+
 	/* Never outlive the launcher, and take a terminal that we may not read as empty. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	signal(SIGTTIN, SIG_IGN);
@@ -168,12 +174,13 @@ const struct rig_model *rig_model_init(const struct rig_host *qemu)
 	host = qemu;
 	profile = profile_find(setting("RIG_PROFILE"));
 	cpu_count = strtoul(setting("RIG_SMP"), NULL, 10);
-	if (!profile || !cpu_count || cpu_count > MAX_CPUS)
-		fail("RIG_PROFILE or RIG_SMP is not valid");
+	paired = strtoul(setting("RIG_SIBLINGS"), NULL, 10);
+	if (!profile || !cpu_count || cpu_count > MAX_CPUS || paired > cpu_count || paired % 2)
+		fail("RIG_PROFILE, RIG_SMP or RIG_SIBLINGS is not valid");
 
 	for (unsigned int i = 0; i < cpu_count; i++) {
 		struct cpu *cpu = allocate(sizeof(*cpu));
-		bool small = profile->small_core && i >= (cpu_count + 1) / 2;
+		bool small = profile->small_core && i >= (paired ?: (cpu_count + 1) / 2);
 
 		cpu->index = i;
 		cpu->core = small ? profile->small_core : profile->core;
@@ -183,6 +190,8 @@ const struct rig_model *rig_model_init(const struct rig_host *qemu)
 		cpu_reshape(cpu);
 		cpus[i] = cpu;
 	}
+	for (unsigned int i = 0; i < paired; i++)
+		cpus[i]->sibling = cpus[i ^ 1];
 	set_boot_faults(strdup(setting("RIG_FAULTS")));
 	return &model;
 }

@@ -4,7 +4,8 @@
  * models of the caches and the branch predictor into running totals of signals. A counter
  * (counter.c) is computed from those totals when somebody looks, or when it might overflow.
  *
- * A vCPU's state belongs to its own thread. Whatever reaches across vCPUs stops them all first.
+ * A vCPU's state belongs to its own thread. Whatever reaches across vCPUs stops them all first,
+ * except in sibling.c.
  */
 #ifndef RIG_MODEL_H
 #define RIG_MODEL_H
@@ -100,6 +101,15 @@ struct counter {
 	uint64_t value;
 	struct sum sum[2];
 	uint64_t seen[2];	/* the sums when value was last brought up to date */
+	uint64_t leaked;	/* by the sibling, since then */
+};
+
+/* For nehalem.c. The masks are of counters, except the first. */
+struct clearing {
+	uint64_t magic_seen;
+	uint64_t begun, cleared;	/* has run a magic selector; awaits its event */
+	uint64_t sound;			/* counts that event */
+	uint16_t event[MAX_GENERAL];
 };
 
 /* The PMU's shape: the profile, as amended by faults. */
@@ -127,6 +137,7 @@ struct cpu {
 	const uint64_t *cr3;
 	unsigned int index;
 	const struct core *core;
+	struct cpu *sibling;		/* or NULL */
 
 	const struct block *block;	/* running now */
 	unsigned int retired;		/* of its instructions */
@@ -147,6 +158,9 @@ struct cpu {
 	uint64_t running;		/* counters */
 	uint64_t clocks;		/* those that count cycles in both modes, as a watchdog does */
 	bool counted[MODES];		/* by one of the others */
+	uint64_t backed, refused;	/* counters that a KVM host has, and had no, room for */
+	struct clearing clearing;
+	uint64_t core_offcore;		/* in a core's first thread, if both share the register */
 	uint64_t global_control, global_status, fixed_control;
 	uint64_t offcore[2], frontend, load_latency, pebs_enable, metrics, force_abort;
 	struct ibs ibs;
@@ -219,6 +233,19 @@ void counter_write(struct cpu *cpu, unsigned int counter, uint64_t value);
 void counter_select(struct cpu *cpu, unsigned int counter, uint64_t selector);
 bool counter_is_merged(const struct cpu *cpu, unsigned int counter);
 bool counter_rdpmc(struct cpu *cpu, uint32_t index, uint64_t *value);
+
+/* sibling.c */
+void sibling_publish_offcore(struct cpu *cpu);
+void sibling_follow_offcore(struct cpu *cpu);
+bool sibling_leaks(const struct cpu *cpu, unsigned int counter);
+uint64_t sibling_exchange_leaks(struct cpu *cpu, unsigned int counter, uint64_t events);
+
+/* nehalem.c */
+uint64_t nehalem_stale_counters(struct cpu *cpu, uint64_t running);
+
+/* kvm.c */
+uint64_t kvm_dead_counters(struct cpu *cpu, uint64_t running);
+void kvm_emulated(struct cpu *cpu);
 
 /* nmi.c */
 void nmi_request(struct cpu *cpu, enum source source);

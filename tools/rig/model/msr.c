@@ -58,6 +58,7 @@ static bool access_at(struct cpu *cpu, struct location at, uint64_t *value, bool
 
 	if (!at.bank || at.vendor != profile->vendor)
 		return false;
+	sibling_follow_offcore(cpu);
 	counters_update(cpu);
 	done = at.bank->access(cpu, at.bank->first_index + at.index, value, write);
 	if (write)
@@ -89,16 +90,19 @@ enum rig_msr_result msr_access(struct cpu *cpu, uint32_t address, uint64_t *valu
 	struct location at = locate(address);
 	uint64_t number;
 
-	if (!at.bank)
+	if (!at.bank) {
+		kvm_emulated(cpu);
 		return RIG_MSR_UNKNOWN;
+	}
 	retire_preceding(cpu);
 	cpu->msr_writes += write;
 	number = record(cpu, address, *value, write);
 	if (setting_is(&cpu->faults.nmi_at, number))
 		host->raise_nmi(cpu->vcpu);
-	if (setting_is(&cpu->faults.gp_at, number))
+	if (setting_is(&cpu->faults.gp_at, number) || !access_at(cpu, at, value, write))
 		return RIG_MSR_FAULT;
-	return access_at(cpu, at, value, write) ? RIG_MSR_DONE : RIG_MSR_FAULT;
+	kvm_emulated(cpu);
+	return RIG_MSR_DONE;
 }
 
 bool msr_foreign_write(struct cpu *cpu, uint32_t address, uint64_t value)

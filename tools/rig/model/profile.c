@@ -8,10 +8,21 @@ static const struct core nehalem = {
 	.general = 4, .fixed = 3, .issue_width = 4,
 	.offcore_valid = { 0xffff },
 	.offcore_l3 = 0x0100, .offcore_dram = 0x4000, .offcore_fetch = 0x4,
+	.shares_offcore = true,
+};
+
+static const struct core haswell = {
+	.events = { architectural_events, big_core_events, haswell_skylake_events, haswell_events },
+	.general = 4, .fixed = 3, .issue_width = 4,
+	.offcore_valid = { 0x3fffff8fff, 0x3fffff8fff },
+	.offcore_any = 0x10000, .offcore_l3 = 0x1c0000, .offcore_dram = 0x400000,
+	.offcore_fetch = 0x4,
+	.leaks_to_sibling = true,
 };
 
 static const struct core skylake = {
-	.events = { architectural_events, big_core_events, skylake_events },
+	.events = { architectural_events, big_core_events, since_skylake_events,
+		    haswell_skylake_events, skylake_events },
 	.general = 4, .fixed = 3, .issue_width = 4,
 	.offcore_valid = { 0x3fffff8fff, 0x3fffff8fff }, .frontend_valid = 0x7fff17,
 	.offcore_any = 0x10000, .offcore_l3 = 0x1c0000, .offcore_dram = 0x4000000,
@@ -19,7 +30,8 @@ static const struct core skylake = {
 };
 
 static const struct core golden_cove = {
-	.events = { architectural_events, big_core_events, golden_cove_events },
+	.events = { architectural_events, big_core_events, since_skylake_events,
+		    golden_cove_events },
 	.general = 8, .fixed = 4, .issue_width = 6, .metrics = true, .hybrid_type = 0x40,
 	.offcore_valid = { 0x3fffffffff, 0x3fffffffff }, .frontend_valid = 0x7fff1f,
 	.offcore_any = 0x10000, .offcore_l3 = 0x1c0000, .offcore_dram = 0x4000000,
@@ -54,6 +66,8 @@ static const struct core no_core;
 static const struct profile profiles[] = {
 	{ "nehalem", INTEL, 6, 0x1a, 5, &nehalem, .version = 3, .general = 4, .fixed = 3,
 	  .masked_events = 0x44 },	/* bus cycles, and branch misses (erratum AAJ80) */
+	{ "haswell", INTEL, 6, 0x3c, 3, &haswell, .version = 3, .general = 4, .fixed = 3,
+	  .full_width_writes = true },
 	{ "skylake", INTEL, 6, 0x5e, 3, &skylake, .version = 4, .general = 4, .fixed = 3,
 	  .full_width_writes = true },
 	{ "sapphirerapids", INTEL, 6, 0x8f, 8, &golden_cove, .version = 5, .general = 8, .fixed = 4,

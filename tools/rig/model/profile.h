@@ -8,7 +8,7 @@
 enum vendor { NO_PMU, INTEL, AMD };
 
 struct core {
-	const struct event *events[3];
+	const struct event *events[5];
 	unsigned int general, fixed;		/* counters that exist */
 	unsigned int issue_width;
 	bool metrics;				/* it has PERF_METRICS */
@@ -16,6 +16,7 @@ struct core {
 	uint64_t offcore_valid[2], frontend_valid;	/* 0 if there is no such MSR */
 	uint64_t offcore_any, offcore_l3, offcore_dram;	/* response bits */
 	uint64_t offcore_fetch;				/* request bit */
+	bool shares_offcore, leaks_to_sibling;	/* see sibling.c */
 };
 
 struct profile {

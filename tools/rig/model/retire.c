@@ -198,6 +198,7 @@ static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc,
 	cpu->trace->started = 0;
 	cpu->trace->unwound = false;
 
+	sibling_follow_offcore(cpu);
 	if (cpu_cycles(cpu) >= cpu->overflow_due)
 		counters_update(cpu);
 	if (nmi_is_pending(cpu))

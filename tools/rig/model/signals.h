@@ -20,6 +20,7 @@ enum signal {
 	SIG_MEMORY_STALL,		/* cycles */
 	SIG_FRONTEND_STALL,		/* cycles */
 	SIG_INTERRUPT,
+	SIG_EMULATED,			/* instructions that KVM would emulate */
 	SIG_FAR_BRANCH,
 	SIG_LOCKED,
 	SIG_MMX,
