@@ -87,8 +87,6 @@ static void rule_offcore(const struct pmcshim_pmu *pmu, const struct pmcshim_ext
 		       "an offcore value needs both a request type and a response type");
 	if (value & ~(extra->bits[0] | extra->bits[1]))
 		doubt(ruling, "the second MSR's value has bits that the vendor's list never sets");
-	if (is_uarch(pmu, U_NHM_WSM) && (pmu->core.features & PMCSHIM_FEATURE_SMT))
-		doubt(ruling, "the threads of a core share the offcore MSR, so a different offcore event on the sibling changes this one");
 }
 
 void pmcshim_rule_extra(const struct pmcshim_pmu *pmu, struct pmcshim_code code,

@@ -22,8 +22,8 @@ static const struct pmcshim_fact facts[] = {
 	/* MEM_TRANS_RETIRED.PRECISE_STORE */
 	{ U_SNB | U_IVB, 0xcd, 0xcd, 0x02, FACT_SAMPLING_ONLY, 0, NULL },
 
-	{ U_SNB | U_IVB | U_HSW, 0xd0, 0xd3, ANY_MASK, FACT_SMT_CORRUPTS, 0,
-	  "errata BJ122, BV98 and HSD29: with SMT on, events 0xd0 to 0xd3 leak into the sibling thread's counter; write off to /sys/devices/system/cpu/smt/control and reload the module" },
+	/* Errata BJ122, BV98 and HSD29: these leak into the same counter of the SMT sibling. */
+	{ U_SNB | U_IVB | U_HSW, 0xd0, 0xd3, ANY_MASK, FACT_SMT_CORRUPTS, 0, NULL },
 
 	/* Short periods overrun the interrupt; HSW11 and BDM11 concern INST_RETIRED.ALL. */
 	{ U_NHM | U_HSW, 0x00, 0xff, ANY_MASK, FACT_MIN_PERIOD, 32, NULL },

@@ -18,7 +18,6 @@ static const __u64 offcore_cmt[] = { 0x800ff3ffffffffffULL, 0xff3ffffffffffULL }
 /* Intel publishes no list for Core 2, so only its constraints are known. */
 static const struct pmcshim_table pmcshim_table_core;
 
-#define TSX_COUNTER	(1ULL << 3)
 #define SLOTS_COUNTER	(1U << 3)	/* among the fixed ones */
 #define NARROW_WIDTH	40
 #define USUAL_WIDTH	48
@@ -283,10 +282,6 @@ void pmcshim_pmu_bind(struct pmcshim_pmu *pmu)
 	for (i = 0; is_amd(pmu) && i < COUNT_OF(amd_quirks); i++)
 		if (in_range(&amd_quirks[i].range, core))
 			pmu->quirks |= amd_quirks[i].quirks;
-
-	core->withheld = 0;
-	if (core->features & PMCSHIM_FEATURE_TSX_COUNTER3)
-		core->withheld = core->counters & TSX_COUNTER;
 }
 
 static void intel_example(struct pmcshim_core *core, const struct intel_cpu *cpu)

@@ -117,8 +117,7 @@ static void apply_facts(const struct pmcshim_pmu *pmu, struct pmcshim_code code,
 			refuse(ruling, PMCSHIM_REASON_SAMPLING_ONLY, true, fact->note);
 			break;
 		case FACT_SMT_CORRUPTS:
-			if (pmu->core.features & PMCSHIM_FEATURE_SMT)
-				refuse(ruling, PMCSHIM_REASON_ERRATUM, true, fact->note);
+			ruling->need.arbitrated = true;
 			break;
 		case FACT_MIN_PERIOD:
 			if (fact->value > ruling->min_period)
@@ -289,7 +288,7 @@ void pmcshim_rule(const struct pmcshim_pmu *pmu, const struct pmcshim_encoding *
 
 	need->counters &= pmu->core.counters;
 	/* Foreign and broken counters come and go, so assignment answers for those. */
-	if (!(need->counters & ~pmu->core.withheld))
+	if (!need->counters)
 		refuse(ruling, PMCSHIM_REASON_NO_COUNTER, false, NULL);
 	if (ruling->verdict == PMCSHIM_VERDICT_REFUSED && !ruling->overridable)
 		need->counters = 0;

@@ -63,16 +63,16 @@ typedef void pmcshim_cpuid_fn(void *context, __u32 leaf, __u32 subleaf, __u32 re
  * Returns NULL, or a sentence that says why there is no usable PMU.
  *
  * What CPUID cannot tell is left to the caller, who then calls pmcshim_pmu_bind() again:
- * FEATURE_FULL_WRITES on Intel, FEATURE_SMT, and whether FEATURE_TSX_COUNTER3 can be cleared.
+ * FEATURE_FULL_WRITES on Intel, and FEATURE_SMT.
  */
 const char *pmcshim_pmu_describe(struct pmcshim_pmu *pmu, pmcshim_cpuid_fn *cpuid, void *context);
 
-/* Derive model, quirks and core.withheld from the rest of pmu->core. */
+/* Derive model and quirks from the rest of pmu->core. */
 void pmcshim_pmu_bind(struct pmcshim_pmu *pmu);
 
 static inline __u64 pmcshim_pmu_usable(const struct pmcshim_pmu *pmu)
 {
-	return pmu->core.counters & ~(pmu->core.withheld | pmu->core.foreign | pmu->core.broken);
+	return pmu->core.counters & ~(pmu->core.foreign | pmu->core.broken);
 }
 
 /*
@@ -107,6 +107,7 @@ struct pmcshim_need {
 	__u32 extra_msr[2];
 	__u64 twin_config;
 	bool paired;		/* AMD: an even counter, with Merge in the odd one above */
+	bool arbitrated;	/* perf must keep it apart from other CPUs' events */
 };
 
 struct pmcshim_ruling {

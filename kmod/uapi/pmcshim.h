@@ -113,7 +113,7 @@ struct pmcshim_core {
 	__u16 general_width;
 	__u16 fixed_width;
 	__u64 counters;		/* the counters that exist */
-	__u64 withheld;		/* of those, the ones that an erratum rules out */
+	__u64 withheld;		/* 0: perf works around the errata of single counters */
 	__u64 foreign;		/* found enabled by another owner at the latest lease */
 	__u64 broken;		/* failed the probe at the latest lease */
 	__u32 nr_cpus;		/* online */

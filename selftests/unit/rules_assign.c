@@ -229,7 +229,7 @@ TEST(second_msrs)
 	EXPECT_EQ(PMCSHIM_REASON_EXTRA_CONFLICT, place(&p, &pmu, 2, frontend));
 }
 
-TEST(tsx_keeps_counter_3)
+TEST(tsx_leaves_four_counters)
 {
 	const struct pmcshim_encoding events[] = {
 		{ 0x01c7, 0 }, { 0x02c7, 0 }, { 0x40c7, 0 }, { 0x80c7, 0 },
@@ -237,13 +237,9 @@ TEST(tsx_keeps_counter_3)
 	struct pmcshim_pmu pmu = cpu_named("skx");
 	struct problem p;
 
-	EXPECT_EQ(PMCSHIM_REASON_NONE, place(&p, &pmu, 4, events));
 	pmu.core.features |= PMCSHIM_FEATURE_TSX_COUNTER3;
 	pmcshim_pmu_bind(&pmu);
-	EXPECT_EQ(PMCSHIM_REASON_TOO_MANY, place(&p, &pmu, 4, events));
-	ASSERT_EQ(PMCSHIM_REASON_NONE, place(&p, &pmu, 3, events));
-	for (unsigned int i = 0; i < 3; i++)
-		EXPECT_NE(3, p.places[i].counter);
+	EXPECT_EQ(PMCSHIM_REASON_NONE, place(&p, &pmu, 4, events));
 }
 
 TEST(zen_flops_take_a_pair)

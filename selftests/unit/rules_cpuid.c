@@ -219,19 +219,18 @@ TEST(tsx_force_abort)
 
 	cpu.basic[7][0][EBX] = 1 << 11;
 	ASSERT_EQ(NULL, describe(&cpu));
-	EXPECT_EQ(0, pmu.core.withheld);
+	EXPECT_FALSE(pmu.core.features & PMCSHIM_FEATURE_TSX_COUNTER3);
 
+	/* perf aborts transactions while it uses counter 3, so that one stays usable. */
 	cpu.basic[7][0][EDX] = 1 << 13;
 	ASSERT_EQ(NULL, describe(&cpu));
-	EXPECT_EQ(0x700000007ULL, pmcshim_pmu_usable(&pmu));
-	pmu.core.features &= ~PMCSHIM_FEATURE_TSX_COUNTER3;
-	pmcshim_pmu_bind(&pmu);
-	EXPECT_EQ(0, pmu.core.withheld);
+	EXPECT_TRUE(pmu.core.features & PMCSHIM_FEATURE_TSX_COUNTER3);
+	EXPECT_EQ(0x70000000fULL, pmcshim_pmu_usable(&pmu));
 
 	/* Microcode that aborts every transaction frees the counter. */
 	cpu.basic[7][0][EDX] |= 1 << 11;
 	ASSERT_EQ(NULL, describe(&cpu));
-	EXPECT_EQ(0, pmu.core.withheld);
+	EXPECT_FALSE(pmu.core.features & PMCSHIM_FEATURE_TSX_COUNTER3);
 }
 
 TEST(intel_edges)
@@ -389,7 +388,6 @@ TEST(noise_gives_a_usable_pmu_or_a_reason)
 		ASSERT_TRUE(core->general_width >= 32 && core->general_width < 64);
 		ASSERT_TRUE(!(core->counters >> 32) ||
 			    (core->fixed_width >= 32 && core->fixed_width < 64));
-		ASSERT_EQ(0, core->withheld & ~core->counters);
 		for (unsigned int i = 0; i < 8; i++) {
 			struct pmcshim_ruling ruling = rule(&pmu, draw(seed, 0x1000), 0);
 

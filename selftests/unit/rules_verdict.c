@@ -176,10 +176,10 @@ TEST(memory_events_corrupt_the_sibling)
 		for (__u64 event = 0xcf; event <= 0xd4; event++) {
 			struct pmcshim_pmu pmu = cpu_named(cpus[i]);
 
-			EXPECT_EQ(PMCSHIM_REASON_NONE, rule(&pmu, 0x100 | event, 0).reason);
 			pmu.core.features |= PMCSHIM_FEATURE_SMT;
+			EXPECT_EQ(PMCSHIM_REASON_NONE, rule(&pmu, 0x100 | event, 0).reason);
 			EXPECT_EQ(i < 3 && event >= 0xd0 && event <= 0xd3,
-				  rule(&pmu, 0x100 | event, 0).reason == PMCSHIM_REASON_ERRATUM);
+				  rule(&pmu, 0x100 | event, 0).need.arbitrated);
 		}
 	}
 }
