@@ -1,100 +1,113 @@
 // SPDX-License-Identifier: MIT
 /*
- * Code that one vCPU patches while another runs it does not go stale (see model/stale.c). Linux
- * patches itself whenever a tracepoint is switched, and hangs or dies if an old INT3 comes back.
+ * Code that one vCPU patches while another translates it does not go stale (see model/stale.c).
+ * Linux patches itself whenever a tracepoint is switched, and dies if an old INT3 comes back.
+ *
+ * The race is a few microseconds wide, and never happens while a busy host runs both vCPUs on one
+ * core. So the slow-int3 switch holds the translation up until the patch has been made.
  */
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
+#include <x86intrin.h>
 
 #include "counting.h"
 #include "harness.h"
+#include "machine.h"
 
 #define INT3		0xcc
 #define NOP		0x90
 #define RET		0xc3
-#define ROUNDS		2000
-#define LONGEST_PAUSE	16384		/* in turns of an empty loop */
-#define PATIENCE	60		/* seconds */
+#define RACES		20
+#define MOST_ROUNDS	1000
+#define HOLD_US		40000
+#define HEAD_START	(HOLD_US * 1000 / 4)	/* in ticks of the rig's TSC */
+
+enum step { IDLE, CALL, CALLING, QUIT };
 
 static uint8_t *code;
-static unsigned int removed;		/* odd while the INT3 is known to be gone */
-static unsigned int seen, traps, stale;
-static bool over;
+static enum step step;
+static volatile sig_atomic_t traps;
 
-/* A thread that saw @removed odd has been serialized since, so it must not find the INT3. */
 static void trapped(int signal __attribute__((unused)))
 {
 	traps++;
-	if (seen & 1 && seen == __atomic_load_n(&removed, __ATOMIC_SEQ_CST))
-		stale++;
 }
 
-static void *execute(void *unused __attribute__((unused)))
+static enum step step_after(enum step old)
+{
+	enum step now;
+
+	while ((now = __atomic_load_n(&step, __ATOMIC_SEQ_CST)) == old)
+		_mm_pause();
+	return now;
+}
+
+static void set_step(enum step now)
+{
+	__atomic_store_n(&step, now, __ATOMIC_SEQ_CST);
+}
+
+static void *execute(void *unused)
 {
 	pin_to_cpu(1);
-	while (!__atomic_load_n(&over, __ATOMIC_SEQ_CST)) {
-		__atomic_store_n(&seen, __atomic_load_n(&removed, __ATOMIC_SEQ_CST),
-				 __ATOMIC_SEQ_CST);
+	while (step_after(IDLE) != QUIT) {
+		set_step(CALLING);
 		((void (*)(void))code)();
+		set_step(IDLE);
 	}
-	return NULL;
+	return unused;
 }
 
-static void wait_for_executor(void)
+static void start_call(void)
 {
-	unsigned int now = __atomic_add_fetch(&removed, 1, __ATOMIC_SEQ_CST);
-
-	while (__atomic_load_n(&seen, __ATOMIC_SEQ_CST) != now)
-		__builtin_ia32_pause();
+	set_step(CALL);
+	step_after(CALL);
 }
 
-/* A trap shows that the vCPUs overlapped. On a busy host that is rare, and the rounds are slow. */
-static bool enough(int rounds, time_t deadline)
+static long stale_blocks(void)
 {
-	return (rounds >= ROUNDS && __atomic_load_n(&traps, __ATOMIC_RELAXED)) ||
-	       time(NULL) > deadline;
+	return strtol(rig("stale") ?: "-1", NULL, 10);
 }
 
 TEST(a_removed_int3_never_runs)
 {
-	const time_t deadline = time(NULL) + PATIENCE;
-	unsigned int seed = 1;
+	const long enough = stale_blocks() + RACES;
 	pthread_t thread;
-	int round;
 
 	code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
 		    -1, 0);
 	ASSERT_NE(MAP_FAILED, code);
-	code[0] = NOP;
 	code[1] = RET;
 	signal(SIGTRAP, trapped);
 	ASSERT_EQ(0, syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE,
 			     0, 0));
 	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(0, pthread_create(&thread, NULL, execute, NULL));
+	ASSERT_NE(NULL, rig("set slow-int3=%d", HOLD_US));
 
-	for (round = 0; !enough(round, deadline); round++) {
-		/* The second write aims at the time in which the other vCPU translates the first. */
+	for (int round = 0; round < MOST_ROUNDS && stale_blocks() < enough; round++) {
 		__atomic_store_n(code, INT3, __ATOMIC_SEQ_CST);
-		for (int turn = rand_r(&seed) % LONGEST_PAUSE; turn; turn--)
-			asm volatile("");
+		start_call();
+		for (uint64_t start = __rdtsc(); __rdtsc() - start < HEAD_START;)
+			_mm_pause();
 		__atomic_store_n(code, NOP, __ATOMIC_SEQ_CST);
 		ASSERT_EQ(0, syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE,
 				     0, 0));
-		wait_for_executor();
-		wait_for_executor();
+		step_after(CALLING);
+
+		/* That call might trap. This one follows a serialization, so it must not. */
+		traps = 0;
+		start_call();
+		step_after(CALLING);
+		ASSERT_EQ(0, traps);
 	}
-	__atomic_store_n(&over, true, __ATOMIC_SEQ_CST);
+	set_step(QUIT);
 	pthread_join(thread, NULL);
-	TH_LOG("%u traps in %d rounds", traps, round);
-	if (!traps)
-		SKIP(return, "the two threads never ran at once");
-	EXPECT_EQ(0U, stale);
+	EXPECT_NE(NULL, rig("clear slow-int3"));
+	EXPECT_GE(stale_blocks(), enough);
 }
 
 TEST_HARNESS_MAIN

@@ -49,5 +49,6 @@ const struct block *block_describe(const struct rig_insn *insns, unsigned int co
 		if (i)
 			block->last_offset += insns[i - 1].length;
 	}
+	stale_invite(block);
 	return block_share(block);
 }

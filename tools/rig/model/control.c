@@ -50,6 +50,7 @@ static const struct {
 	{ "log", msr_print_log },
 	{ "accesses", msr_print_accesses },
 	{ "forget", forget },
+	{ "stale", stale_print_dropped },
 };
 
 static bool run(char *line, FILE *out)

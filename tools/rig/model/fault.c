@@ -153,6 +153,8 @@ static const struct fault table[] = {
 	SWITCH("ibs-uneven", ibs_uneven, FLAG, 0, 0, "IBS counts cycles when asked to count ops"),
 	SWITCH("ibs-junk", ibs_junk, FLAG, 0, 0,
 	       "invalid IBS fields hold junk, and one address in eight is invalid"),
+	SWITCH("slow-int3", slow_int3, NUMBER, 1, 999999,
+	       "QEMU takes N microseconds longer to translate a user's INT3"),
 
 	ACTION("foreign-selector", foreign_selector, COUNTER_LIST, "set these to count cycles"),
 	ACTION("foreign-counter", foreign_counter, COUNTER_LIST, "zero these counters"),

@@ -21,6 +21,7 @@ struct faults {
 	struct setting multiplier, real_width, sign_extend, overcount;
 	struct setting pair_zero, pair_overlaps, pair_adds, confine, nhm_stale;
 	struct setting skid, late_nmi, double_nmi, lost_nmi, nmi_at, ibs_uneven, ibs_junk;
+	struct setting slow_int3;
 };
 
 static inline uint64_t setting_or(const struct setting *setting, uint64_t normal)

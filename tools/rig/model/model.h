@@ -213,8 +213,10 @@ void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, boo
 void retire_preceding(struct cpu *cpu);
 
 /* stale.c */
+void stale_invite(const struct block *block);
 void stale_check(struct cpu *cpu, uint64_t address);
 void stale_drop(struct cpu *cpu);
+void stale_print_dropped(FILE *out);
 
 /* memory.c */
 struct memory *memory_create(void);

@@ -8,9 +8,20 @@
  * INT3, and the kernel dies of it once it has stopped expecting it. It is thus enough to check an
  * INT3 against memory before it runs.
  */
+#include <unistd.h>
+
 #include "model.h"
 
 #define INT3	0xcc
+
+static unsigned long dropped;
+
+/* QEMU has read @block's code, and has yet to publish it. A test widens that gap. */
+void stale_invite(const struct block *block)
+{
+	if (block->mode == USER && block->flags & BREAKS && cpus[0]->faults.slow_int3.on)
+		usleep(cpus[0]->faults.slow_int3.value);
+}
 
 /* If the check fails, the vCPU stops before it begins the block. */
 void stale_check(struct cpu *cpu, uint64_t address)
@@ -31,4 +42,10 @@ void stale_drop(struct cpu *cpu)
 	if (host->copy(cpu->vcpu, cpu->stale, &byte, 1, false))
 		host->copy(cpu->vcpu, cpu->stale, &byte, 1, true);
 	cpu->stale = 0;
+	dropped++;
+}
+
+void stale_print_dropped(FILE *out)
+{
+	fprintf(out, "%lu\n", dropped);
 }
