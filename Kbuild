@@ -9,6 +9,7 @@ ccflags-y := -I$(pmcshim-root)/kmod -I$(obj)
 
 # Each PROBE_NAME section of probes.c that compiles defines HAVE_NAME for compat.h.
 pmcshim-probes := $(pmcshim-root)/kmod/compat/probes.c
+pmcshim-exports := $(objtree)/Module.symvers
 quiet_cmd_probe = PROBE   $@
       cmd_probe = \
 	for name in $$(sed -n 's/^.ifdef PROBE_//p' $<); do \
@@ -18,7 +19,7 @@ quiet_cmd_probe = PROBE   $@
 			2>/dev/null; \
 		then echo "$(pound)define HAVE_$$name 1"; fi; \
 	done > $@; \
-	if grep -qsw task_work_add $(objtree)/Module.symvers; \
+	if grep -qsw task_work_add $(pmcshim-exports); \
 	then echo "$(pound)define HAVE_TASK_WORK_ADD 1" >> $@; fi
 
 $(obj)/pmcshim-probes.h: $(pmcshim-probes) $(objtree)/include/generated/autoconf.h FORCE
