@@ -21,14 +21,14 @@ class Outcome:
     seconds: int = 0
     passed: int = 0
     failed: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # case ("" for all) and reason
 
     def add(self, good: bool, text: str) -> None:
         directive = DIRECTIVE.search(text)
         if not good or (directive and directive[1].upper() not in ("SKIP", "XFAIL")):
             self.failed.append(text)
         elif directive:
-            self.skipped.append(f"{text[:directive.start()]}: {directive[2]}".lstrip(": "))
+            self.skipped.append((text[:directive.start()].strip(), directive[2]))
         else:
             self.passed += 1
 
@@ -61,7 +61,7 @@ def judge(output: str, status: int | None) -> Outcome:
         outcome.failed.append("ran no tests")
     else:
         if seen == 0:
-            outcome.skipped.append(plan[2])
+            outcome.skipped.append(("", plan[2]))
         if status and not outcome.failed and not (status == KSFT_SKIP and outcome.skipped):
             outcome.failed.append(f"exit status {status}")
     return outcome

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Find the tests, and read the table that says where they run."""
+"""Find the tests, and read the tables that say where they run and what they may skip."""
 
+import re
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -91,3 +92,26 @@ def read_table(path: Path) -> Table:
                 raise TableError(f"{path}:{number}: expected a new 'boot NAME OPTION...', "
                                  "'group NAME BOOT...' or 'test FILE BOOT...'")
     return table
+
+
+@dataclass
+class Skips:
+    """For each test, patterns for the cases that may skip. The empty case is the whole test."""
+
+    patterns: dict[str, list[str]] = field(default_factory=dict)
+
+    def expects(self, test: Test, case: str) -> bool:
+        return any(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), case)
+                   for pattern in self.patterns.get(test.name, []))
+
+
+def read_skips(path: Path) -> Skips:
+    skips = Skips()
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        name, *case = line.strip().split(maxsplit=1)
+        if not Path("selftests", name).is_file():
+            raise TableError(f"{path}:{number}: there is no selftests/{name}; remove this line")
+        skips.patterns.setdefault(name, []).append("".join(case))
+    return skips

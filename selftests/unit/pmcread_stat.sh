@@ -57,9 +57,8 @@ check_eq "stat does not load the libraries of record and report" "" \
 	"$(ldd "$build/pmcread" | grep -E 'libdw|libelf|jansson')"
 
 stat=(pmcread stat --backend perf -e task-clock)
-run "${stat[@]}" true
-if [ "$status" != 0 ]; then
-	skip "runs of a command" "perf_event is not available: $err"
+if command -v perf >/dev/null && ! perf stat -e task-clock:u true 2>/dev/null; then
+	skip "runs of a command" "this host does not let perf use perf_event either"
 	finish
 fi
 

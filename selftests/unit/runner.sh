@@ -8,6 +8,7 @@ mkdir -p "$tmp"/selftests/{unit,kselftests} "$tmp/tools/rig"
 cp -r "$top/selftests/run" "$top/selftests/lib" "$tmp/selftests"
 echo 'test-support:' >"$tmp/Makefile"
 echo 'boot one --cpu nehalem' >"$tmp/selftests/boots"
+printf '%s\n' '# A comment' 'unit/case.sh b' 'unit/case.sh  c [*] d' >"$tmp/selftests/skips"
 
 # tally NAME "PASSED FAILED SKIPPED STATUS" ARGUMENT...
 tally()
@@ -27,6 +28,12 @@ unit "passes" "2 0 0 0" 'printf "1..2\nok 1 a\nok 2 b\n"'
 unit "a failure" "1 1 0 1" 'printf "1..2\nok 1 a\nnot ok 2 b\n"'
 unit "a skip is no pass" "1 0 1 0" 'printf "1..2\nok 1 a\nok 2 b # SKIP no PMU\n"'
 check_match "a skip shows its reason" "skipped b: no PMU" "$out"
+unit "a skip that matches a pattern" "1 0 1 0" 'printf "1..2\nok 1 a\nok 2 c [x y] d # SKIP no\n"'
+unit "an unexpected skip" "1 1 0 1" 'printf "1..2\nok 1 a\nok 2 bb # SKIP no PMU\n"'
+check_match "it names the line to add" $'no PMU.*selftests/skips: unit/case.sh bb\n' "$out"
+unit "an unexpected skip of everything" "0 1 0 1" 'echo "1..0 # SKIP no PMU"; exit 4'
+echo unit/case.sh >>"$tmp/selftests/skips"
+unit "which, once listed, excuses no case" "1 1 0 1" 'printf "1..2\nok 1 a\nok 2 e # SKIP no\n"'
 unit "nothing but skips" "0 0 1 1" 'echo "1..0 # SKIP no PMU"; exit 4'
 unit "no plan" "1 1 0 1" 'echo ok 1 a'
 unit "an empty plan" "0 1 0 1" 'echo 1..0'
@@ -48,6 +55,9 @@ exit 125
 RIG
 chmod +x "$tmp/tools/rig/run"
 rm "$tmp/selftests/unit/case.sh"
+run "$tmp/selftests/run"
+check_match "a skip of a test that is gone" '^2 .*skips:2: there is no' "$status $err"
+: >"$tmp/selftests/skips"
 echo 'echo 1..1; echo ok 1 a' >"$tmp/selftests/kselftests/good.sh"
 tally "a test missing from the table" "0 1 0 1"
 tally "a kernel warning" "1 1 0 1" --boot one good
