@@ -139,6 +139,20 @@ check_json "several -e and @FILE, in order, on stderr" <(echo "$err") \
 	 and .version == 1 and .pid == null and .warnings == []
 	 and .backend == "perf" and all(.events[]; .status == "ok" and .coverage == 1)'
 
+printf '#!/bin/sh\n' >script
+chmod +x script
+cp /bin/true program
+for words in "-e @events -o events true" "-o events -e @events true" "-o script ./script" \
+	"-o program true"; do
+	before=$(cksum events script program)
+	# shellcheck disable=SC2086 # Several words.
+	run "${stat[@]}" $words
+	check_eq "stat $words replaces nothing" "125 $before" "$status $(cksum events script program)"
+done
+# shellcheck disable=SC2094 # That is the mistake.
+run "${stat[@]}" -o events cat <events
+check_eq "nor its standard input" "125 $before" "$status $(cksum events script program)"
+
 # Each of 4096 pages is touched once, by a child of the command.
 toucher=(sh -c 'python3 -c "import mmap; m = mmap.mmap(-1, 4096 * 4096); m[::4096] = bytes(4096)"; :')
 count --backend perf -e page-faults "${toucher[@]}"

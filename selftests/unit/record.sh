@@ -123,6 +123,14 @@ run "${record[@]}" -f -o a true
 check_eq "--force replaces" "PERFILE2 a a.old a.old.1" "$(head -c 8 a) $(echo *)"
 run pmcread report -i a -o a
 check_eq "report does not write over its input" "125 PERFILE2" "$status $(head -c 8 a)"
+"${record[@]}" -q -o b true 2>/dev/null
+run pmcread report -i a -o b
+check_match "nor over another recording" "^125 PERFILE2 .*is a recording" "$status $(head -c 8 b) $err"
+echo task-clock:u >list
+run pmcread record -f -e @list -o list true
+check_eq "record does not replace its list of events" "125 task-clock:u" "$status $(<list)"
+strace -y -e fsync -o trace "${record[@]}" -q -o synced true 2>/dev/null
+check_match "a recording is synced, and its name" 'fsync.*/synced>\) += 0.*fsync.*/keep>\) += 0' "$(<trace)"
 for input in a.old missing /dev/null; do
 	run pmcread report -i "$input"
 	check_match "$input is no recording" "^125 pmcread: .*$input" "$status $err"

@@ -76,7 +76,7 @@ check_match "a cut file" "^125 .*cut.json:[0-9]+:" "$status $err"
 mkdir "$tmp/own"
 cp "$top/selftests/papi/reports-v1/rank-0.json" "$tmp/own"
 run pmcread report "$tmp/own" -o "$tmp/own/rank-0.json"
-check_match "the merge does not write over a file of its directory" '^125 .*own input.*"format"' \
+check_match "the merge does not write over a file of its directory" '^125 .*(own input|a region report).*"format"' \
 	"$status $err $(<"$tmp/own/rank-0.json")"
 mkdir "$tmp/empty"
 run pmcread report "$tmp/empty"

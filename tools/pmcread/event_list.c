@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "events/events.h"
+#include "output.h"
 #include "pmcread.h"
 
 /* A list may end in a comma, which must not become an empty event when another follows. */
@@ -25,6 +26,7 @@ void option_events(char **list, const char *text)
 	if (text[0] == '@') {
 		if (pmcshim_events_from_file(&from_file, text + 1, &err))
 			die("%s", err.message);
+		output_note_input(text + 1);
 		text = from_file;
 	}
 	if (!length_without_comma(text))

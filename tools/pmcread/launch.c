@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "launch.h"
+#include "output.h"
 #include "pmcread.h"
 #include "signals.h"
 
@@ -73,6 +74,8 @@ void launch_prepare(struct launch *launch, char *const argv[])
 	signals_fd();
 	if (!argv || !argv[0])
 		return;
+	if (strchr(argv[0], '/'))
+		output_note_input(argv[0]);
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		die("cannot start '%s': %m", argv[0]);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -7,10 +8,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "highlevel/report.h"
 #include "output.h"
+#include "perfdata/format.h"
 #include "pmcread.h"
 
+/* What nobody means to replace with a report. A file starts with its mark. */
+static const struct {
+	const char *mark, *kind;
+} precious[] = {
+	{ FILE_MAGIC, "a recording" },
+	{ "{\n  \"format\": \"" PMCSHIM_REPORT_FORMAT "\"", "a region report" },
+	{ ELFMAG, "a program or a library" },
+};
+
 static struct output *open_outputs;
+static struct stat *inputs;
+static size_t nr_inputs;
 
 void option_format(enum format *format, enum format wanted)
 {
@@ -58,6 +72,11 @@ static ssize_t write_all(void *cookie, const char *data, size_t size)
 	return out->error ? 0 : (ssize_t)size;
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Opening /dev/stdout anew would write over what the command has put there. */
 static int standard_fd_for(const char *path)
 {
@@ -68,10 +87,61 @@ static int standard_fd_for(const char *path)
 	if (stat(path, &named) || S_ISCHR(named.st_mode))
 		return -1;
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (!fstat(fd, &standard) && standard.st_dev == named.st_dev &&
-		    standard.st_ino == named.st_ino)
+		if (!fstat(fd, &standard) && is_same_file(&standard, &named))
 			return fd;
 	return -1;
+}
+
+static bool is_input(const struct stat *file)
+{
+	struct stat standard;
+
+	for (size_t i = 0; i < nr_inputs; i++)
+		if (is_same_file(file, &inputs[i]))
+			return true;
+	return !fstat(STDIN_FILENO, &standard) && is_same_file(file, &standard);
+}
+
+void output_refuse_input(const char *path)
+{
+	struct stat named;
+
+	if (!stat(path, &named) && S_ISREG(named.st_mode) && is_input(&named))
+		die("the output would replace its own input, %s; name another file", path);
+}
+
+void output_note_input(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) || is_input(&status))
+		return;
+	inputs = xreallocarray(inputs, nr_inputs + 1, sizeof(*inputs));
+	inputs[nr_inputs++] = status;
+	for (const struct output *out = open_outputs; out; out = out->next)
+		if (out->stale)
+			output_refuse_input(out->name);
+}
+
+/* -o is easily typed for -i, or before a command in place of a file name. */
+static void refuse_precious(const char *path)
+{
+	struct stat status;
+	char head[64] = "";
+	int fd;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return;
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0)
+		return;
+	if (read(fd, head, sizeof(head) - 1) < 0)
+		head[0] = '\0';
+	close(fd);
+	for (size_t i = 0; i < ARRAY_SIZE(precious); i++)
+		if (!strncmp(head, precious[i].mark, strlen(precious[i].mark)))
+			die("%s is %s, and -o would replace it; name another file, or remove it first",
+			    path, precious[i].kind);
 }
 
 static void open_file(struct output *out, const char *path)
@@ -82,8 +152,11 @@ static void open_file(struct output *out, const char *path)
 	out->name = path;
 	out->fd = open(path, flags | O_EXCL, 0666);
 	out->created = out->fd >= 0;
-	if (out->fd < 0 && errno == EEXIST)
+	if (out->fd < 0 && errno == EEXIST) {
+		output_refuse_input(path);
+		refuse_precious(path);
 		out->fd = open(path, flags, 0666);
+	}
 	if (out->fd < 0 || fstat(out->fd, &status))
 		die("cannot write to '%s': %m", path);
 	out->stale = S_ISREG(status.st_mode);
@@ -116,8 +189,7 @@ void output_protect(const struct output *out, const char *input)
 {
 	struct stat from, to;
 
-	if (!stat(input, &from) && !fstat(out->fd, &to) && from.st_dev == to.st_dev &&
-	    from.st_ino == to.st_ino)
+	if (!stat(input, &from) && !fstat(out->fd, &to) && is_same_file(&from, &to))
 		die("the report would go to its own input, %s; name another file", input);
 }
 

@@ -33,10 +33,15 @@ struct output {
  * Open @path, or the descriptor @fallback if it is NULL; "-" is stdout. Dies on failure.
  * The file keeps its contents until the first byte is written, or it is closed with an answer.
  * If pmcread fails before that, a file that this call created is removed.
+ * An input, a recording, a region report or a program is never replaced.
  */
 struct output *output_open(const char *path, int fallback);
 /* Die if the report would replace the file at @input. */
 void output_protect(const struct output *out, const char *input);
+/* pmcread reads or runs @path, so no file that is named for output, before or after, may be it. */
+void output_note_input(const char *path);
+/* Die if @path is one of those, or standard input. output_open() does this itself. */
+void output_refuse_input(const char *path);
 /* False once any write has failed. */
 bool output_flush(struct output *out);
 /* Returns @status, or EXIT_TOOL after a failed write. */

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "output.h"
 #include "pmcread.h"
 #include "record/destination.h"
 
@@ -21,6 +23,7 @@ void destination_open(struct destination *destination, const char *path)
 	if (!strcmp(path, "-") || (exists && !S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode)))
 		die("cannot write to '%s': a recording is updated in place, so name a regular file",
 		    path);
+	output_refuse_input(path);
 
 	/* A symbolic link stays, and what it points to is replaced. */
 	*destination = (struct destination){ .path = realpath(path, NULL) ?: xstrdup(path) };
@@ -92,11 +95,31 @@ bool destination_commit(struct destination *destination, bool overwrite)
 	return !error;
 }
 
+/* The file's name is in its directory. One that cannot be opened is left to the kernel. */
+static void sync_directory(const char *path)
+{
+	char *copy = xstrdup(path);
+	int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+	free(copy);
+}
+
 int destination_close(struct destination *destination)
 {
+	int error = 0;
+
+	/* EINVAL is a device, or a file system, that has nothing to sync. */
 	if (destination->temporary)
 		unlink(destination->temporary);
+	else if (!fsync(destination->fd))
+		sync_directory(destination->path);
+	else if (errno != EINVAL)
+		error = errno;
 	free(destination->temporary);
 	destination->temporary = NULL;
-	return close(destination->fd) ? errno : 0;
+	return close(destination->fd) ? errno : error;
 }

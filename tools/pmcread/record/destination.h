@@ -21,7 +21,7 @@ void destination_open(struct destination *destination, const char *path);
  * so, keeps the temporary name as @path, and returns false.
  */
 bool destination_commit(struct destination *destination, bool overwrite);
-/* Removes a file that was not committed. Returns 0 or an errno. */
+/* Syncs the file, or removes it if it was not committed. Returns 0 or an errno. */
 int destination_close(struct destination *destination);
 
 #endif
