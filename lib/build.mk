@@ -24,7 +24,7 @@ $(B)/san/libpmcshim.a: $(call objects,$(LIB_SRCS),san) $(B)/obj/lib/sources
 $(B)/$(LIB_FILE): $(LIB_OBJS) lib/libpmcshim.map $(B)/obj/lib/sources
 	$(call step,LD)
 	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(LIB_SONAME) -Wl,-z,defs,-z,nodelete \
-		-Wl,--version-script=lib/libpmcshim.map -o $@ $(LIB_OBJS) $(LIB_LIBS)
+		-static-libgcc -Wl,--version-script=lib/libpmcshim.map -o $@ $(LIB_OBJS) $(LIB_LIBS)
 
 $(B)/$(LIB_SONAME): $(B)/$(LIB_FILE)
 	$(Q)ln -sf $(<F) $@

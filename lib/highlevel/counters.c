@@ -130,8 +130,11 @@ int pmcshim_counters_stop(uint64_t *values, size_t n)
 static int begin_rate(struct pmcshim_counter *counter, const char *events, size_t n,
 		      struct pmcshim_error *err)
 {
-	int ret = start(counter, events, 0, err);
+	int ret;
 
+	/* The first reading of a clock costs the most, so it comes before the counting. */
+	pmcshim_clocks_now();
+	ret = start(counter, events, 0, err);
 	if (ret)
 		return ret;
 	if (counter->tally.n != n) {

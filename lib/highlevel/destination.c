@@ -1,25 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* Where the region report goes. No process of a run overwrites another's. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/error.h"
-#include "highlevel/report.h"
+#include "highlevel/destination.h"
+#include "highlevel/process.h"
+#include "highlevel/quote.h"
 
 #define RANK_DEFAULT	"pmcshim-regions/rank-%r.json"
-
-/* A launcher's own variables come before Slurm's, which may describe its daemons instead. */
-static const struct {
-	const char *rank, *size;
-} launchers[] = {
-	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
-	{ "PMI_RANK", "PMI_SIZE" },
-	{ "PMIX_RANK", "SLURM_STEP_NUM_TASKS" },
-	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" },
-};
 
 static const char *const format_names[] = {
 	[PMCSHIM_FORMAT_TABLE] = "table",
@@ -28,40 +20,12 @@ static const char *const format_names[] = {
 	[PMCSHIM_FORMAT_NONE] = "none",
 };
 
-static long number_in(const char *variable)
-{
-	const char *text = secure_getenv(variable);
-
-	if (!text || !*text || strlen(text) > 9 || text[strspn(text, "0123456789")])
-		return -1;
-	return strtol(text, NULL, 10);
-}
-
-void pmcshim_find_rank(long *rank, long *ranks)
-{
-	*rank = -1;
-	for (size_t i = 0; *rank < 0 && i < sizeof(launchers) / sizeof(launchers[0]); i++) {
-		*rank = number_in(launchers[i].rank);
-		*ranks = number_in(launchers[i].size);
-	}
-	if (*rank < 0 || *rank >= *ranks)
-		*ranks = -1;
-}
-
 static int find_format(const char *name)
 {
 	for (int format = 0; format <= PMCSHIM_FORMAT_NONE; format++)
 		if (!strcasecmp(name, format_names[format]))
 			return format;
 	return -1;
-}
-
-/* The dot before the last component's extension, or else the end. */
-static const char *extension(const char *path)
-{
-	const char *name = basename(path), *dot = strrchr(name, '.');
-
-	return dot && dot != name ? dot : name + strlen(name);
 }
 
 static bool is_special(const char *path)
@@ -75,7 +39,7 @@ static bool is_special(const char *path)
 /* Fill in the pattern, and add what it lacks to tell this process from the others. */
 static char *expand(const struct pmcshim_destination *to, bool add_pid)
 {
-	const char *suffix = extension(to->pattern);
+	const char *suffix = pmcshim_path_extension(to->pattern);
 	bool has_rank = false, has_pid = false;
 	char host[HOST_NAME_MAX + 1] = "", *path = NULL;
 	size_t size;
@@ -110,12 +74,24 @@ static char *expand(const struct pmcshim_destination *to, bool add_pid)
 	return NULL;
 }
 
+/* daemon(3) has moved a process to the root, but the shell's $PWD is still what the user meant. */
+static bool find_directory(char directory[PATH_MAX])
+{
+	const char *shells = secure_getenv("PWD");
+
+	if (!getcwd(directory, PATH_MAX))
+		return false;
+	if (!strcmp(directory, "/") && getpid() != pmcshim_origin.pid && shells && *shells == '/')
+		snprintf(directory, PATH_MAX, "%s", shells);
+	return true;
+}
+
 /* The program may change its directory before it exits. */
 static char *make_absolute(const char *pattern)
 {
 	char directory[PATH_MAX], escaped[2 * PATH_MAX], *end = escaped, *result;
 
-	if (*pattern == '/' || !getcwd(directory, sizeof(directory)))
+	if (*pattern == '/' || !find_directory(directory))
 		return strdup(pattern);
 	for (const char *p = directory; *p; p++) {
 		*end++ = *p;
@@ -124,12 +100,6 @@ static char *make_absolute(const char *pattern)
 	}
 	*end = '\0';
 	return asprintf(&result, "%s/%s", escaped, pattern) < 0 ? NULL : result;
-}
-
-static void look(struct stat *status, const char *path)
-{
-	if (stat(path, status))
-		memset(status, 0, sizeof(*status));
 }
 
 static int check_pattern(const char *pattern, struct pmcshim_error *err)
@@ -163,12 +133,13 @@ int pmcshim_destination_choose(struct pmcshim_destination *to, const char *fallb
 					    "PMCSHIM_FORMAT is '%.40s': use table, csv, json or none",
 					    name);
 	}
-	if (!pattern || !*pattern)
+	to->file.own_directory = !pattern || !*pattern;
+	if (to->file.own_directory)
 		pattern = fallback ?: rank < 0 ? NULL : RANK_DEFAULT;
 	else if (!strcmp(pattern, "-"))
 		pattern = NULL;
-	if (pattern && !(name && *name) && *extension(pattern))
-		format = find_format(extension(pattern) + 1);
+	if (pattern && !(name && *name) && *pmcshim_path_extension(pattern))
+		format = find_format(pmcshim_path_extension(pattern) + 1);
 	to->format = format < 0 ? PMCSHIM_FORMAT_TABLE : format;
 	if (!pattern)
 		return 0;
@@ -177,112 +148,152 @@ int pmcshim_destination_choose(struct pmcshim_destination *to, const char *fallb
 	if (ret)
 		return ret;
 	to->pattern = make_absolute(pattern);
-	to->path = to->pattern ? expand(to, false) : NULL;
-	if (!to->path)
+	to->file.path = to->pattern ? expand(to, false) : NULL;
+	if (!to->file.path)
 		return pmcshim_fail(err, -ENOMEM, "out of memory");
-	look(&to->seen, to->path);
+	pmcshim_file_look(&to->file);
+	/* Workers that were forked before any region: one that ends early is still of this run. */
+	to->forked = getpid() != pmcshim_origin.pid &&
+		     pmcshim_timespec_ns(to->file.seen.st_mtim) >= pmcshim_origin.file_time_ns;
 	return 0;
 }
 
-/* Whether another process has written the file since we looked. */
-static bool has_changed(const struct pmcshim_destination *to)
+bool pmcshim_pending_fill(struct pmcshim_pending *pending, const struct pmcshim_report *report,
+			  enum pmcshim_format format)
 {
-	struct stat now;
+	FILE *buffer = open_memstream(&pending->text, &pending->size);
+	bool whole;
 
-	look(&now, to->path);
-	return S_ISREG(now.st_mode) &&
-	       (now.st_ino != to->seen.st_ino || now.st_size != to->seen.st_size ||
-		now.st_mtim.tv_sec != to->seen.st_mtim.tv_sec ||
-		now.st_mtim.tv_nsec != to->seen.st_mtim.tv_nsec);
+	if (!buffer)
+		return false;
+	pmcshim_report_print(buffer, report, format);
+	whole = !ferror(buffer);
+	if (!fclose(buffer) && whole)
+		return true;
+	free(pending->text);
+	pending->text = NULL;
+	return false;
 }
 
-static void make_parents(char *path)
+static int cannot_write(const char *path, int code, struct pmcshim_error *err)
 {
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(path, 0777);
-		*slash = '/';
-	}
+	return pmcshim_fail(err, code, "cannot write '%s': %s. The report went to stderr", path,
+			    strerror(-code));
 }
 
-static int write_file(const char *path, const char *mode, const struct pmcshim_report *report,
-		      enum pmcshim_format format)
+static int append(const struct pmcshim_pending *pending)
 {
-	FILE *file = fopen(path, mode);
-	int ret = 0;
+	int fd = open(pending->device, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY), ret;
 
-	if (!file)
+	if (fd < 0)
 		return -errno;
-	pmcshim_report_print(file, report, format);
-	if (fflush(file) || ferror(file))
-		ret = -(errno ?: EIO);
-	return fclose(file) && !ret ? -errno : ret;
-}
-
-/* A full disk or a crash must leave the old report, not half of the new one. */
-static int replace_file(char *path, const struct pmcshim_report *report, enum pmcshim_format format)
-{
-	char target[PATH_MAX], *scratch;
-	const char *name = realpath(path, target) ?: path;
-	int ret;
-
-	if (is_special(path))
-		return write_file(path, "ae", report, format);
-	make_parents(path);
-	if (asprintf(&scratch, "%s.%d.tmp", name, getpid()) < 0)
-		return -ENOMEM;
-	ret = write_file(scratch, "wxe", report, format);
-	if (!ret && rename(scratch, name))
-		ret = -errno;
-	if (ret && ret != -EEXIST)
-		unlink(scratch);
-	free(scratch);
-	return ret;
+	ret = pmcshim_write_all(fd, pending->text, pending->size);
+	return close(fd) && !ret ? -errno : ret;
 }
 
 /* In one piece, so that the reports of several processes do not mix. */
-static void write_stderr(const struct pmcshim_report *report, enum pmcshim_format format)
+int pmcshim_pending_flush(struct pmcshim_pending *pending, FILE *stream, struct pmcshim_error *err)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *buffer = open_memstream(&text, &size);
+	int ret = pending->text && pending->device ? append(pending) : 0;
+	sigset_t mask;
 
-	if (buffer)
-		pmcshim_report_print(buffer, report, format);
-	if (buffer && !fclose(buffer))
-		fwrite(text, 1, size, stderr);
-	else
-		pmcshim_report_print(stderr, report, format);
-	free(text);
+	if (pending->text && (ret || !pending->device))
+		fwrite(pending->text, 1, pending->size, stream);
+	if (ret)
+		cannot_write(pending->device, ret, err);
+	if (*pending->remark)
+		pmcshim_complain(pending->remark);
+	pmcshim_signals_block(&mask);
+	free(pending->text);
+	free(pending->device);
+	pmcshim_signals_restore(&mask);
+	return ret;
 }
 
-int pmcshim_destination_write(struct pmcshim_destination *to, const struct pmcshim_report *report,
-			      struct pmcshim_error *err)
+static int use_own_name(struct pmcshim_destination *to)
 {
-	int ret;
+	char *path = expand(to, true);
 
-	if (to->format == PMCSHIM_FORMAT_NONE)
-		return 0;
-	if (!to->path) {
-		/* With no events, a table would only repeat the error. */
-		if (report->nr_events || to->format != PMCSHIM_FORMAT_TABLE)
-			write_stderr(report, to->format);
-		return 0;
-	}
-	if (to->forked || has_changed(to)) {
-		char *own = expand(to, true);
+	if (!path)
+		return -ENOMEM;
+	/* A pattern with %p gave this name already, and the file may be our own. */
+	to->file.written = to->file.written && !strcmp(path, to->file.path);
+	free(to->file.path);
+	to->file.path = path;
+	to->own_name_of = getpid();
+	return 0;
+}
 
-		if (!own)
-			return pmcshim_fail(err, -ENOMEM,
-					    "out of memory: the region report is lost");
-		free(to->path);
-		to->path = own;
+/* Root can write to any file, but should respect one that was protected. */
+static bool is_read_only(const char *path, const struct stat *status)
+{
+	return status->st_mode && (!(status->st_mode & S_IWUSR) ||
+				   (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) && errno == EACCES));
+}
+
+static int write_file(struct pmcshim_destination *to, const struct pmcshim_pending *pending,
+		      bool yield)
+{
+	int ret = -EEXIST;
+
+	if (to->own_name_of != getpid()) {
+		if (!yield && !to->forked)
+			ret = pmcshim_file_publish(&to->file, pending->text, pending->size, false);
+		if (ret != -EEXIST)
+			return ret;
+		ret = use_own_name(to);
+		if (ret)
+			return ret;
 	}
-	ret = replace_file(to->path, report, to->format);
-	look(&to->seen, to->path);
-	if (!ret)
+	return pmcshim_file_publish(&to->file, pending->text, pending->size, true);
+}
+
+static int write_regular(struct pmcshim_destination *to, const struct pmcshim_report *report,
+			 struct pmcshim_pending *pending, struct pmcshim_error *err)
+{
+	struct pmcshim_file present = { .path = to->file.path };
+	bool read_only, nothing_better;
+	int ret = 0;
+
+	pmcshim_file_look(&present);
+	if (present.seen.st_mode)
+		to->file.like = present.seen;
+	read_only = is_read_only(present.path, &present.seen);
+	nothing_better = !report->nr_events && present.seen.st_size && !to->file.written;
+
+	/* A rank still needs a file, so that a merge does not take the earlier one for this run's. */
+	if (nothing_better && report->job.rank < 0) {
+		snprintf(pending->remark, sizeof(pending->remark),
+			 "nothing was counted, so '%s' is left as it was", present.path);
+	} else {
+		ret = write_file(to, pending, read_only || nothing_better);
+		if (ret)
+			return cannot_write(to->file.path, ret, err);
+		if (read_only && !to->forked)
+			snprintf(pending->remark, sizeof(pending->remark),
+				 "the earlier report is read-only, so this one is in '%s'",
+				 to->file.path);
+	}
+	free(pending->text);
+	pending->text = NULL;
+	return ret;
+}
+
+int pmcshim_destination_write(struct pmcshim_destination *to, struct pmcshim_report *report,
+			      struct pmcshim_pending *pending, struct pmcshim_error *err)
+{
+	bool regular = to->file.path && !is_special(to->file.path);
+
+	/* With no events, a table on stderr would only repeat the error. */
+	if (to->format == PMCSHIM_FORMAT_NONE ||
+	    (!to->file.path && !report->nr_events && to->format == PMCSHIM_FORMAT_TABLE))
 		return 0;
-	write_stderr(report, to->format);
-	return pmcshim_fail(err, ret, "cannot write '%s': %s. The report went to stderr", to->path,
-			    strerror(-ret));
+	if (!report->round)
+		report->round = 1 + (regular ? pmcshim_report_round_in(to->file.path, &report->job) : 0);
+	if (to->file.path && !regular)
+		pending->device = strdup(to->file.path);
+	if ((to->file.path && !regular && !pending->device) ||
+	    !pmcshim_pending_fill(pending, report, to->format))
+		return pmcshim_fail(err, -ENOMEM, "out of memory: the region report is lost");
+	return regular ? write_regular(to, report, pending, err) : 0;
 }

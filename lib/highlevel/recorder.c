@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "highlevel/destination.h"
 #include "highlevel/quote.h"
 #include "highlevel/recorder.h"
 #include "highlevel/region.h"
-#include "highlevel/report.h"
 #include "highlevel/thread.h"
 
 __thread FAST_TLS struct pmcshim_recorder *pmcshim_recorder;
@@ -19,36 +19,54 @@ int (*pmcshim_region_configure)(struct pmcshim_region_settings *settings,
 /* Guards all below, and the shape of every thread's tree. */
 static pthread_mutex_t report_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, pmcshim_recorder) recorders;
-static struct pmcshim_tree ended_threads;
+static sigset_t holders_mask;
+static struct pmcshim_tree ended_threads, ended_missed;
 static struct pmcshim_region_settings settings;
 static struct pmcshim_error settings_error;
 static struct pmcshim_report report;
 static struct pmcshim_destination destination;
 static pid_t reporter;		/* the process that has something to report */
+static bool exiting;		/* the last report has been written */
 static uint64_t first_tick, first_ns;
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
 static void lock_report(void)
 {
+	sigset_t mask;
+
+	pmcshim_signals_block(&mask);
 	pthread_mutex_lock(&report_lock);
+	holders_mask = mask;
 }
 
 static void unlock_report(void)
 {
+	sigset_t mask = holders_mask;
+
 	pthread_mutex_unlock(&report_lock);
+	pmcshim_signals_restore(&mask);
+}
+
+/* Errors are only appended, so this needs no lock. */
+static bool wants_error(const char *message)
+{
+	size_t n = __atomic_load_n(&report.nr_errors, __ATOMIC_ACQUIRE);
+
+	for (size_t i = 0; i < n; i++)
+		if (!strcmp(report.errors[i], message))
+			return false;
+	return n < PMCSHIM_REPORT_MAX_ERRORS;
 }
 
 /* Returns whether it is the first. */
 static bool note_error(const char *message)
 {
-	for (size_t i = 0; i < report.nr_errors; i++)
-		if (!strcmp(report.errors[i], message))
-			return false;
-	if (report.nr_errors == PMCSHIM_REPORT_MAX_ERRORS)
+	if (!wants_error(message))
 		return false;
 	report.errors[report.nr_errors] = strdup(message);
-	return report.errors[report.nr_errors] && ++report.nr_errors == 1;
+	return report.errors[report.nr_errors] &&
+	       __atomic_add_fetch(&report.nr_errors, 1, __ATOMIC_RELEASE) == 1;
 }
 
 int pmcshim_recorder_fail(const struct pmcshim_error *err)
@@ -58,6 +76,9 @@ int pmcshim_recorder_fail(const struct pmcshim_error *err)
 
 	if (last)
 		*last = *err;
+	/* On a machine that cannot count, every region comes here. */
+	if (!wants_error(err->message))
+		return err->code;
 	lock_report();
 	first = note_error(err->message);
 	unlock_report();
@@ -71,29 +92,38 @@ static void free_recorder(struct pmcshim_recorder *recorder)
 	LIST_REMOVE(recorder, link);
 	pmcshim_tally_clear(&recorder->tally);
 	pmcshim_tree_free(&recorder->tree);
+	pmcshim_tree_free(&recorder->missed);
 	free(recorder->refused);
 	free(recorder);
 }
 
-static bool merge_recorder(struct pmcshim_tree *tree, const struct pmcshim_recorder *recorder)
+static struct pmcshim_region *innermost(const struct pmcshim_recorder *recorder)
 {
-	return pmcshim_tree_merge(tree, &recorder->tree,
-				  __atomic_load_n(&recorder->current, __ATOMIC_RELAXED));
+	return __atomic_load_n(&recorder->current, __ATOMIC_RELAXED);
+}
+
+static bool keep(struct pmcshim_tree *kept, const struct pmcshim_tree *tree,
+		 const struct pmcshim_region *open)
+{
+	return !tree->count || ((kept->root || pmcshim_tree_init(kept, tree->width)) &&
+				pmcshim_tree_merge(kept, tree, open));
 }
 
 static void thread_ended(void *data)
 {
 	struct pmcshim_recorder *recorder = data;
+	sigset_t mask;
 
+	pmcshim_recorder = NULL;
+	pmcshim_signals_block(&mask);
 	pmcshim_recorder_close(recorder);
+	pmcshim_signals_restore(&mask);
 	lock_report();
-	if (recorder->tree.count &&
-	    ((!ended_threads.root && !pmcshim_tree_init(&ended_threads, recorder->tree.width)) ||
-	     !merge_recorder(&ended_threads, recorder)))
+	if (!keep(&ended_threads, &recorder->tree, innermost(recorder)) ||
+	    !keep(&ended_missed, &recorder->missed, NULL))
 		note_error("out of memory: a thread's regions are missing");
 	free_recorder(recorder);
 	unlock_report();
-	pmcshim_recorder = NULL;
 }
 
 /* Keep the open regions, so that the child may end them, but none of the parent's counts. */
@@ -108,8 +138,21 @@ static void forget_counts(struct pmcshim_recorder *recorder)
 		region->flags = 0;
 		memset(region->words, 0, recorder->tree.width * sizeof(uint64_t));
 	}
+	for (region = recorder->missed.root->next; region; region = region->next)
+		region->missed = 0;
 	for (region = recorder->current; region; region = region->parent)
 		pmcshim_region_skip_call(region);
+}
+
+/* daemon(3) ends the parent with _exit(), so this is its last chance to report. */
+static void has_forked(void)
+{
+	int saved = errno;
+
+	unlock_report();
+	if (pmcshim_is_daemonizing())
+		pmcshim_region_report();
+	errno = saved;
 }
 
 static void forked(void)
@@ -124,10 +167,14 @@ static void forked(void)
 			free_recorder(recorder);
 	}
 	pmcshim_tree_free(&ended_threads);
+	pmcshim_tree_free(&ended_missed);
 	while (report.nr_errors)
 		free(report.errors[--report.nr_errors]);
-	report.rank = -1;
-	report.ranks = -1;
+	report.job.rank = -1;
+	report.job.ranks = -1;
+	report.round = 1;
+	exiting = false;
+	destination.file.written = false;
 	destination.forked = true;
 	unlock_report();
 }
@@ -137,10 +184,13 @@ static void set_up(void)
 	int ret;
 
 	have_exit_key = !pthread_key_create(&exit_key, thread_ended) &&
-			!pthread_atfork(lock_report, unlock_report, forked);
+			!pthread_atfork(lock_report, has_forked, forked);
 	first_ns = pmcshim_clock_ns(CLOCK_MONOTONIC);
 	first_tick = __builtin_ia32_rdtsc();
-	pmcshim_find_rank(&report.rank, &report.ranks);
+	report.started_us = pmcshim_origin.time_us;
+	pmcshim_job_find(&report.job);
+	/* The unwinder sets itself up on first use, which must not be inside a region. */
+	pmcshim_is_daemonizing();
 
 	settings.variable = "PMCSHIM_EVENTS";
 	if (pmcshim_region_configure)
@@ -148,34 +198,40 @@ static void set_up(void)
 	else
 		ret = pmcshim_events_from_environment(&settings.events, &settings.flags,
 						      &settings_error);
-	pmcshim_destination_choose(&destination, settings.report, report.rank,
+	pmcshim_destination_choose(&destination, settings.report, report.job.rank,
 				   ret ? NULL : &settings_error);
+}
+
+static void new_recorder(void)
+{
+	struct pmcshim_recorder *recorder = calloc(1, sizeof(*recorder));
+
+	if (!recorder)
+		return;
+	LIST_INSERT_HEAD(&recorders, recorder, link);
+	recorder->refused = calloc(1, sizeof(*recorder->refused));
+	if (!recorder->refused || !pmcshim_tree_init(&recorder->tree, 0) ||
+	    !pmcshim_tree_init(&recorder->missed, 0) || !have_exit_key ||
+	    pthread_setspecific(exit_key, recorder)) {
+		free_recorder(recorder);
+		return;
+	}
+	pmcshim_region_skip_call(recorder->refused);
+	pmcshim_region_skip_call(recorder->tree.root);
+	pmcshim_recorder_forget_recent(recorder);
+	recorder->current = recorder->tree.root;
+	pmcshim_recorder = recorder;
 }
 
 struct pmcshim_recorder *pmcshim_recorder_get(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct pmcshim_recorder *recorder = pmcshim_recorder;
 
-	if (recorder)
-		return recorder;
+	if (pmcshim_recorder)
+		return pmcshim_recorder;
 	pthread_once(&once, set_up);
-	recorder = calloc(1, sizeof(*recorder));
-	if (!recorder)
-		return NULL;
-	recorder->refused = calloc(1, sizeof(*recorder->refused));
 	lock_report();
-	LIST_INSERT_HEAD(&recorders, recorder, link);
-	if (recorder->refused && pmcshim_tree_init(&recorder->tree, 0) && have_exit_key &&
-	    !pthread_setspecific(exit_key, recorder)) {
-		pmcshim_region_skip_call(recorder->refused);
-		pmcshim_region_skip_call(recorder->tree.root);
-		pmcshim_recorder_forget_recent(recorder);
-		recorder->current = recorder->tree.root;
-		pmcshim_recorder = recorder;
-	} else {
-		free_recorder(recorder);
-	}
+	new_recorder();
 	unlock_report();
 	return pmcshim_recorder;
 }
@@ -208,6 +264,7 @@ int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_erro
 {
 	struct pmcshim_tally *tally = &recorder->tally;
 	struct pmcshim_error cause;
+	sigset_t mask;
 	int ret = 0;
 
 	lock_report();
@@ -219,12 +276,14 @@ int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_erro
 		*err = settings_error;
 		return err->code;
 	}
+	pmcshim_signals_block(&mask);
 	if (!tally->events)
 		ret = pmcshim_tally_define(tally, settings.events,
 					   &(struct pmcshim_options){ .flags = settings.flags },
 					   err);
 	if (!ret)
 		ret = pmcshim_tally_start(tally, err);
+	pmcshim_signals_restore(&mask);
 	if (!ret) {
 		lock_report();
 		ret = describe_events(tally, err);
@@ -256,39 +315,61 @@ void pmcshim_recorder_close(struct pmcshim_recorder *recorder)
 	recorder->disturbed = false;
 }
 
-struct pmcshim_region *pmcshim_recorder_add(struct pmcshim_recorder *recorder, const char *name)
+struct pmcshim_region *pmcshim_recorder_add(struct pmcshim_tree *tree,
+					    struct pmcshim_region *parent, const char *name)
 {
 	struct pmcshim_region *region;
 
 	lock_report();
-	region = pmcshim_tree_add(&recorder->tree, recorder->current, name);
+	region = pmcshim_tree_add(tree, parent, name);
 	unlock_report();
 	return region;
 }
 
-static int write_report(struct pmcshim_error *err)
+/* Returns false if memory has run out. */
+static bool gather(void)
 {
 	struct pmcshim_recorder *recorder;
 	bool whole = pmcshim_tree_init(&report.tree, report.width);
 	uint64_t ticks;
-	int ret;
 
-	if (whole && ended_threads.root)
-		whole = pmcshim_tree_merge(&report.tree, &ended_threads, NULL);
-	LIST_FOREACH(recorder, &recorders, link)
-		whole = whole && merge_recorder(&report.tree, recorder);
+	/* If no thread could count, the errors say it all. */
+	if (report.nr_events) {
+		whole = whole && keep(&report.tree, &ended_threads, NULL);
+		LIST_FOREACH(recorder, &recorders, link)
+			whole = whole && keep(&report.tree, &recorder->tree, innermost(recorder)) &&
+				keep(&report.tree, &recorder->missed, NULL);
+		whole = whole && keep(&report.tree, &ended_missed, NULL);
+	}
 	ticks = __builtin_ia32_rdtsc() - first_tick;
 	report.ns_per_tick = (double)(pmcshim_clock_ns(CLOCK_MONOTONIC) - first_ns) / (double)ticks;
-
-	if (whole && settings.echo)
-		pmcshim_report_print(stdout, &report, PMCSHIM_FORMAT_TABLE);
-	ret = whole ? pmcshim_destination_write(&destination, &report, err) :
-		      pmcshim_fail(err, -ENOMEM, "out of memory: the region report is lost");
-	pmcshim_tree_free(&report.tree);
-	return ret;
+	report.written_us = pmcshim_clock_ns(CLOCK_REALTIME) / 1000;
+	return whole;
 }
 
-int pmcshim_region_report(void)
+static int write_report(bool last, struct pmcshim_error *err)
+{
+	struct pmcshim_pending pending = { 0 }, echo = { 0 };
+	int ret = 0;
+
+	lock_report();
+	/* The process may end at any moment after that, and would leave half a file. */
+	if (!exiting) {
+		if (gather() &&
+		    (!settings.echo || pmcshim_pending_fill(&echo, &report, PMCSHIM_FORMAT_TABLE)))
+			ret = pmcshim_destination_write(&destination, &report, &pending, err);
+		else
+			ret = pmcshim_fail(err, -ENOMEM, "out of memory: the region report is lost");
+		pmcshim_tree_free(&report.tree);
+	}
+	exiting = exiting || last;
+	unlock_report();
+
+	pmcshim_pending_flush(&echo, stdout, NULL);
+	return pmcshim_pending_flush(&pending, stderr, err) ?: ret;
+}
+
+static int report_now(bool last)
 {
 	struct pmcshim_error err;
 	int ret, cancel;
@@ -296,9 +377,7 @@ int pmcshim_region_report(void)
 	if (__atomic_load_n(&reporter, __ATOMIC_RELAXED) != getpid())
 		return 0;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-	lock_report();
-	ret = write_report(&err);
-	unlock_report();
+	ret = write_report(last, &err);
 	pthread_setcancelstate(cancel, NULL);
 	if (ret) {
 		pmcshim_complain(err.message);
@@ -307,9 +386,14 @@ int pmcshim_region_report(void)
 	return ret;
 }
 
+int pmcshim_region_report(void)
+{
+	return report_now(false);
+}
+
 /* After atexit() handlers and C++ destructors, which may hold regions too. */
 static __attribute__((destructor(101))) void report_at_exit(void)
 {
 	if (__atomic_load_n(&reporter, __ATOMIC_RELAXED))
-		pmcshim_region_report();
+		report_now(true);
 }

@@ -18,6 +18,10 @@ struct pmcshim_recorder {
 	struct pmcshim_region *refused;
 	uint64_t nr_refused;
 	struct pmcshim_error refusal;
+	/* The paths of those regions, so that other threads' counts of them do not pass as whole. */
+	struct pmcshim_tree missed;
+	struct pmcshim_region *last_missed;
+	uint64_t nr_missed;		/* the open refused regions that @missed has */
 	bool broken;			/* the counters did not open: @refusal says why */
 	bool disturbed;			/* replace the set, once no region is open */
 
@@ -32,8 +36,9 @@ struct pmcshim_recorder *pmcshim_recorder_get(void);
 int pmcshim_recorder_open(struct pmcshim_recorder *recorder, struct pmcshim_error *err);
 void pmcshim_recorder_close(struct pmcshim_recorder *recorder);
 void pmcshim_recorder_forget_recent(struct pmcshim_recorder *recorder);
-/* A new child of the current region; NULL if memory has run out. */
-struct pmcshim_region *pmcshim_recorder_add(struct pmcshim_recorder *recorder, const char *name);
+/* A new region in one of a recorder's trees; NULL if memory has run out. */
+struct pmcshim_region *pmcshim_recorder_add(struct pmcshim_tree *tree,
+					    struct pmcshim_region *parent, const char *name);
 /* Note @err for the report and for pmcshim_last_error(). Returns its code. */
 int pmcshim_recorder_fail(const struct pmcshim_error *err);
 

@@ -135,6 +135,31 @@ static __always_inline int enter(struct pmcshim_recorder *recorder, struct pmcsh
 	return enter_any(recorder, region);
 }
 
+/* The open regions do not count this, so that a first call costs them no more than any other. */
+static struct pmcshim_region *add_region(struct pmcshim_recorder *recorder, const char *name)
+{
+	uint64_t before[PMCSHIM_MAX_WORDS], after[PMCSHIM_MAX_WORDS];
+	uint64_t ticks = __builtin_ia32_rdtsc();
+	struct pmcshim_tally *tally = &recorder->tally;
+	bool nested = recorder->current->parent && tally->set &&
+		      pmcshim_tally_snapshot(tally, before) >= 0;
+	struct pmcshim_region *region = pmcshim_recorder_add(&recorder->tree, recorder->current, name);
+
+	if (region && is_literal(name)) {
+		region->literal = name;
+		region->ends_by = name;
+	}
+	if (!nested || pmcshim_tally_snapshot(tally, after) < 0)
+		return region;
+	ticks = __builtin_ia32_rdtsc() - ticks;
+	for (struct pmcshim_region *open = recorder->current; open->parent; open = open->parent) {
+		open->began += ticks;
+		for (size_t i = 0; i < tally->width; i++)
+			open->words[tally->width + i] += after[i] - before[i];
+	}
+	return region;
+}
+
 static int find_region(struct pmcshim_recorder *recorder, const char *name,
 		       struct pmcshim_region **found, struct pmcshim_error *err)
 {
@@ -156,18 +181,52 @@ static int find_region(struct pmcshim_recorder *recorder, const char *name,
 		return pmcshim_fail(err, -E2BIG,
 				    "new regions are not counted: a thread has at most %d",
 				    PMCSHIM_REGION_MAX_COUNT);
-	*found = pmcshim_recorder_add(recorder, name);
-	if (!*found)
-		return pmcshim_fail(err, -ENOMEM, "out of memory for a new region");
-	if (is_literal(name)) {
-		(*found)->literal = name;
-		(*found)->ends_by = name;
-	}
-	return 0;
+	*found = add_region(recorder, name);
+	return *found ? 0 : pmcshim_fail(err, -ENOMEM, "out of memory for a new region");
 }
 
-static int refuse(struct pmcshim_recorder *recorder)
+/* NULL for a region that no thread can have. */
+static struct pmcshim_region *find_missed(struct pmcshim_tree *tree, struct pmcshim_region *parent,
+					  const char *name)
 {
+	struct pmcshim_region *region;
+
+	if (!parent || parent->depth == PMCSHIM_REGION_MAX_DEPTH || !name || !*name ||
+	    strnlen(name, PMCSHIM_REGION_MAX_NAME + 1) > PMCSHIM_REGION_MAX_NAME)
+		return NULL;
+	region = pmcshim_tree_find(tree, parent, name);
+	if (region || tree->count == PMCSHIM_REGION_MAX_COUNT)
+		return region;
+	return pmcshim_recorder_add(tree, parent, name);
+}
+
+/* The region of @tree that has the path of @region. */
+static struct pmcshim_region *mirror(struct pmcshim_tree *tree, const struct pmcshim_region *region)
+{
+	if (!region->parent)
+		return tree->root;
+	return find_missed(tree, mirror(tree, region->parent), region->name);
+}
+
+static void note_missed(struct pmcshim_recorder *recorder, const char *name)
+{
+	struct pmcshim_region *region;
+
+	if (recorder->nr_missed != recorder->nr_refused)
+		return;
+	region = recorder->nr_missed ? recorder->last_missed :
+				       mirror(&recorder->missed, recorder->current);
+	region = find_missed(&recorder->missed, region, name);
+	if (!region)
+		return;
+	__atomic_store_n(&region->missed, region->missed + 1, __ATOMIC_RELAXED);
+	recorder->last_missed = region;
+	recorder->nr_missed++;
+}
+
+static int refuse(struct pmcshim_recorder *recorder, const char *name)
+{
+	note_missed(recorder, name);
 	if (!recorder->nr_refused++) {
 		recorder->refused->parent = recorder->current;
 		__atomic_store_n(&recorder->current, recorder->refused, __ATOMIC_RELEASE);
@@ -188,7 +247,7 @@ static NOINLINE int begin_slowly(const char *name)
 		recorder->broken = pmcshim_recorder_open(recorder, &recorder->refusal);
 	if (recorder->nr_refused || recorder->broken ||
 	    find_region(recorder, name, &region, &recorder->refusal) || !region)
-		return result(refuse(recorder));
+		return result(refuse(recorder, name));
 	*recent(recorder, name) = region;
 	return enter(recorder, region);
 }
@@ -304,6 +363,10 @@ static COLD int end_slowly(const char *name)
 	int ret;
 
 	if (recorder && recorder->nr_refused) {
+		if (recorder->nr_missed == recorder->nr_refused) {
+			recorder->last_missed = recorder->last_missed->parent;
+			recorder->nr_missed--;
+		}
 		if (!--recorder->nr_refused)
 			__atomic_store_n(&recorder->current, recorder->refused->parent,
 					 __ATOMIC_RELAXED);

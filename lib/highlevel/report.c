@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,17 +20,23 @@
 struct cell {
 	bool known;
 	uint64_t value;
+	int flags;
 	const char *status;
 };
+
+static bool has_calls(const struct pmcshim_region *region)
+{
+	return region->sequence || region->unfinished || region->missed || region->flags;
+}
 
 /* A forked child's tree still has its parent's regions, with nothing in them. */
 static bool is_used(const struct pmcshim_region *region)
 {
-	if (region->sequence || region->unfinished || region->flags)
+	if (has_calls(region))
 		return true;
 	for (const struct pmcshim_region *below = region->first_child;
 	     below && below->depth > region->depth; below = pmcshim_tree_next(below))
-		if (below->sequence || below->unfinished || below->flags)
+		if (has_calls(below))
 			return true;
 	return false;
 }
@@ -52,7 +59,11 @@ static struct cell event_cell(const struct pmcshim_report *report,
 	if (!region->sequence)
 		flags |= PMCSHIM_NOT_COUNTED;
 	cell.known = !(flags & VOID_FLAGS);
+	cell.flags = flags;
 	cell.status = pmcshim_status_name(flags);
+	/* The value is right for the calls that were counted, but there were more. */
+	if (!(flags & ~PMCSHIM_SCALED) && (region->missed || region->unfinished))
+		cell.status = region->missed ? PMCSHIM_STATUS_INCOMPLETE : PMCSHIM_STATUS_UNFINISHED;
 	return cell;
 }
 
@@ -123,7 +134,7 @@ static void json_region(FILE *file, const struct pmcshim_report *report,
 	fprintf(file,
 		", \"calls\": %" PRIu64 ", \"unfinished\": %" PRIu64 ", \"threads\": %" PRIu64,
 		region->sequence / 2, region->unfinished, region->threads);
-	fputs(", \"time_ns\": ", file);
+	fprintf(file, ", \"missed\": %" PRIu64 ", \"time_ns\": ", region->missed);
 	put_cell(file, time_cell(report, region), "null");
 	fputs(",\n     \"values\": [", file);
 	for (size_t i = 0; i < report->nr_events; i++) {
@@ -134,6 +145,41 @@ static void json_region(FILE *file, const struct pmcshim_report *report,
 		fprintf(file, ", \"status\": \"%s\"}", cell.status);
 	}
 	fputs("]}", file);
+}
+
+/* Ends where the round's number starts. */
+static void json_job(FILE *file, const struct pmcshim_job *job)
+{
+	fputs(",\n  \"rank\": ", file);
+	put_cell(file, rank_cell(job->rank), "null");
+	fputs(",\n  \"ranks\": ", file);
+	put_cell(file, rank_cell(job->ranks), "null");
+	fputs(",\n  \"run\": ", file);
+	if (*job->run)
+		pmcshim_quote_json(file, job->run);
+	else
+		fputs("null", file);
+	fputs(",\n  \"round\": ", file);
+}
+
+/* This finds only what print_json() wrote, so it needs no parser. */
+unsigned long pmcshim_report_round_in(const char *path, const struct pmcshim_job *job)
+{
+	char head[4096] = "", wanted[1024] = "";
+	FILE *file = fmemopen(wanted, sizeof(wanted) - 1, "w");
+	const char *found = NULL;
+
+	if (!file)
+		return 0;
+	json_job(file, job);
+	fclose(file);
+	file = fopen(path, "re");
+	if (!file)
+		return 0;
+	if (fread(head, 1, sizeof(head) - 1, file))
+		found = strstr(head, wanted);
+	fclose(file);
+	return found ? strtoul(found + strlen(wanted), NULL, 10) % INT_MAX : 0;
 }
 
 static void print_json(FILE *file, const struct pmcshim_report *report)
@@ -147,10 +193,10 @@ static void print_json(FILE *file, const struct pmcshim_report *report)
 	pmcshim_quote_json(file, program_invocation_short_name);
 	fputs(",\n  \"host\": ", file);
 	pmcshim_quote_json(file, host);
-	fprintf(file, ",\n  \"pid\": %d,\n  \"rank\": ", getpid());
-	put_cell(file, rank_cell(report->rank), "null");
-	fputs(",\n  \"ranks\": ", file);
-	put_cell(file, rank_cell(report->ranks), "null");
+	fprintf(file, ",\n  \"pid\": %d", getpid());
+	json_job(file, &report->job);
+	fprintf(file, "%lu,\n  \"started_us\": %" PRIu64 ",\n  \"written_us\": %" PRIu64,
+		report->round, report->started_us, report->written_us);
 	if (report->nr_events)
 		fprintf(file, ",\n  \"backend\": \"%s\"", backend_name(report));
 	else
@@ -241,13 +287,15 @@ static void table_row(FILE *file, const struct pmcshim_report *report,
 
 	if (region->unfinished)
 		fprintf(file, "  [%" PRIu64 " unfinished]", region->unfinished);
+	if (region->missed)
+		fprintf(file, "  [%" PRIu64 " calls not counted]", region->missed);
 	for (size_t i = 0; i < report->nr_events && region->sequence; i++) {
-		const char *status = event_cell(report, region, i).status;
+		int flags = event_cell(report, region, i).flags;
 
-		if (strcmp(status, "ok") != 0) {
+		if (flags) {
 			fputs("  [", file);
 			pmcshim_quote_terminal(file, report->events[i].name);
-			fprintf(file, ": %s]", status);
+			fprintf(file, ": %s]", pmcshim_status_name(flags));
 		}
 	}
 	fputc('\n', file);
@@ -258,8 +306,12 @@ static void print_table(FILE *file, const struct pmcshim_report *report)
 	fputs("Regions of ", file);
 	pmcshim_quote_terminal(file, program_invocation_short_name);
 	fprintf(file, ", pid %d", getpid());
-	if (report->rank >= 0)
-		fprintf(file, ", rank %ld", report->rank);
+	if (report->job.rank >= 0)
+		fprintf(file, ", rank %ld", report->job.rank);
+	if (*report->job.run) {
+		fputs(", run ", file);
+		pmcshim_quote_terminal(file, report->job.run);
+	}
 	if (report->nr_events)
 		fprintf(file, ", %s back end", backend_name(report));
 

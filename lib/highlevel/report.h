@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The region report: its contents, its three forms, and where it goes. */
+/* The region report: its contents, and its three forms. */
 #ifndef PMCSHIM_HIGHLEVEL_REPORT_H
 #define PMCSHIM_HIGHLEVEL_REPORT_H
 
 #include <stdio.h>
-#include <sys/stat.h>
 
+#include "highlevel/launcher.h"
 #include "highlevel/tally.h"
 #include "highlevel/tree.h"
 
@@ -13,6 +13,10 @@
 /* Rises only when an older reader would go wrong. Readers skip fields that they do not know. */
 #define PMCSHIM_REPORT_VERSION		1
 #define PMCSHIM_REPORT_MAX_ERRORS	8
+
+/* A region's statuses, beside those of pmcshim_status_name(). */
+#define PMCSHIM_STATUS_INCOMPLETE	"incomplete"	/* some calls could not be counted */
+#define PMCSHIM_STATUS_UNFINISHED	"unfinished"	/* some calls have not ended */
 
 enum pmcshim_format {
 	PMCSHIM_FORMAT_TABLE,
@@ -22,7 +26,10 @@ enum pmcshim_format {
 };
 
 struct pmcshim_report {
-	long rank, ranks;	/* -1 if unknown */
+	struct pmcshim_job job;
+	/* 1, or 1 more than in the report of the same rank and run that this one follows. */
+	unsigned long round;
+	uint64_t started_us, written_us;	/* since 1970 */
 	enum pmcshim_backend backend;
 	size_t nr_events, width;
 	struct pmcshim_report_event {
@@ -37,22 +44,7 @@ struct pmcshim_report {
 
 void pmcshim_report_print(FILE *file, const struct pmcshim_report *report,
 			  enum pmcshim_format format);
-
-struct pmcshim_destination {
-	enum pmcshim_format format;
-	char *pattern;		/* an absolute path with % fields; NULL is stderr */
-	long rank;
-	bool forked;
-	char *path;		/* the file that @seen describes */
-	struct stat seen;	/* as we found it or left it; zeros if there was none */
-};
-
-/* From the environment of an MPI launcher or Slurm; -1 for what it does not say. */
-void pmcshim_find_rank(long *rank, long *ranks);
-/* From $PMCSHIM_REPORT, or else @fallback, and $PMCSHIM_FORMAT. After an error it is stderr. */
-int pmcshim_destination_choose(struct pmcshim_destination *to, const char *fallback, long rank,
-			       struct pmcshim_error *err);
-int pmcshim_destination_write(struct pmcshim_destination *to, const struct pmcshim_report *report,
-			      struct pmcshim_error *err);
+/* The round of the JSON report at @path, if it is of the rank and the run of @job; else 0. */
+unsigned long pmcshim_report_round_in(const char *path, const struct pmcshim_job *job);
 
 #endif

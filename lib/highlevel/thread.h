@@ -3,8 +3,7 @@
 #ifndef PMCSHIM_HIGHLEVEL_THREAD_H
 #define PMCSHIM_HIGHLEVEL_THREAD_H
 
-#include <time.h>
-
+#include "highlevel/process.h"
 #include "highlevel/tally.h"
 
 #define PMCSHIM_DEFAULT_EVENTS	"instructions,cycles"
@@ -39,14 +38,6 @@ struct pmcshim_error *pmcshim_thread_error(void);
  * $PMCSHIM_MULTIPLEX asks for.
  */
 int pmcshim_events_from_environment(char **events, unsigned int *flags, struct pmcshim_error *err);
-
-static inline uint64_t pmcshim_clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
 
 static inline struct pmcshim_clocks pmcshim_clocks_now(void)
 {

@@ -107,6 +107,7 @@ static void add_totals(struct pmcshim_region *to, const struct pmcshim_region *f
 	}
 	to->sequence += sequence & ~1ULL;
 	to->ticks += ticks;
+	to->missed += __atomic_load_n(&from->missed, __ATOMIC_RELAXED);
 	to->flags |= __atomic_load_n(&from->flags, __ATOMIC_RELAXED);
 	for (size_t i = 0; i < width; i++)
 		to->words[i] += words[i];
@@ -123,7 +124,7 @@ bool pmcshim_tree_merge(struct pmcshim_tree *to, const struct pmcshim_tree *from
 			       pmcshim_tree_add(to, parent, region->name);
 		if (!region->twin)
 			return false;
-		add_totals(region->twin, region, to->width);
+		add_totals(region->twin, region, from->width);
 		region->twin->threads += open ? 1 : region->threads;
 		region->twin->unfinished += region->unfinished;
 	}

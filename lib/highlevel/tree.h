@@ -32,6 +32,7 @@ struct pmcshim_region {
 	uint64_t sequence;
 	uint64_t ticks;
 	int flags;
+	uint64_t missed;		/* calls that could not begin */
 	uint64_t threads, unfinished;	/* in a merged tree */
 	uint64_t words[];		/* the sum over the calls; then the first snapshot */
 };
@@ -59,7 +60,8 @@ struct pmcshim_region *pmcshim_tree_add(struct pmcshim_tree *tree, struct pmcshi
 					const char *name);
 /*
  * Add @from to @to. For a thread's tree, @open is its innermost region or its root, and the
- * thread may be adding calls meanwhile. For a merged tree, @open is NULL.
+ * thread may be adding calls meanwhile. For a merged tree, @open is NULL. @from has
+ * the width of @to, or 0.
  */
 bool pmcshim_tree_merge(struct pmcshim_tree *to, const struct pmcshim_tree *from,
 			const struct pmcshim_region *open);

@@ -14,7 +14,7 @@ $(B)/papi/libpapi.so.7.0: $(PAPI_OBJS) $(B)/libpmcshim.a lib/papi/libpapi.map \
 	$(call step,LD)
 	$(Q)$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F) -Wl,-z,defs,-z,nodelete,-z,now \
 		-Wl,-Bsymbolic -Wl,--version-script=lib/papi/libpapi.map -o $@ $(PAPI_OBJS) \
-		$(B)/libpmcshim.a $(LIB_LIBS) -lrt
+		$(B)/libpmcshim.a $(LIB_LIBS) -lrt -static-libgcc
 
 $(B)/papi/libpapi.so: $(B)/papi/libpapi.so.7.0
 	$(Q)ln -sf $(<F) $@

@@ -34,6 +34,8 @@ scene()
 scene nested "outer 1 3, outer/inner 2 3, inner 1 4" "regions nest, and the report ignores chdir"
 check_range "a region's count is its loop and little else" 400000 402000 \
 	"$(field nested.json value | sed -n 5p)"
+check_range "a nested region's set-up is not in its parent" 300000 301000 \
+	"$(field nested.json value | head -n 1)"
 scene buffer "r0 5 4, r1 2 4" "a name's buffer may be reused"
 scene plugins "first 1 1, second 1 1" "and so may a plugin's constant"
 (ulimit -n 16 && PMCSHIM_REPORT=threads.json exec "$regions" threads)

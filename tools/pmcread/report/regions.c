@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "report/regions.h"
+#include "report/regions_select.h"
 #include "report/request.h"
 #include "table.h"
 
@@ -25,7 +26,7 @@ struct merged_region {
 };
 
 struct member {
-	int64_t rank, pid;
+	int64_t rank, pid, started_us;
 	char *host;
 	const char *path;
 };
@@ -66,6 +67,9 @@ static int compare_members(const void *left, const void *right)
 		return a->rank < b->rank ? -1 : 1;
 	if (a->rank >= 0)
 		return 0;
+	/* A pid comes round again, and an exec keeps it. */
+	if (a->started_us != b->started_us)
+		return a->started_us < b->started_us ? -1 : 1;
 	return a->pid != b->pid ? (a->pid < b->pid ? -1 : 1) : strcmp(a->host, b->host);
 }
 
@@ -86,7 +90,9 @@ static void admit(struct merge *merge, const struct regions_file *file)
 	if (file->ranks != merge->ranks)
 		die("%s and %s come from jobs of different sizes; merge one job's reports",
 		    merge->first_path, file->path);
-	*member = (struct member){ file->rank, file->pid, xstrdup(file->host), file->path };
+	*member = (struct member){
+		file->rank, file->pid, file->started_us, xstrdup(file->host), file->path
+	};
 	slot = tsearch(member, &merge->members, compare_members);
 	if (!slot)
 		die("out of memory");
@@ -133,7 +139,8 @@ static void add_value(struct spread *spread, int64_t rank, int64_t value, const 
 static void add_row(struct merge *merge, const struct regions_file *file,
 		    const struct regions_row *row)
 {
-	const char *own_status = row->unfinished ? "unfinished" : "ok";
+	const char *own_status = row->missed > 0 ? PMCSHIM_STATUS_INCOMPLETE :
+				 row->unfinished ? PMCSHIM_STATUS_UNFINISHED : "ok";
 	struct pmcshim_region *region = merge->tree.root;
 	struct merged_region *sums;
 
@@ -176,26 +183,23 @@ static void add_file(struct merge *merge, struct regions_file *file)
 		regions_free(file);
 }
 
-/* A rank's forked children have no rank, and would skew the job's figures. */
 static void add_files(struct merge *merge, char **paths, size_t n)
 {
+	int64_t silent;
+	bool *chosen = regions_select(paths, n, &silent);
 	struct regions_file file;
-	size_t unranked = 0;
 
 	for (size_t i = 0; i < n; i++) {
-		regions_load(&file, paths[i]);
-		unranked += file.rank < 0;
-		if (file.rank < 0)
-			regions_free(&file);
-		else
-			add_file(merge, &file);
-	}
-	if (unranked && unranked < n)
-		complain("left out %zu of %zu reports, which have no rank", unranked, n);
-	for (size_t i = 0; unranked == n && i < n; i++) {
+		if (!chosen[i])
+			continue;
 		regions_load(&file, paths[i]);
 		add_file(merge, &file);
 	}
+	/* With the job's size, note_missing_ranks() can tell for certain. */
+	if (silent >= 0 && merge->ranks < 0)
+		add_error(merge, xasprintf("rank %lld has a report only from an earlier run",
+					   (long long)silent));
+	free(chosen);
 }
 
 static void note_missing_ranks(struct merge *merge)

@@ -12,6 +12,9 @@
 struct regions_file {
 	const char *path, *host;
 	int64_t rank, ranks, pid;
+	/* Reports of the first release lack these. */
+	const char *program, *run;
+	int64_t round, started_us, written_us;
 	size_t nr_events, nr_regions, nr_errors;
 	struct regions_event {
 		const char *name, *mode;
@@ -23,12 +26,15 @@ struct regions_file {
 struct regions_row {
 	size_t depth;
 	const char *path[PMCSHIM_REGION_MAX_DEPTH];
-	int64_t calls, unfinished, time_ns;
+	int64_t calls, unfinished, missed, time_ns;
 	int64_t values[PMCSHIM_MAX_EVENTS];
 	const char *statuses[PMCSHIM_MAX_EVENTS];
 };
 
-/* Add the files that @input names: itself, or a directory's *.json in natural order. */
+/*
+ * Add the files that @input names: itself, or a directory's *.json in natural order.
+ * A directory's earlier reports, NAME.oldN.json, are left out.
+ */
 void regions_list(const char *input, char ***paths, size_t *n);
 
 /* These die at anything that is not as the format says. */

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "highlevel/publish.h"
 #include "report/regions.h"
 
 static int is_report_name(const struct dirent *entry)
@@ -15,10 +17,16 @@ static int is_report_name(const struct dirent *entry)
 	return *entry->d_name != '.' && dot && !strcasecmp(dot, ".json");
 }
 
+static bool is_earlier(const struct dirent *entry)
+{
+	return !fnmatch("*" PMCSHIM_EARLIER_MARK "+([0-9]).json", entry->d_name,
+			FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
 void regions_list(const char *input, char ***paths, size_t *n)
 {
 	struct dirent **entries;
-	int found = scandir(input, &entries, is_report_name, versionsort);
+	int found = scandir(input, &entries, is_report_name, versionsort), earlier = 0;
 
 	if (found < 0 && errno != ENOTDIR)
 		die("cannot open '%s': %s", input, strerror(errno));
@@ -29,8 +37,14 @@ void regions_list(const char *input, char ***paths, size_t *n)
 		(*paths)[(*n)++] = xstrdup(input);
 		return;
 	}
+	for (int i = 0; i < found; i++)
+		earlier += is_earlier(entries[i]);
+	if (earlier && earlier < found)
+		complain("left out %d earlier reports in %s; to merge them too, name its *.json",
+			 earlier, input);
 	for (int i = 0; i < found; i++) {
-		(*paths)[(*n)++] = xasprintf("%s/%s", input, entries[i]->d_name);
+		if (earlier == found || !is_earlier(entries[i]))
+			(*paths)[(*n)++] = xasprintf("%s/%s", input, entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);
@@ -84,6 +98,18 @@ static const char *text_in(const char *path, const json_t *object, const char *k
 	return as_text(path, json_object_get(object, key), key);
 }
 
+static int64_t count_if_any(const char *path, const json_t *object, const char *key)
+{
+	return json_object_get(object, key) ? count_in(path, object, key, true) : -1;
+}
+
+static const char *text_if_any(const char *path, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return !value || json_is_null(value) ? NULL : as_text(path, value, key);
+}
+
 static const json_t *list_in(const char *path, const json_t *object, const char *key, size_t min,
 			     size_t max)
 {
@@ -118,6 +144,11 @@ void regions_load(struct regions_file *file, const char *path)
 		.rank = count_in(path, report, "rank", true),
 		.ranks = count_in(path, report, "ranks", true),
 		.pid = count_in(path, report, "pid", false),
+		.program = text_if_any(path, report, "program"),
+		.run = text_if_any(path, report, "run"),
+		.round = count_if_any(path, report, "round"),
+		.started_us = count_if_any(path, report, "started_us"),
+		.written_us = count_if_any(path, report, "written_us"),
 		.nr_events = json_array_size(events),
 		.nr_regions = json_array_size(list_in(path, report, "regions", 0,
 						      json_array_size(events) ? SIZE_MAX : 0)),
@@ -147,6 +178,7 @@ void regions_row(const struct regions_file *file, size_t index, struct regions_r
 		row->path[i] = as_text(path, json_array_get(names, i), "path");
 	row->calls = count_in(path, region, "calls", false);
 	row->unfinished = count_in(path, region, "unfinished", false);
+	row->missed = count_if_any(path, region, "missed");
 	row->time_ns = count_in(path, region, "time_ns", true);
 	for (size_t i = 0; i < file->nr_events; i++) {
 		row->values[i] = count_in(path, json_array_get(values, i), "value", true);
