@@ -16,6 +16,7 @@
 #define EVENT_INTEL_BRANCHES	0xc4
 #define READER_KEY		0x5eed
 #define INLINE_SLACK		60
+#define INLINE_TRIES		50
 
 const char *const kind_names[NR_KINDS] = {
 	"thread", "family", "CPU", "multiplexed", "sampling", "IBS",
@@ -228,15 +229,34 @@ enum outcome subject_judge(struct subject *subject)
 	}
 }
 
+static bool work_between_reads(struct subject *subject, uint64_t rounds, uint64_t *before,
+			       uint64_t *after)
+{
+	if (!pmcshim_inline_try(subject->page, READER_KEY, before, 1))
+		return false;
+	subject_work(subject, rounds);
+	return pmcshim_inline_try(subject->page, READER_KEY, after, 1);
+}
+
 enum outcome subject_judge_inline(struct subject *subject, uint64_t rounds)
 {
 	uint64_t before, after;
 
-	if (!subject->page || !pmcshim_inline_try(subject->page, READER_KEY, &before, 1))
+	if (!subject->page)
 		return OUTCOME_FLAGGED;
-	subject_work(subject, rounds);
-	if (!pmcshim_inline_try(subject->page, READER_KEY, &after, 1))
-		return OUTCOME_FLAGGED;
+	/* As for any reader, the ioctl either says why the gate is shut or opens it again. */
+	for (int tries = 1; !work_between_reads(subject, rounds, &before, &after); tries++) {
+		if (subject_read(subject))
+			return OUTCOME_ERROR;
+		if (subject->flags)
+			return OUTCOME_FLAGGED;
+		if (tries == INLINE_TRIES) {
+			fprintf(stderr, "# the gate of an unflagged set stays shut\n");
+			return OUTCOME_WRONG;
+		}
+		/* A short stretch is less likely to be disturbed again. */
+		rounds = rounds / 2 + 1;
+	}
 	if (within(subject, after - before, 2 * rounds, 2 * rounds + INLINE_SLACK))
 		return OUTCOME_WRONG;
 	return within(subject, after, subject->least, subject->least + subject->slack);
@@ -245,14 +265,14 @@ enum outcome subject_judge_inline(struct subject *subject, uint64_t rounds)
 enum outcome subject_life(enum kind kind)
 {
 	struct subject subject;
-	enum outcome outcome;
+	enum outcome inlined = OUTCOME_RIGHT, outcome;
 
 	if (subject_open(&subject, kind, 0))
 		return OUTCOME_ERROR;
 	subject_work(&subject, SUBJECT_PERIOD);
-	outcome = subject_judge_inline(&subject, SUBJECT_PERIOD);
-	if (outcome != OUTCOME_WRONG)
-		outcome = subject_judge(&subject);
+	if (subject.page)
+		inlined = subject_judge_inline(&subject, SUBJECT_PERIOD);
+	outcome = subject_judge(&subject);
 	subject_close(&subject);
-	return outcome;
+	return outcome > inlined ? outcome : inlined;
 }

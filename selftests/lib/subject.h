@@ -70,7 +70,10 @@ bool subject_suffer(struct subject *subject, const char *command);
 int subject_read(struct subject *subject);
 /* Is the total right, flagged or an error? Says why if it is none of them. Stops a sampler. */
 enum outcome subject_judge(struct subject *subject);
-/* Works between two inline reads. Flagged means that the page sent a read to the ioctl. */
+/*
+ * Works between two inline reads. Flagged means that there is no page, or that it sent a read to
+ * the ioctl, which gave a flag. A gate that stays shut without a flag is wrong.
+ */
 enum outcome subject_judge_inline(struct subject *subject, uint64_t rounds);
 /* Open, work, judge and close. */
 enum outcome subject_life(enum kind kind);
