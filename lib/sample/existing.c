@@ -69,7 +69,7 @@ static const char *parse_map(char *at, struct pmcshim_entry *entry)
 	return *at ? at : "//anon";
 }
 
-static int add_maps(struct pmcshim_existing *existing, int pid, uint64_t time)
+static int add_maps(struct pmcshim_existing *existing, int pid, int tid, uint64_t time)
 {
 	struct pmcshim_entry entry = {
 		.type = PMCSHIM_ENTRY_MMAP, .pid = pid, .tid = pid, .time = time,
@@ -79,7 +79,7 @@ static int add_maps(struct pmcshim_existing *existing, int pid, uint64_t time)
 	int ret = 0;
 	FILE *file;
 
-	snprintf(name, sizeof(name), "/proc/%d/maps", pid);
+	snprintf(name, sizeof(name), "/proc/%d/task/%d/maps", pid, tid);
 	file = fopen(name, "re");
 	if (!file)
 		return 0;
@@ -98,11 +98,16 @@ static int add_process(struct pmcshim_existing *existing, int pid, bool maps, ui
 {
 	int *tids, n = pmcshim_list_threads(&tids, pid);
 	int ret = n == -ENOMEM ? n : 0;
+	size_t before;
 
 	for (int i = 0; i < n && !ret; i++)
 		ret = add_name(existing, pid, tids[i], time);
+	/* A thread that has ended shows no mappings, and the main one stays listed even then. */
+	before = existing->count;
+	for (int i = 0; i < n && maps && !ret && existing->count == before; i++)
+		ret = add_maps(existing, pid, tids[i], time);
 	free(tids);
-	return ret || !maps ? ret : add_maps(existing, pid, time);
+	return ret;
 }
 
 static int process_of(int tid)
