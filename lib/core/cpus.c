@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 
 #include "core/cpus.h"
+#include "core/descriptor.h"
 #include "core/error.h"
-#include "core/set.h"
 #include "core/sysfs.h"
 
 #define ONLINE	"/sys/devices/system/cpu/online"

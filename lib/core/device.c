@@ -57,6 +57,17 @@ int pmcshim_device_open(struct pmcshim_ioc_info *info, struct pmcshim_error *err
 	return ret;
 }
 
+int pmcshim_device_keep(struct pmcshim_fd *fd, int (*keep)(struct pmcshim_fd *fd, int number),
+			struct pmcshim_ioc_info *info, struct pmcshim_error *err)
+{
+	int ret = pmcshim_device_open(info, err);
+
+	if (ret < 0)
+		return ret;
+	ret = keep(fd, ret);
+	return ret ? explain_open(ret, err) : 0;
+}
+
 void pmcshim_device_prepare(struct pmcshim_ioc_create *create,
 			    const struct pmcshim_request *request,
 			    const struct pmcshim_program *program)
@@ -124,6 +135,8 @@ void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error 
 	pmcshim_fail(err, perf.code, "%s. Without the module: %s", module->message, perf.message);
 	err->event = perf.event;
 	err->reason = perf.reason;
+	if (!perf.reason && perf.code == -EACCES && module->reason == PMCSHIM_REASON_DENIED_TASK)
+		err->reason = module->reason;
 }
 
 int pmcshim_device_create(int fd, struct pmcshim_ioc_create *create,

@@ -3,6 +3,7 @@
 #ifndef PMCSHIM_CORE_DEVICE_H
 #define PMCSHIM_CORE_DEVICE_H
 
+#include "core/descriptor.h"
 #include "core/request.h"
 #include "events/events.h"
 
@@ -11,6 +12,10 @@
  * -ENOENT without the module, -ENODEV without a PMU, -EACCES without permission.
  */
 int pmcshim_device_open(struct pmcshim_ioc_info *info, struct pmcshim_error *err);
+
+/* The same into @fd, under pmcshim_fds_lock(). Returns 0 or a negative errno. */
+int pmcshim_device_keep(struct pmcshim_fd *fd, int (*keep)(struct pmcshim_fd *fd, int number),
+			struct pmcshim_ioc_info *info, struct pmcshim_error *err);
 
 /* Start @create afresh with the target, the flags and the events. It points into both. */
 void pmcshim_device_prepare(struct pmcshim_ioc_create *create,
@@ -32,6 +37,12 @@ int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reas
 static inline bool pmcshim_lacks_lease(const struct pmcshim_error *err)
 {
 	return err->reason == PMCSHIM_REASON_PERF_OWNS_PMU || err->reason == PMCSHIM_REASON_NO_LOCK;
+}
+
+/* The module lets a user watch only descendants; perf_event, any process that ptrace could. */
+static inline bool pmcshim_perf_may_serve(const struct pmcshim_error *err)
+{
+	return pmcshim_lacks_lease(err) || err->reason == PMCSHIM_REASON_DENIED_TASK;
 }
 
 static inline bool pmcshim_lacks_kernel_mode(const struct pmcshim_error *err)

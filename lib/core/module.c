@@ -4,8 +4,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "core/device.h"
 #include "core/error.h"
@@ -21,13 +19,19 @@ static int module_connect(struct pmcshim_set *set, struct pmcshim_machine *machi
 			  struct pmcshim_error *err)
 {
 	struct pmcshim_ioc_info info;
-	int fd = pmcshim_device_open(&info, err);
+	int ret = pmcshim_device_keep(&set->fd, pmcshim_fd_keep, &info, err);
 
-	if (fd < 0)
-		return fd;
-	set->fd = fd;
+	if (ret)
+		return ret;
 	pmcshim_machine_for_set(machine, &info);
 	*kernel = info.flags & PMCSHIM_INFO_PRIVILEGED;
+	return 0;
+}
+
+static int read_totals(struct pmcshim_set *set, uint64_t *values)
+{
+	if (pmcshim_set_is_inherited(set) || pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_TOTALS, values))
+		return pmcshim_read_in_full(set, values);
 	return 0;
 }
 
@@ -41,32 +45,34 @@ static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *m
 	pmcshim_device_prepare(&create, request, &set->program);
 	if (set->owner_key)
 		create.reader_key = gate_key(set);
-	ret = pmcshim_device_create(set->fd, &create, &set->program, err);
+	ret = pmcshim_device_create(set->fd.number, &create, &set->program, err);
 	if (ret)
 		return ret;
 
-	/* Plain totals cannot tell a true 0 from an exec that never came. */
-	set->by_totals = set->direct && !(request->flags & PMCSHIM_OPEN_ON_EXEC);
-	if (!(create.created & PMCSHIM_CREATED_RDPMC)) {
-		set->owner_key = 0;
-		return 0;
-	}
 	/* Populated now, so that the caller's first read does not count a page fault. */
 	if (mmap(set, PMCSHIM_PAGE_SIZE, PROT_READ, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
-		 set->fd, 0) == MAP_FAILED) {
+		 set->fd.number, 0) == MAP_FAILED) {
 		ret = -errno;
-		/* A failed MAP_FIXED may have unmapped the page that module_close() looks at. */
-		close(set->fd);
-		set->fd = -1;
+		/* A failed MAP_FIXED may have unmapped the page, so it must be mapped anew. */
+		set->mapped = true;
+		pmcshim_fd_close(&set->fd);
 		return pmcshim_fail(err, ret, "cannot map the counter page: %s", strerror(-ret));
+	}
+	set->mapped = true;
+
+	/* Plain totals cannot tell a true 0 from an exec that never came. */
+	if (set->direct && !(request->flags & PMCSHIM_OPEN_ON_EXEC))
+		set->by_syscall = read_totals;
+	if (!(create.created & PMCSHIM_CREATED_RDPMC)) {
+		set->owner_key = 0;
+		pmcshim_set_reader(set, set->by_syscall);
 	}
 	return 0;
 }
 
 static int module_enable(struct pmcshim_set *set, bool on)
 {
-	return (int)pmcshim_syscall3(SYS_ioctl, set->fd,
-				     on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, 0);
+	return (int)pmcshim_fd_ioctl(&set->fd, on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, NULL);
 }
 
 static bool module_rdpmc(struct pmcshim_set *set, uint64_t *totals)
@@ -83,17 +89,15 @@ static int module_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 		.counts = (uintptr_t)counts,
 	};
 
-	return (int)pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_READ, (long)&request);
+	return (int)pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_READ, &request);
 }
 
 static void module_close(struct pmcshim_set *set)
 {
-	if (set->fd < 0)
-		return;
 	/* A forked child's copy of the descriptor must not keep the counters. */
-	if (!pmcshim_set_is_inherited(set))
-		ioctl(set->fd, PMCSHIM_IOC_DESTROY, 0);
-	close(set->fd);
+	if (set->mapped && set->fd.serial && !pmcshim_set_is_inherited(set))
+		pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_DESTROY, NULL);
+	pmcshim_fd_close(&set->fd);
 }
 
 const struct pmcshim_backend_ops pmcshim_module_ops = {

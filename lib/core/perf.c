@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/device.h"
@@ -19,12 +18,17 @@
 #define ATTACH_TRIES	8
 /* A CPU would have to start 5,000 programs a second to fill its ring in this time. */
 #define TEND_MS		50
+#define HEAD_START_TRIES 3
 
-/* A thread or a CPU, with a descriptor or -1 for each slot. */
+#define INTEL_CYCLES	0x3c
+/* What a core type has that we know nothing of: Gracemont's six general and three fixed. */
+#define ANY_CORES_COUNTERS	(0x3fULL | 0x7ULL << PMCSHIM_FIXED_BASE)
+
+/* A thread or a CPU, with a descriptor for each slot that it can count. */
 struct unit {
 	int pid;
 	int cpu;
-	int *fds;
+	struct pmcshim_fd *fds;
 };
 
 struct pmcshim_perf {
@@ -33,13 +37,16 @@ struct pmcshim_perf {
 	struct unit *units;
 	bool enabled;
 	unsigned int flags;		/* PMCSHIM_COUNT_* that hold for every event */
-	struct perf_event_mmap_page *pages[PMCSHIM_PAGE_EVENTS];
+	/* One for each slot, or none. A page keeps its event alive. */
+	struct perf_event_mmap_page *pages[PMCSHIM_PAGE_EVENTS * PMCSHIM_MAX_CORE_TYPES];
+	unsigned int nr_pages;
+	bool shed;			/* the descriptors have been given back to the program */
 	struct pmcshim_exec_watch execs;
 };
 
-static int read_fd(int fd, struct pmcshim_perf_reading *reading)
+static int read_fd(const struct pmcshim_fd *fd, struct pmcshim_perf_reading *reading)
 {
-	long ret = pmcshim_syscall3(SYS_read, fd, (long)reading, sizeof(*reading));
+	long ret = pmcshim_fd_read(fd, reading, sizeof(*reading));
 
 	if (ret == sizeof(*reading))
 		return 0;
@@ -50,8 +57,7 @@ static int read_fd(int fd, struct pmcshim_perf_reading *reading)
 static void close_unit(const struct pmcshim_perf_plan *plan, struct unit *unit)
 {
 	for (unsigned int i = plan->nr_slots; i--;)
-		if (unit->fds[i] >= 0)
-			close(unit->fds[i]);
+		pmcshim_fd_close(&unit->fds[i]);
 	free(unit->fds);
 }
 
@@ -67,15 +73,14 @@ static int open_unit(struct pmcshim_set *set, struct unit *unit, bool trial,
 {
 	const struct pmcshim_perf_plan *plan = &set->perf->plan;
 
-	unit->fds = malloc((plan->nr_slots + 1) * sizeof(*unit->fds));
+	unit->fds = calloc(plan->nr_slots + 1, sizeof(*unit->fds));
 	if (!unit->fds)
 		return pmcshim_fail(err, -ENOMEM, "out of memory");
-	memset(unit->fds, -1, (plan->nr_slots + 1) * sizeof(*unit->fds));
 
 	for (int i = 0; i < (int)plan->nr_slots; i++) {
 		const struct pmcshim_perf_slot *slot = &plan->slots[i];
 		struct perf_event_attr attr = slot->attr;
-		int fd;
+		int ret;
 
 		if (!pmcshim_perf_serves(plan, slot, unit->cpu) || (trial && slot->core_type < 0))
 			continue;
@@ -85,13 +90,13 @@ static int open_unit(struct pmcshim_set *set, struct unit *unit, bool trial,
 			attr.inherit_thread = 0;
 			attr.enable_on_exec = 0;
 		}
-		fd = pmcshim_perf_open(&attr, unit->pid, unit->cpu, unit->fds[slot->leader]);
-		if (fd < 0) {
+		ret = pmcshim_perf_keep(&unit->fds[i], &attr, unit->pid, unit->cpu,
+					slot->leader == i ? -1 : unit->fds[slot->leader].number);
+		if (ret) {
 			close_unit(plan, unit);
-			return pmcshim_perf_explain(fd, slot, slot->leader != i, &set->program,
+			return pmcshim_perf_explain(ret, slot, slot->leader != i, &set->program,
 						    request, err);
 		}
-		unit->fds[i] = fd;
 	}
 	return 0;
 }
@@ -180,13 +185,19 @@ static int add_process(struct pmcshim_set *set, const struct pmcshim_request *re
 	}
 }
 
+static bool leads(const struct pmcshim_perf_plan *plan, const struct unit *unit, unsigned int slot)
+{
+	return plan->slots[slot].leader == (int)slot && unit->fds[slot].serial;
+}
+
 static int control_unit(const struct pmcshim_perf_plan *plan, const struct unit *unit, bool on)
 {
-	long request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, ret = 0;
+	const unsigned int request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+	long ret = 0;
 
-	for (int i = 0; i < (int)plan->nr_slots && !ret; i++)
-		if (plan->slots[i].leader == i && unit->fds[i] >= 0)
-			ret = pmcshim_syscall3(SYS_ioctl, unit->fds[i], request, 0);
+	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
+		if (leads(plan, unit, i))
+			ret = pmcshim_fd_ioctl(&unit->fds[i], request, NULL);
 	return (int)ret;
 }
 
@@ -196,10 +207,41 @@ static int check_unit(const struct pmcshim_perf_plan *plan, const struct unit *u
 	struct pmcshim_perf_reading reading;
 	int ret = 0;
 
-	for (int i = 0; i < (int)plan->nr_slots && !ret; i++)
-		if (plan->slots[i].leader == i && plan->slots[i].core_type >= 0 && unit->fds[i] >= 0)
-			ret = read_fd(unit->fds[i], &reading);
+	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
+		if (leads(plan, unit, i) && plan->slots[i].core_type >= 0)
+			ret = read_fd(&unit->fds[i], &reading);
 	return ret;
+}
+
+/*
+ * A trial runs on one core type only. For the others, ask perf whether each group could take one
+ * more member that is like the watchdog's event.
+ */
+static bool leaves_watchdog_room(const struct pmcshim_perf_plan *plan, const struct unit *unit)
+{
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		const struct perf_event_attr cycles = {
+			.type = plan->slots[i].attr.type,
+			.size = PERF_ATTR_SIZE_VER0,
+			.config = INTEL_CYCLES,
+			.exclude_kernel = 1,
+		};
+		int fd;
+
+		if (!leads(plan, unit, i))
+			continue;
+		fd = pmcshim_perf_open(&cycles, 0, -1, unit->fds[i].number);
+		if (fd == -EINVAL || fd == -ENOSPC)
+			return false;
+		if (fd >= 0)
+			close(fd);
+	}
+	return true;
+}
+
+static bool watchdog_is_on(void)
+{
+	return pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0);
 }
 
 /*
@@ -212,39 +254,36 @@ static int try_counters(struct pmcshim_set *set, const struct pmcshim_request *r
 	const struct pmcshim_perf_plan *plan = &set->perf->plan;
 	struct unit unit = { .cpu = -1 };
 	int ret = open_unit(set, &unit, true, request, err);
+	bool fits;
 
 	if (ret)
 		return ret;
-	ret = control_unit(plan, &unit, true) ?: check_unit(plan, &unit);
+	fits = (!plan->hybrid || !watchdog_is_on() || leaves_watchdog_room(plan, &unit)) &&
+	       !control_unit(plan, &unit, true) && !check_unit(plan, &unit);
 	close_unit(plan, &unit);
-	if (!ret)
+	if (fits)
 		return 0;
 	return pmcshim_refuse(err, -EBUSY, PMCSHIM_REASON_COUNTERS_TAKEN, NULL, -1,
 			      "too few counters are free for these events: count fewer at once, multiplex, or %s",
-			      pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0) ?
+			      watchdog_is_on() ?
 			      "free the NMI watchdog's with `sudo sysctl kernel.nmi_watchdog=0`" :
 			      "stop the PMU's other users");
 }
 
 static void unmap_pages(struct pmcshim_perf *perf)
 {
-	for (unsigned int i = 0; i < PMCSHIM_PAGE_EVENTS && perf->pages[i]; i++) {
-		munmap(perf->pages[i], PMCSHIM_PAGE_SIZE);
-		perf->pages[i] = NULL;
-	}
+	while (perf->nr_pages)
+		munmap(perf->pages[--perf->nr_pages], PMCSHIM_PAGE_SIZE);
 }
 
 static bool map_pages(struct pmcshim_perf *perf)
 {
-	/* After a move to another core type, RDPMC could name a counter that faults there. */
-	if (perf->plan.nr_types != 1)
-		return false;
 	for (unsigned int i = 0; i < perf->plan.nr_slots; i++) {
 		struct perf_event_mmap_page *page = mmap(NULL, PMCSHIM_PAGE_SIZE, PROT_READ,
-							 MAP_SHARED, perf->units[0].fds[i], 0);
+							 MAP_SHARED, perf->units[0].fds[i].number, 0);
 
 		if (page != MAP_FAILED)
-			perf->pages[i] = page;
+			perf->pages[perf->nr_pages++] = page;
 		if (page == MAP_FAILED || !page->cap_user_rdpmc) {
 			unmap_pages(perf);
 			return false;
@@ -253,15 +292,79 @@ static bool map_pages(struct pmcshim_perf *perf)
 	return true;
 }
 
+static uint32_t lowest_run(uint64_t counters)
+{
+	return __builtin_ctzll(~counters);
+}
+
+static bool use_rdpmc(struct pmcshim_set *set, const struct pmcshim_machine *machine)
+{
+	struct pmcshim_perf_pages *pages = &set->perf_pages;
+	struct pmcshim_perf *perf = set->perf;
+	const struct pmcshim_perf_plan *plan = &perf->plan;
+	uint64_t common = plan->nr_types > 1 ? UINT64_MAX : ANY_CORES_COUNTERS;
+
+	/* Only the times tell whether an event has missed a core type that lacks it. */
+	for (unsigned int i = 0; i < set->program.nr_events; i++)
+		for (unsigned int type = 0; type < plan->nr_types; type++)
+			if (plan->slot_of[i][type] < 0)
+				return false;
+	if (!map_pages(perf))
+		return false;
+
+	for (unsigned int type = 0; type < plan->nr_types; type++) {
+		common &= machine->types[type].core.counters;
+		for (unsigned int i = 0; i < set->program.nr_events; i++)
+			pages->of[i][type] = perf->pages[plan->slot_of[i][type]];
+	}
+	pages->nr_types = plan->nr_types;
+	pages->spare_bits = (64 - pages->of[0][0]->pmc_width) & 63;
+	pages->hybrid = plan->hybrid;
+	pages->nr_general = lowest_run((uint32_t)common);
+	pages->nr_fixed = lowest_run(common >> PMCSHIM_FIXED_BASE);
+	pmcshim_perf_pages_start(set);
+	return true;
+}
+
+/*
+ * The groups of the core types are enabled one after another, so their times differ even if
+ * nothing is missed. A type's own times are read last, which can make its figure too large by the
+ * length of a system call, but never too small. The least of a few tries leaves out any interrupt.
+ */
+static int find_head_start(struct pmcshim_set *set, unsigned int type)
+{
+	const struct pmcshim_perf *perf = set->perf;
+	const unsigned int nr_types = perf->plan.nr_types;
+	int64_t least = INT64_MAX;
+
+	for (int tries = 0; tries < HEAD_START_TRIES; tries++) {
+		struct pmcshim_perf_reading reading = {};
+		uint64_t running = 0;
+
+		for (unsigned int i = 1; i <= nr_types; i++) {
+			const int slot = perf->plan.slot_of[0][(type + i) % nr_types];
+			const int ret = read_fd(&perf->units[0].fds[slot], &reading);
+
+			if (ret)
+				return ret;
+			running += reading.running;
+		}
+		if ((int64_t)(reading.enabled - running) < least)
+			least = (int64_t)(reading.enabled - running);
+	}
+	set->perf_pages.head_start[type] = least;
+	return 0;
+}
+
 /* perf stops a CPU's events for good when it goes offline; their clock then stands still. */
 static void check_cpu(struct pmcshim_perf *perf, const struct unit *unit)
 {
 	struct pmcshim_perf_reading first = {}, second = {};
 
 	for (unsigned int i = 0; i < perf->plan.nr_slots; i++) {
-		if (unit->fds[i] < 0)
+		if (!unit->fds[i].serial)
 			continue;
-		if (!read_fd(unit->fds[i], &first) && !read_fd(unit->fds[i], &second) &&
+		if (!read_fd(&unit->fds[i], &first) && !read_fd(&unit->fds[i], &second) &&
 		    first.enabled == second.enabled &&
 		    __atomic_load_n(&perf->enabled, __ATOMIC_SEQ_CST))
 			__atomic_or_fetch(&perf->flags, PMCSHIM_COUNT_INTERRUPTED,
@@ -270,8 +373,9 @@ static void check_cpu(struct pmcshim_perf *perf, const struct unit *unit)
 	}
 }
 
-static int perf_enable(struct pmcshim_set *set, bool on)
+static int control_units(struct pmcshim_set *set, bool on)
 {
+	struct pmcshim_perf_pages *pages = &set->perf_pages;
 	struct pmcshim_perf *perf = set->perf;
 	int ret = 0;
 
@@ -287,12 +391,62 @@ static int perf_enable(struct pmcshim_set *set, bool on)
 		ret = control_unit(&perf->plan, &perf->units[i], on);
 	if (on && !ret)
 		__atomic_store_n(&perf->enabled, true, __ATOMIC_SEQ_CST);
+	if (ret || !pages->nr_types)
+		return ret;
+
+	pmcshim_perf_pages_clock(pages, on);
+	for (unsigned int type = 0; on && pages->nr_types > 1 && type < pages->nr_types; type++)
+		ret = ret ?: find_head_start(set, type);
 	return ret;
+}
+
+/* Its pages still serve the owner of a set whose descriptors have been closed. */
+static bool can_do_without_descriptors(const struct pmcshim_set *set)
+{
+	return set->perf_pages.nr_types && set->owner_key == pmcshim_thread_key;
+}
+
+static int perf_enable(struct pmcshim_set *set, bool on)
+{
+	const int ret = set->perf->shed ? -EMFILE : control_units(set, on);
+
+	if ((ret == -EMFILE || ret == -EBADF) && can_do_without_descriptors(set))
+		return pmcshim_perf_pages_enable(set, on);
+	return ret;
+}
+
+/* Whether any of the thread's descriptors lies in the last 1/@fraction of the program's limit. */
+static bool crowds(const struct pmcshim_perf *perf, unsigned int fraction)
+{
+	for (unsigned int i = 0; i < perf->plan.nr_slots; i++)
+		if (pmcshim_fd_is_in_last(&perf->units[0].fds[i], fraction))
+			return true;
+	return false;
+}
+
+/* The events must be running by then, since nothing can start them afterwards. */
+static int shed_descriptors(struct pmcshim_set *set, bool on)
+{
+	const int ret = control_units(set, true);
+
+	if (ret)
+		return ret;
+	close_units(set->perf);
+	set->perf->shed = true;
+	if (!on)
+		pmcshim_perf_pages_hold_at_zero(set);
+	return 0;
 }
 
 static int perf_connect(struct pmcshim_set *set, struct pmcshim_machine *machine, bool *kernel,
 			struct pmcshim_error *err)
 {
+	int ret = pmcshim_map_first_page(set);
+
+	set->mapped = true;
+	if (ret)
+		return pmcshim_fail(err, ret, "cannot map a set: %s", strerror(-ret));
+	set->page.abi_version = PMCSHIM_ABI_VERSION;
 	set->perf = calloc(1, sizeof(*set->perf));
 	if (!set->perf)
 		return pmcshim_fail(err, -ENOMEM, "out of memory");
@@ -305,6 +459,7 @@ static int perf_connect(struct pmcshim_set *set, struct pmcshim_machine *machine
 static int perf_start(struct pmcshim_set *set, const struct pmcshim_machine *machine,
 		      const struct pmcshim_request *request, struct pmcshim_error *err)
 {
+	const bool on = !(request->flags & (PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC));
 	struct pmcshim_perf *perf = set->perf;
 	int ret;
 
@@ -319,43 +474,24 @@ static int perf_start(struct pmcshim_set *set, const struct pmcshim_machine *mac
 	else
 		ret = add_threads(set, &request->pid, 1, request, err);
 	if (!ret && perf->plan.nr_slots && perf->plan.slots[0].core_type >= 0)
-		ret = pmcshim_perf_check_pmu(machine, err);
+		ret = pmcshim_perf_check_pmu(&perf->plan, machine, err);
 	if (!ret && !(request->flags & PMCSHIM_OPEN_MULTIPLEX))
 		ret = try_counters(set, request, err);
 	if (ret)
 		return ret;
 
-	if (set->owner_key && !map_pages(perf))
+	if (!set->owner_key || !use_rdpmc(set, machine)) {
 		set->owner_key = 0;
-	if (request->flags & (PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC))
-		return 0;
-	ret = perf_enable(set, true);
-	return ret ? pmcshim_fail(err, ret, "cannot start the events: %s", strerror(-ret)) : 0;
-}
-
-/* The kernel bumps a page's lock, on this CPU, whenever it changes the index or the offset. */
-static bool perf_rdpmc(struct pmcshim_set *set, uint64_t *totals)
-{
-	const struct pmcshim_perf *perf = set->perf;
-	uint32_t leader_lock = __atomic_load_n(&perf->pages[0]->lock, __ATOMIC_ACQUIRE);
-
-	for (unsigned int i = 0; i < set->program.nr_events; i++) {
-		const struct perf_event_mmap_page *page = perf->pages[perf->plan.slot_of[i][0]];
-		uint32_t lock = __atomic_load_n(&page->lock, __ATOMIC_ACQUIRE);
-		uint32_t index = __atomic_load_n(&page->index, __ATOMIC_RELAXED);
-		unsigned int spare = (64 - page->pmc_width) & 63;
-		uint64_t low, high;
-
-		if (!index)
-			return false;
-		asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1) : "memory");
-		totals[i] = page->offset + ((int64_t)((high << 32 | low) << spare) >> spare);
-		asm volatile("" : : : "memory");
-		if (page->lock != lock)
-			return false;
+		pmcshim_set_reader(set, set->by_syscall);
 	}
-	/* The group is scheduled as one, so this makes the totals one snapshot. */
-	return perf->pages[0]->lock == leader_lock;
+	/* Each thread of a pool may have a set of its own, and the program needs files too. */
+	if (set->owner_key && crowds(perf, 2))
+		ret = shed_descriptors(set, on);
+	else if (request->target == PMCSHIM_TARGET_THREAD && !request->pid && crowds(perf, 8))
+		return pmcshim_perf_explain(-EMFILE, NULL, false, NULL, request, err);
+	else if (on)
+		ret = control_units(set, true);
+	return ret ? pmcshim_fail(err, ret, "cannot start the events: %s", strerror(-ret)) : 0;
 }
 
 /* Add what @unit has counted of @event, over the core types. */
@@ -366,15 +502,15 @@ static int add_event(const struct pmcshim_set *set, const struct unit *unit, uns
 	bool software = set->program.events[event].type != PMCSHIM_EVENT_HARDWARE;
 	unsigned int nr_types = software ? 1 : plan->nr_types, nr_read = 0;
 	uint64_t enabled = UINT64_MAX, running = 0;
-	bool pinned = false;
+	bool pinned = false, everywhere;
 
 	for (unsigned int type = 0; type < nr_types; type++) {
 		int slot = plan->slot_of[event][type], ret;
 		struct pmcshim_perf_reading reading = {};
 
-		if (slot < 0 || unit->fds[slot] < 0)
+		if (slot < 0 || !unit->fds[slot].serial)
 			continue;
-		ret = read_fd(unit->fds[slot], &reading);
+		ret = read_fd(&unit->fds[slot], &reading);
 		if (ret)
 			return ret;
 		count->value += reading.value;
@@ -389,14 +525,15 @@ static int add_event(const struct pmcshim_set *set, const struct unit *unit, uns
 		return 0;
 	}
 
+	everywhere = software || (nr_read == nr_types && !plan->strays);
 	/* The core types are read at different moments, so their times do not quite add up. */
-	if (running > enabled || (pinned && nr_types > 1 && nr_read == nr_types))
+	if (running > enabled || (pinned && nr_types > 1 && everywhere))
 		running = enabled;
 	count->time_enabled += enabled;
 	count->time_running += running;
 	if (running == enabled)
 		return 0;
-	if (unit->cpu < 0 && nr_read < nr_types) {
+	if (unit->cpu < 0 && !everywhere) {
 		/* perf does not say how much of that was waiting, so none of it is scaled. */
 		count->flags |= PMCSHIM_COUNT_CORE_TYPE;
 	} else {
@@ -406,7 +543,7 @@ static int add_event(const struct pmcshim_set *set, const struct unit *unit, uns
 	return 0;
 }
 
-static int perf_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts)
+static int read_units(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts)
 {
 	unsigned int nr_events = set->program.nr_events, flags;
 	struct pmcshim_perf *perf = set->perf;
@@ -438,6 +575,15 @@ static int perf_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *cou
 	return found ? 0 : -ENODEV;
 }
 
+static int perf_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *counts)
+{
+	const int ret = set->perf->shed ? -EMFILE : read_units(set, cpu, counts);
+
+	if ((ret == -EMFILE || ret == -EBADF) && can_do_without_descriptors(set))
+		return pmcshim_perf_pages_read(set, counts);
+	return ret;
+}
+
 static int perf_tend(struct pmcshim_set *set)
 {
 	pmcshim_exec_watch_drain(&set->perf->execs);
@@ -467,7 +613,7 @@ const struct pmcshim_backend_ops pmcshim_perf_ops = {
 	.connect = perf_connect,
 	.start = perf_start,
 	.enable = perf_enable,
-	.rdpmc = perf_rdpmc,
+	.rdpmc = pmcshim_perf_pages_totals,
 	.read = perf_read,
 	.tend = perf_tend,
 	.close = perf_close,

@@ -20,7 +20,12 @@ struct pmcshim_perf_slot {
 struct pmcshim_perf_plan {
 	unsigned int nr_types;
 	bool inherit;
-	struct pmcshim_cpus type_cpus[PMCSHIM_MAX_CORE_TYPES];	/* on a hybrid CPU */
+	bool hybrid;			/* the kernel has a PMU for each core type */
+	/* The rest of this paragraph holds only then. */
+	struct pmcshim_cpus type_cpus[PMCSHIM_MAX_CORE_TYPES];
+	uint32_t type_pmu[PMCSHIM_MAX_CORE_TYPES];	/* perf_event_attr.type */
+	bool strays;			/* the target may run on a type that the machine lacks */
+
 	/* For each event and core type, or -1. A software event has only the first. */
 	short slot_of[PMCSHIM_MAX_EVENTS][PMCSHIM_MAX_CORE_TYPES];
 	unsigned int nr_slots;
@@ -42,12 +47,15 @@ static inline bool pmcshim_perf_inherits(const struct pmcshim_request *request)
 static inline bool pmcshim_perf_serves(const struct pmcshim_perf_plan *plan,
 				       const struct pmcshim_perf_slot *slot, int cpu)
 {
-	return cpu < 0 || slot->core_type < 0 || plan->nr_types < 2 ||
+	return cpu < 0 || slot->core_type < 0 || !plan->hybrid ||
 	       pmcshim_cpus_has(&plan->type_cpus[slot->core_type], cpu);
 }
 
 /* Returns the descriptor, or a negative errno. */
 int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader);
+/* The same into @fd, under pmcshim_fds_lock(). Returns 0 or a negative errno. */
+int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int pid, int cpu,
+		      int leader);
 /* Returns 0 if this much may be counted on the calling thread, or a negative errno. */
 int pmcshim_perf_probe(bool kernel);
 
@@ -57,7 +65,8 @@ int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *pr
 		      struct pmcshim_error *err);
 
 /* Refuse a virtual PMU that accepts events and then leaves them at 0. */
-int pmcshim_perf_check_pmu(const struct pmcshim_machine *machine, struct pmcshim_error *err);
+int pmcshim_perf_check_pmu(const struct pmcshim_perf_plan *plan,
+			   const struct pmcshim_machine *machine, struct pmcshim_error *err);
 
 /* Explain why perf_event_open() failed with @code for @slot. */
 int pmcshim_perf_explain(int code, const struct pmcshim_perf_slot *slot, bool in_group,

@@ -73,7 +73,7 @@ static int plan_rings(struct pmcshim_exec_watch *watch, bool inherit, struct pmc
 static void close_from(struct pmcshim_exec_watch *watch, unsigned int first)
 {
 	while (watch->nr_fds > first)
-		close(watch->fds[--watch->nr_fds]);
+		pmcshim_fd_close(&watch->fds[--watch->nr_fds]);
 }
 
 /* A thread that has ended is passed over: the caller finds that out for itself. */
@@ -82,13 +82,14 @@ static int add_thread(struct pmcshim_exec_watch *watch, const struct perf_event_
 	unsigned int first = watch->nr_fds;
 
 	for (unsigned int i = 0; i < watch->nr_rings; i++) {
-		int fd = pmcshim_perf_open(attr, tid, watch->rings[i].cpu, -1);
+		int ret = pmcshim_perf_keep(&watch->fds[watch->nr_fds], attr, tid,
+					    watch->rings[i].cpu, -1);
 
-		if (fd < 0) {
+		if (ret) {
 			close_from(watch, first);
-			return fd == -ESRCH ? 0 : fd;
+			return ret == -ESRCH ? 0 : ret;
 		}
-		watch->fds[watch->nr_fds++] = fd;
+		watch->nr_fds++;
 	}
 	return 0;
 }
@@ -104,7 +105,7 @@ static void map_rings(struct pmcshim_exec_watch *watch, size_t size)
 {
 	for (unsigned int i = 0; i < watch->nr_rings; i++) {
 		watch->rings[i].page = mmap(NULL, PMCSHIM_PAGE_SIZE + size, PROT_READ | PROT_WRITE,
-					    MAP_SHARED, watch->fds[i], 0);
+					    MAP_SHARED, watch->fds[i].number, 0);
 		if (watch->rings[i].page == MAP_FAILED) {
 			unmap_rings(watch, i, size);
 			return;
@@ -122,7 +123,8 @@ static void connect_rings(struct pmcshim_exec_watch *watch)
 		map_rings(watch, pages * PMCSHIM_PAGE_SIZE);
 	whole = watch->ring_size;
 	for (unsigned int i = watch->nr_rings, ring = 0; whole && i < watch->nr_fds; i++) {
-		whole = !ioctl(watch->fds[i], PERF_EVENT_IOC_SET_OUTPUT, watch->fds[ring]);
+		whole = !ioctl(watch->fds[i].number, PERF_EVENT_IOC_SET_OUTPUT,
+			       watch->fds[ring].number);
 		ring = ring + 1 < watch->nr_rings ? ring + 1 : 0;
 	}
 	if (!whole)

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "core/descriptor.h"
 #include "core/request.h"
 
 /* Threads that can be followed through an exec at one time. */
@@ -12,7 +13,7 @@
 
 /* All zeros watches nothing. */
 struct pmcshim_exec_watch {
-	int *fds;			/* for each thread, one for each ring */
+	struct pmcshim_fd *fds;		/* for each thread, one for each ring */
 	unsigned int nr_fds;
 	struct pmcshim_exec_ring *rings;
 	unsigned int nr_rings;

@@ -19,6 +19,14 @@ int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int 
 	return fd < 0 ? -errno : (int)fd;
 }
 
+int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int pid, int cpu,
+		      int leader)
+{
+	const int number = pmcshim_perf_open(attr, pid, cpu, leader);
+
+	return number < 0 ? number : pmcshim_fd_keep(fd, number);
+}
+
 int pmcshim_perf_probe(bool kernel)
 {
 	struct perf_event_attr attr = {
@@ -58,12 +66,21 @@ static bool stays_at_zero(uint64_t config)
 	return zero;
 }
 
-int pmcshim_perf_check_pmu(const struct pmcshim_machine *machine, struct pmcshim_error *err)
+int pmcshim_perf_check_pmu(const struct pmcshim_perf_plan *plan,
+			   const struct pmcshim_machine *machine, struct pmcshim_error *err)
 {
-	/* On Intel the first takes a fixed counter and the second a general one. */
-	if (!(machine->types[0].core.features & PMCSHIM_FEATURE_HYPERVISOR) ||
-	    (!stays_at_zero(PERF_COUNT_HW_INSTRUCTIONS) &&
-	     !stays_at_zero(PERF_COUNT_HW_BRANCH_INSTRUCTIONS)))
+	bool dead = false;
+
+	if (!(machine->types[0].core.features & PMCSHIM_FEATURE_HYPERVISOR))
+		return 0;
+	for (unsigned int type = 0; type < plan->nr_types && !dead; type++) {
+		const uint64_t pmu = (uint64_t)plan->type_pmu[type] << PERF_PMU_TYPE_SHIFT;
+
+		/* On Intel the first takes a fixed counter and the second a general one. */
+		dead = stays_at_zero(pmu | PERF_COUNT_HW_INSTRUCTIONS) ||
+		       stays_at_zero(pmu | PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+	}
+	if (!dead)
 		return 0;
 	return pmcshim_refuse(err, -EIO, PMCSHIM_REASON_PMU_BROKEN, NULL, -1,
 			      "the hypervisor's PMU accepts events, but they stay at 0: give the guest a full virtual PMU, or use the module, which avoids dead counters");

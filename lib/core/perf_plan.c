@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The kernel ABI's events as perf events. */
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,22 +21,58 @@ struct kernel_pmu {
 	uint32_t type;
 };
 
-/* A hybrid CPU has a perf PMU for each core type, known by the CPUs that it serves. */
-static int find_pmu(struct kernel_pmu *pmu, struct pmcshim_cpus *cpus,
-		    const struct pmcshim_core *core, struct pmcshim_error *err)
+/* Whether the target of @request may run on any of @cpus. */
+static bool may_run_on(const struct pmcshim_request *request, const struct pmcshim_cpus *cpus)
+{
+	struct pmcshim_cpus allowed = request->cpus;
+
+	if (request->target == PMCSHIM_TARGET_CPUS ?
+	    !request->has_cpus :
+	    sched_getaffinity(request->pid, sizeof(allowed), (cpu_set_t *)&allowed))
+		return true;
+	for (int cpu = -1; (cpu = pmcshim_cpus_next(cpus, cpu)) >= 0;)
+		if (pmcshim_cpus_has(&allowed, cpu))
+			return true;
+	return false;
+}
+
+/*
+ * Where the kernel takes the CPU for a hybrid, it has no PMU called "cpu", but one for each core
+ * type, known by the CPUs that it serves. @machine may still have a single type: the others may be
+ * fused off, or outside our cpuset, where CPUID cannot be asked about them.
+ */
+static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
+		     const struct pmcshim_machine *machine, const struct pmcshim_request *request,
+		     struct pmcshim_error *err)
 {
 	static const char *const names[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
+	const bool has_cpu = !access(PMU_DIRECTORY "/cpu", F_OK);
+	unsigned int nr_found = 0, type;
+	struct pmcshim_cpus cpus;
 	char path[128];
 
-	for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
+	pmus[0] = (struct kernel_pmu){ "cpu", PERF_TYPE_RAW };
+	for (size_t i = 0; i < sizeof(names) / sizeof(names[0]) && !has_cpu; i++) {
 		snprintf(path, sizeof(path), PMU_DIRECTORY "/%s/cpus", names[i]);
-		if (pmcshim_cpus_load(cpus, path, NULL) || !pmcshim_cpus_has(cpus, core->first_cpu))
+		if (pmcshim_cpus_load(&cpus, path, NULL))
 			continue;
+		plan->hybrid = true;
+		for (type = 0; type < machine->nr_types; type++)
+			if (pmcshim_cpus_has(&cpus, machine->types[type].core.first_cpu))
+				break;
+		if (type == machine->nr_types) {
+			plan->strays |= may_run_on(request, &cpus);
+			continue;
+		}
 		snprintf(path, sizeof(path), PMU_DIRECTORY "/%s/type", names[i]);
-		pmu->name = names[i];
-		pmu->type = pmcshim_sysfs_number(path, PERF_TYPE_MAX);
-		return 0;
+		pmus[type].name = names[i];
+		pmus[type].type = pmcshim_sysfs_number(path, PERF_TYPE_MAX);
+		plan->type_pmu[type] = pmus[type].type;
+		plan->type_cpus[type] = cpus;
+		nr_found++;
 	}
+	if (plan->hybrid ? nr_found == machine->nr_types : machine->nr_types == 1)
+		return 0;
 	return pmcshim_fail(err, -EOPNOTSUPP,
 			    "this kernel's perf_event does not tell this CPU's core types apart: use a later kernel, or the module");
 }
@@ -114,11 +151,10 @@ static int add_slot(struct pmcshim_perf_plan *plan, const struct pmcshim_request
 }
 
 static int plan_hardware(struct pmcshim_perf_plan *plan, const struct pmcshim_program *program,
-			 const struct pmcshim_machine *machine, int type,
+			 const struct pmcshim_machine *machine, int type, const struct kernel_pmu *pmu,
 			 const struct pmcshim_request *request, struct pmcshim_error *err)
 {
-	struct kernel_pmu pmu = { "cpu", PERF_TYPE_RAW };
-	int leader = -1, ret;
+	int leader = -1;
 
 	for (int i = 0; i < (int)program->nr_events; i++) {
 		const struct pmcshim_event *event = &program->events[i];
@@ -129,21 +165,15 @@ static int plan_hardware(struct pmcshim_perf_plan *plan, const struct pmcshim_pr
 			leader = -1;
 		if (event->type != PMCSHIM_EVENT_HARDWARE || !(event->core_types & 1 << type))
 			continue;
-		if (machine->nr_types > 1 && !strcmp(pmu.name, "cpu")) {
-			ret = find_pmu(&pmu, &plan->type_cpus[type], &machine->types[type].core,
-				       err);
-			if (ret)
-				return ret;
-		}
 		if (event->counters)
 			return pmcshim_refuse(err, -EOPNOTSUPP, PMCSHIM_REASON_NO_COUNTER, program,
 					      i, "perf_event cannot be told which counter to use: use the module");
-		if (!driver_keeps(&pmu, &machine->types[type], &event->on[type]))
+		if (!driver_keeps(pmu, &machine->types[type], &event->on[type]))
 			return pmcshim_perf_explain(-EOPNOTSUPP, &slot, false, program, request,
 						    err);
 
 		slot.attr = base_attr(plan, request, event->flags);
-		slot.attr.type = pmu.type;
+		slot.attr.type = pmu->type;
 		slot.attr.config = perf_config(&machine->types[type], event->on[type].config);
 		slot.attr.config1 = event->on[type].extra;
 		plan->slot_of[i][type] = (short)add_slot(plan, request, &slot, leader);
@@ -208,10 +238,19 @@ static int plan_software(struct pmcshim_perf_plan *plan, struct pmcshim_program 
 	return 0;
 }
 
+static bool has_hardware(const struct pmcshim_program *program)
+{
+	for (unsigned int i = 0; i < program->nr_events; i++)
+		if (program->events[i].type == PMCSHIM_EVENT_HARDWARE)
+			return true;
+	return false;
+}
+
 int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *program,
 		      const struct pmcshim_machine *machine, const struct pmcshim_request *request,
 		      struct pmcshim_error *err)
 {
+	struct kernel_pmu pmus[PMCSHIM_MAX_CORE_TYPES] = {};
 	int kernel = -1, ret = 0;
 
 	if (request->flags & PMCSHIM_OPEN_ALLOW_REFUSED)
@@ -222,8 +261,10 @@ int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *pr
 	plan->inherit = pmcshim_perf_inherits(request);
 	memset(plan->slot_of, -1, sizeof(plan->slot_of));
 
+	if (has_hardware(program))
+		ret = find_pmus(plan, pmus, machine, request, err);
 	for (unsigned int type = 0; type < machine->nr_types && !ret; type++)
-		ret = plan_hardware(plan, program, machine, (int)type, request, err);
+		ret = plan_hardware(plan, program, machine, (int)type, &pmus[type], request, err);
 	for (unsigned int i = 0; i < program->nr_events && !ret; i++) {
 		if (program->events[i].type == PMCSHIM_EVENT_HARDWARE)
 			continue;

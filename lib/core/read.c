@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From a back end's counts to the caller's values. All of this is async-signal-safe. */
 #include <errno.h>
-#include <sys/syscall.h>
 
 #include "core/set.h"
 
@@ -148,7 +147,7 @@ static int read_counts(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 	return set->ops->read(set, cpu, counts);
 }
 
-static __attribute__((noinline)) int read_in_full(struct pmcshim_set *set, uint64_t *values)
+int pmcshim_read_in_full(struct pmcshim_set *set, uint64_t *values)
 {
 	struct pmcshim_count counts[PMCSHIM_MAX_EVENTS];
 	uint64_t before[PMCSHIM_MAX_EVENTS];
@@ -175,14 +174,6 @@ static __attribute__((noinline)) int read_in_full(struct pmcshim_set *set, uint6
 	return (int)(flags & INT32_MAX);
 }
 
-static int read_by_syscall(struct pmcshim_set *set, uint64_t *values)
-{
-	if (set->by_totals && !pmcshim_set_is_inherited(set) &&
-	    !pmcshim_syscall3(SYS_ioctl, set->fd, PMCSHIM_IOC_TOTALS, (long)values))
-		return 0;
-	return read_in_full(set, values);
-}
-
 static __attribute__((noinline)) int read_as_owner(struct pmcshim_set *set, uint64_t *values)
 {
 	uint64_t totals[PMCSHIM_PAGE_EVENTS], before[PMCSHIM_MAX_EVENTS];
@@ -192,7 +183,7 @@ static __attribute__((noinline)) int read_as_owner(struct pmcshim_set *set, uint
 	for (int i = 0; i < RDPMC_TRIES && !pmcshim_set_is_inherited(set); i++)
 		if (set->ops->rdpmc(set, set->direct ? values : totals))
 			return set->direct ? 0 : sum_totals(set, totals, before, values);
-	return read_by_syscall(set, values);
+	return set->by_syscall(set, values);
 }
 
 static __attribute__((noinline)) int read_gated(struct pmcshim_set *set, uint64_t *values)
@@ -203,13 +194,34 @@ static __attribute__((noinline)) int read_gated(struct pmcshim_set *set, uint64_
 }
 
 /* Each way of reading is a function of its own, so that none pays for another's stack frame. */
-int pmcshim_read(struct pmcshim_set *set, uint64_t *values, size_t n)
+int pmcshim_read_any(struct pmcshim_set *set, uint64_t *values)
 {
-	if (n < set->program.nr_formulas)
-		return -ERANGE;
 	if (set->owner_key == pmcshim_thread_key)
 		return read_gated(set, values);
-	return read_by_syscall(set, values);
+	return set->by_syscall(set, values);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a pmcshim_reader. */
+static int lack_room(struct pmcshim_set *set, uint64_t *values)
+{
+	(void)set;
+	(void)values;
+	return -ERANGE;
+}
+
+void pmcshim_set_reader(struct pmcshim_set *set, pmcshim_reader *reader)
+{
+	set->reader = reader;
+	set->reader_of_one = set->program.nr_formulas == 1 ? reader : lack_room;
+}
+
+int pmcshim_read(struct pmcshim_set *set, uint64_t *values, size_t n)
+{
+	if (n != 1)
+		return n < set->program.nr_formulas ? -ERANGE : set->reader(set, values);
+	if (pmcshim_inline_try(set, pmcshim_thread_key, values, 1))
+		return 0;
+	return set->reader_of_one(set, values);
 }
 
 int pmcshim_read_ordered(struct pmcshim_set *set, uint64_t *values, size_t n)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/compiled.h"
 #include "core/device.h"
 #include "core/error.h"
 #include "core/set.h"
@@ -81,15 +82,37 @@ static bool drop_kernel_mode(struct pmcshim_program *program)
 	return dropped;
 }
 
-static struct pmcshim_set *map_set(void)
-{
-	struct pmcshim_set *set = pmcshim_map_object(sizeof(*set));
+/* The memory of a closed set, which spares the next one a mapping and its page faults. */
+static struct pmcshim_set *spare;
 
-	if (!set)
-		return NULL;
-	set->page.abi_version = PMCSHIM_ABI_VERSION;
-	set->fd = -1;
-	return set;
+/* The first page is left for the back end to map. */
+static struct pmcshim_set *allocate_set(void)
+{
+	struct pmcshim_set *set = __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQUIRE);
+
+	if (set) {
+		memset((char *)set + PMCSHIM_PAGE_SIZE, 0,
+		       offsetof(struct pmcshim_set, program.events) - PMCSHIM_PAGE_SIZE);
+		return set;
+	}
+	set = mmap(NULL, sizeof(*set), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return set == MAP_FAILED ? NULL : set;
+}
+
+/* A counter page must go now, since it holds the module. */
+static void free_set(struct pmcshim_set *set)
+{
+	if (!set->mapped || mmap(set, PMCSHIM_PAGE_SIZE, PROT_NONE,
+				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
+		set = __atomic_exchange_n(&spare, set, __ATOMIC_ACQ_REL);
+	if (set)
+		munmap(set, sizeof(*set));
+}
+
+static void copy_program(struct pmcshim_program *to, const struct pmcshim_program *from)
+{
+	memcpy(to, from, offsetof(struct pmcshim_program, events) +
+			 from->nr_events * sizeof(from->events[0]));
 }
 
 static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine, bool kernel,
@@ -101,17 +124,15 @@ static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine,
 
 	if (kernel && !(request->flags & PMCSHIM_OPEN_USER_DEFAULT))
 		modes |= PMCSHIM_MODE_KERNEL;
-	if (source->program) {
-		set->program = *source->program;
-	} else {
-		ret = pmcshim_compile(&set->owned, machine, source->text, request->flags, modes,
-				      err);
-		if (ret) {
-			set->owned = NULL;
+	if (!source->program) {
+		ret = pmcshim_compiled_get(&set->compiled, machine, source->text, request->flags,
+					   modes, err);
+		if (ret)
 			return ret;
-		}
-		set->program = *set->owned;
 	}
+	copy_program(&set->program, source->program ?: set->compiled->program);
+	set->by_syscall = pmcshim_read_in_full;
+	pmcshim_set_reader(set, pmcshim_read_any);
 	set->direct = is_direct(&set->program);
 	if (may_use_rdpmc(&set->program, request))
 		set->owner_key = claim_key();
@@ -127,7 +148,7 @@ static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set *
 		     const struct source *source, const struct pmcshim_request *request,
 		     bool *unavailable, struct pmcshim_error *err)
 {
-	struct pmcshim_set *set = map_set();
+	struct pmcshim_set *set = allocate_set();
 	struct pmcshim_machine machine;
 	bool kernel;
 	int ret;
@@ -144,7 +165,7 @@ static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set *
 		*unavailable = true;
 	} else {
 		ret = start(set, &machine, kernel, source, request, err);
-		*unavailable = ret && pmcshim_lacks_lease(err);
+		*unavailable = ret && pmcshim_perf_may_serve(err);
 	}
 	if (ret)
 		pmcshim_close(set);
@@ -181,7 +202,7 @@ static int open_source(struct pmcshim_set **set, const struct source *source,
 {
 	struct pmcshim_request request;
 	struct pmcshim_error why;
-	int ret, cancel;
+	int ret, state;
 
 	if (!set)
 		return pmcshim_fail(err, -EINVAL, "the place for the new set is NULL");
@@ -196,9 +217,9 @@ static int open_source(struct pmcshim_set **set, const struct source *source,
 		return pmcshim_fail(err, -EINVAL, "compiled events need their back end named");
 
 	why.reason = PMCSHIM_REASON_NONE;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+	state = pmcshim_fds_lock();
 	ret = open_any(set, source, &request, &why);
-	pthread_setcancelstate(cancel, NULL);
+	pmcshim_fds_unlock(state);
 	if (ret && err)
 		*err = why;
 	return ret;
@@ -226,10 +247,9 @@ void pmcshim_close(struct pmcshim_set *set)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
 	set->ops->close(set);
 	pthread_setcancelstate(cancel, NULL);
-	if (set->owned)
-		pmcshim_program_free(set->owned);
+	pmcshim_compiled_put(set->compiled);
 	free(set->note);
-	munmap(set, sizeof(*set));
+	free_set(set);
 }
 
 int pmcshim_enable(struct pmcshim_set *set)

@@ -3,7 +3,9 @@
 #ifndef PMCSHIM_CORE_SET_H
 #define PMCSHIM_CORE_SET_H
 
+#include "core/descriptor.h"
 #include "core/mapping.h"
+#include "core/perf_page.h"
 #include "core/request.h"
 #include "events/events.h"
 
@@ -19,7 +21,7 @@ struct pmcshim_backend_ops {
 	/* Describe the machine, and say whether kernel mode is worth asking for. */
 	int (*connect)(struct pmcshim_set *set, struct pmcshim_machine *machine, bool *kernel,
 		       struct pmcshim_error *err);
-	/* May be called again after it has failed. */
+	/* Maps the set's first page, unless @connect has. May be called again after a refusal. */
 	int (*start)(struct pmcshim_set *set, const struct pmcshim_machine *machine,
 		     const struct pmcshim_request *request, struct pmcshim_error *err);
 	int (*enable)(struct pmcshim_set *set, bool on);
@@ -34,6 +36,9 @@ struct pmcshim_backend_ops {
 
 extern const struct pmcshim_backend_ops pmcshim_module_ops, pmcshim_perf_ops;
 
+/* pmcshim_read(), where @values is known to have room. */
+typedef int pmcshim_reader(struct pmcshim_set *set, uint64_t *values);
+
 /*
  * A set is a mapping of its own. The first page is what inline readers see: the module's
  * counter page, or else a page whose gates never open. Either reads as zeros after a fork.
@@ -44,17 +49,21 @@ struct pmcshim_set {
 		char first_page[PMCSHIM_PAGE_SIZE];
 	};
 	const struct pmcshim_backend_ops *ops;
-	int fd;				/* the module's */
+	pmcshim_reader *reader;		/* the quickest way to read this set */
+	pmcshim_reader *reader_of_one;	/* the same, for a caller with room for one value */
+	pmcshim_reader *by_syscall;	/* the quickest that does not use RDPMC */
+	struct pmcshim_fd fd;		/* the module's */
 	struct pmcshim_perf *perf;
+	bool mapped;			/* the back end has mapped the first page */
 	uint32_t owner_key;		/* of the thread that may use RDPMC; else 0 */
 	unsigned int flags;		/* PMCSHIM_OPEN_* */
 	enum pmcshim_target target;
 	bool direct;			/* the caller's events are the kernel's, one to one */
-	bool by_totals;			/* PMCSHIM_IOC_TOTALS can give the caller's values */
 	char *note;
-	struct pmcshim_program *owned;	/* what @program is a copy of, if ours to free */
-	struct pmcshim_program program;
+	struct pmcshim_compiled *compiled;	/* what @program is a copy of, or NULL */
 	uint64_t highest[PMCSHIM_MAX_EVENTS];	/* that each difference has read */
+	struct pmcshim_perf_pages perf_pages;
+	struct pmcshim_program program;	/* last, so that its unused events take no memory */
 };
 
 static inline bool pmcshim_set_is_inherited(const struct pmcshim_set *set)
@@ -62,12 +71,9 @@ static inline bool pmcshim_set_is_inherited(const struct pmcshim_set *set)
 	return !set->page.abi_version;
 }
 
-/* Like syscall(), but returns a negative errno and does not touch errno. */
-static inline long pmcshim_syscall3(long number, long a, long b, long c)
-{
-	asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c) : "rcx", "r11", "memory");
-	return number;
-}
+/* read.c: these two serve every set. The second never uses RDPMC. */
+pmcshim_reader pmcshim_read_any, pmcshim_read_in_full;
+void pmcshim_set_reader(struct pmcshim_set *set, pmcshim_reader *reader);
 
 /*
  * pmcshim_open() for events that the caller has compiled, and perhaps pinned to counters.

@@ -3,21 +3,19 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/ioctl.h>
 
 #include "core/error.h"
-#include "core/set.h"
 #include "sample/sampler.h"
 
 static int module_connect(struct pmcshim_sampler *sampler, struct pmcshim_machine *machine,
 			  bool *kernel, struct pmcshim_error *err)
 {
 	struct pmcshim_ioc_info info;
-	int fd = pmcshim_device_open(&info, err);
+	int ret = pmcshim_device_keep(&sampler->fd, pmcshim_fd_keep_in_place, &info, err);
 
-	if (fd < 0)
-		return fd;
-	sampler->fd = fd;
+	if (ret)
+		return ret;
 	sampler->nr_cpu_ids = info.nr_cpu_ids;
 	pmcshim_machine_for_set(machine, &info);
 	*kernel = info.flags & PMCSHIM_INFO_PRIVILEGED;
@@ -61,7 +59,7 @@ static int map_rings(struct pmcshim_sampler *sampler, struct pmcshim_error *err)
 		struct pmcshim_ring_page *page;
 		struct pmcshim_ring *ring;
 
-		ring = pmcshim_ring_map(sampler, sampler->fd, PMCSHIM_RING_OFFSET(cpu), cpu);
+		ring = pmcshim_ring_map(sampler, sampler->fd.number, PMCSHIM_RING_OFFSET(cpu), cpu);
 		if (!ring && errno == ENODEV)
 			continue;
 		if (!ring)
@@ -93,7 +91,7 @@ static int module_start(struct pmcshim_sampler *sampler, const struct pmcshim_ma
 	if (!(request->flags & PMCSHIM_OPEN_ON_EXEC))
 		create.flags |= PMCSHIM_SET_DISABLED;
 	create.sampling = sampling_of(sampler);
-	ret = pmcshim_device_create(sampler->fd, &create, &program, err);
+	ret = pmcshim_device_create(sampler->fd.number, &create, &program, err);
 	if (ret)
 		return ret;
 	sampler->info.period = create.sampling.period;
@@ -102,7 +100,7 @@ static int module_start(struct pmcshim_sampler *sampler, const struct pmcshim_ma
 
 static int call(const struct pmcshim_sampler *sampler, unsigned int request, void *argument)
 {
-	return (int)pmcshim_syscall3(SYS_ioctl, sampler->fd, request, (long)argument);
+	return (int)pmcshim_fd_ioctl(&sampler->fd, request, argument);
 }
 
 static int module_enable(struct pmcshim_sampler *sampler, bool on)
@@ -112,8 +110,10 @@ static int module_enable(struct pmcshim_sampler *sampler, bool on)
 
 static int module_wait(struct pmcshim_sampler *sampler, int timeout)
 {
-	struct pollfd device = { .fd = sampler->fd, .events = POLLIN };
+	struct pollfd device = { .fd = pmcshim_fd_check(&sampler->fd), .events = POLLIN };
 
+	if (device.fd < 0)
+		return device.fd;
 	if (poll(&device, 1, timeout) < 0)
 		return -errno;
 	if (device.revents & (POLLERR | POLLNVAL))
@@ -234,7 +234,7 @@ static bool module_signalled(const struct pmcshim_sampler *sampler, const siginf
 static void module_close(struct pmcshim_sampler *sampler)
 {
 	/* A forked child's copy of the descriptor must not keep the set. */
-	if (sampler->fd >= 0 && sampler->ours)
+	if (sampler->ours)
 		call(sampler, PMCSHIM_IOC_DESTROY, NULL);
 }
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,13 +29,20 @@ struct setup {
 static int perf_connect(struct pmcshim_sampler *sampler, struct pmcshim_machine *machine,
 			bool *kernel, struct pmcshim_error *err)
 {
+	int ret;
+
 	*machine = *pmcshim_machine_host();
-	*kernel = true;
+	/*
+	 * A signal for a sample within execve() would stay pending, and kill the new program, which
+	 * has no handler. perf_event cannot take it back.
+	 */
+	*kernel = !sampler->options.signal;
 	sampler->perf = calloc(1, sizeof(*sampler->perf));
 	if (!sampler->perf)
 		return pmcshim_fail(err, -ENOMEM, "out of memory");
-	sampler->fd = epoll_create1(EPOLL_CLOEXEC);
-	return sampler->fd < 0 ? pmcshim_fail(err, -errno, "cannot create an epoll: %m") : 0;
+	ret = epoll_create1(EPOLL_CLOEXEC);
+	ret = ret < 0 ? -errno : pmcshim_fd_keep_in_place(&sampler->fd, ret);
+	return ret ? pmcshim_fail(err, ret, "cannot create an epoll: %s", strerror(-ret)) : 0;
 }
 
 static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_event_attr *attr)
@@ -54,6 +59,8 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	attr->exclude_kernel = !(info->modes & PMCSHIM_MODE_KERNEL);
 	attr->exclude_callchain_kernel = 1;
 	attr->pinned = info->mode == PMCSHIM_BY_OVERFLOW;
+	/* Closing at the exec is not enough: a forked child may hold the descriptor too. */
+	attr->remove_on_exec = !!sampler->options.signal;
 	attr->sample_id_all = 1;
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
@@ -82,18 +89,10 @@ static void make_dummy(struct setup *setup)
 	attr->task = tasks;
 }
 
-static int send_signals(int fd, int signal)
-{
-	struct f_owner_ex owner = { .type = F_OWNER_TID, .pid = gettid() };
-
-	return fcntl(fd, F_SETOWN_EX, &owner) || fcntl(fd, F_SETSIG, signal) ||
-	       fcntl(fd, F_SETFL, O_ASYNC);
-}
-
 static int poll_event(struct pmcshim_sampler *sampler, int fd)
 {
 	sampler->perf->alive++;
-	return epoll_ctl(sampler->fd, EPOLL_CTL_ADD, fd,
+	return epoll_ctl(sampler->fd.number, EPOLL_CTL_ADD, fd,
 			 &(struct epoll_event){ .events = EPOLLIN, .data.fd = fd });
 }
 
@@ -121,20 +120,23 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 	struct pmcshim_sampler *sampler = setup->sampler;
 	struct pmcshim_perf_events *perf = sampler->perf;
 	bool samples = slot != &setup->dummy;
-	struct pmcshim_perf_event *events;
-	int fd, ret = 0;
+	struct pmcshim_perf_event *events, *event;
+	int fd, ret;
 
 	events = reallocarray(perf->events, perf->count + 1, sizeof(*events));
 	if (!events)
 		return pmcshim_fail(setup->err, -ENOMEM, "out of memory");
 	perf->events = events;
-	fd = pmcshim_perf_open(&slot->attr, tid, cpu, -1);
-	if (fd == -ESRCH && setup->nr_threads > 1)
+	event = &events[perf->count];
+	ret = pmcshim_perf_keep(&event->fd, &slot->attr, tid, cpu, -1);
+	if (ret == -ESRCH && setup->nr_threads > 1)
 		return 0;
-	if (fd < 0)
-		return pmcshim_perf_explain(fd, slot, false, &setup->program, setup->request,
+	if (ret)
+		return pmcshim_perf_explain(ret, slot, false, &setup->program, setup->request,
 					    setup->err);
-	events[perf->count++] = (struct pmcshim_perf_event){ .fd = fd, .samples = samples };
+	event->samples = samples;
+	perf->count++;
+	fd = event->fd.number;
 
 	if (*owner < 0) {
 		*owner = fd;
@@ -143,7 +145,7 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 	if (!ret && ((*owner != fd && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *owner)) ||
 		     poll_event(sampler, fd) ||
 		     (samples && sampler->options.signal &&
-		      send_signals(fd, sampler->options.signal))))
+		      pmcshim_fd_send_signals(&event->fd, sampler->options.signal))))
 		ret = pmcshim_fail(setup->err, -errno, "cannot set up a perf event: %m");
 	return ret;
 }
@@ -172,7 +174,7 @@ static int watch_execs(struct setup *setup)
 
 	/* An event without a ring would poll as hung up. */
 	for (unsigned int i = 0; i < watch->nr_fds && !watch->flags && !ret; i++)
-		if (poll_event(setup->sampler, watch->fds[i]))
+		if (poll_event(setup->sampler, watch->fds[i].number))
 			ret = pmcshim_fail(setup->err, -errno, "cannot set up a perf event: %m");
 	return ret;
 }
@@ -236,7 +238,8 @@ static int set_up(struct setup *setup, const struct pmcshim_machine *machine)
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		make_sampling(sampler, &plan->slots[i].attr);
 	make_dummy(setup);
-	if (sampler->info.mode == PMCSHIM_BY_OVERFLOW && plan->nr_slots < machine->nr_types)
+	if (sampler->info.mode == PMCSHIM_BY_OVERFLOW &&
+	    (plan->nr_slots < machine->nr_types || plan->strays))
 		sampler->perf->flags |= PMCSHIM_PARTIAL;
 
 	if (request->target == PMCSHIM_TARGET_PROCESS)
@@ -267,9 +270,9 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 	setup->request = request;
 	setup->err = err;
 	ret = set_up(setup, machine);
-	free(setup);
 	if (!ret && sampler->info.mode == PMCSHIM_BY_OVERFLOW)
-		ret = pmcshim_perf_check_pmu(machine, err);
+		ret = pmcshim_perf_check_pmu(&setup->plan, machine, err);
+	free(setup);
 	return ret;
 }
 
@@ -280,9 +283,9 @@ static int perf_enable(struct pmcshim_sampler *sampler, bool on)
 
 	for (unsigned int i = 0; i < perf->count && !ret; i++)
 		if (perf->events[i].samples)
-			ret = pmcshim_syscall3(SYS_ioctl, perf->events[i].fd,
+			ret = pmcshim_fd_ioctl(&perf->events[i].fd,
 					       on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-					       0);
+					       NULL);
 	return (int)ret;
 }
 
@@ -302,11 +305,14 @@ static bool is_ready(const struct pmcshim_sampler *sampler)
 static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 {
 	struct pmcshim_perf_events *perf = sampler->perf;
+	const int epoll = pmcshim_fd_check(&sampler->fd);
 	struct epoll_event events[64];
 	int n, ret = is_ready(sampler) ? PMCSHIM_SAMPLER_READY : 0;
 
+	if (epoll < 0)
+		return epoll;
 	do {
-		n = epoll_wait(sampler->fd, events, 64, ret ? 0 : timeout);
+		n = epoll_wait(epoll, events, 64, ret ? 0 : timeout);
 		if (n < 0)
 			return -errno;
 		for (int i = 0; i < n; i++) {
@@ -314,7 +320,7 @@ static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 				ret |= PMCSHIM_SAMPLER_READY;
 			else if (perf->alive == 1)
 				ret |= PMCSHIM_SAMPLER_HUNG_UP;
-			else if (!epoll_ctl(sampler->fd, EPOLL_CTL_DEL, events[i].data.fd, NULL))
+			else if (!epoll_ctl(epoll, EPOLL_CTL_DEL, events[i].data.fd, NULL))
 				perf->alive--;
 		}
 	} while (n && !ret);
@@ -325,7 +331,7 @@ static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 static bool perf_signalled(const struct pmcshim_sampler *sampler, const siginfo_t *info)
 {
 	for (unsigned int i = 0; i < sampler->perf->count; i++)
-		if (info->si_code == POLL_IN && info->si_fd == sampler->perf->events[i].fd)
+		if (info->si_code == POLL_IN && info->si_fd == sampler->perf->events[i].fd.number)
 			return true;
 	return false;
 }
@@ -340,7 +346,7 @@ static void perf_close(struct pmcshim_sampler *sampler)
 	if (sampler->ours)
 		perf_enable(sampler, false);
 	for (unsigned int i = 0; i < perf->count; i++)
-		close(perf->events[i].fd);
+		pmcshim_fd_close(&perf->events[i].fd);
 	pmcshim_exec_watch_close(&perf->execs, !sampler->ours);
 	free(perf->events);
 	free(perf);

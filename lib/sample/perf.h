@@ -17,7 +17,7 @@
  */
 struct pmcshim_perf_events {
 	struct pmcshim_perf_event {
-		int fd;
+		struct pmcshim_fd fd;
 		bool samples;
 	} *events;
 	unsigned int count;

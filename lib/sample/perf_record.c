@@ -2,7 +2,6 @@
 /* perf's records as entries, and the statistics that they add up to. */
 #include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 #include "sample/perf.h"
 
@@ -43,7 +42,7 @@ struct reading {
 
 static long read_event(const struct pmcshim_perf_event *event, struct reading *reading)
 {
-	return pmcshim_syscall3(SYS_read, event->fd, (long)reading, sizeof(*reading));
+	return pmcshim_fd_read(&event->fd, reading, sizeof(*reading));
 }
 
 /* A CPU that goes offline takes its events with it for good, and their clocks stop. */

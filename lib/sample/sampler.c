@@ -113,7 +113,7 @@ static int start(struct pmcshim_sampler *sampler, struct attempt *attempt,
 
 	ret = sampler->ops->start(sampler, &machine, request, err);
 	if (ret) {
-		attempt->unavailable = pmcshim_lacks_lease(err) ||
+		attempt->unavailable = pmcshim_perf_may_serve(err) ||
 				       sampler->info.mode == PMCSHIM_BY_TIMER;
 		return ret;
 	}
@@ -162,7 +162,6 @@ static int open_with(const struct pmcshim_sampler_ops *ops, struct pmcshim_sampl
 		sampler->ops = ops;
 		sampler->options = *options;
 		sampler->ours = true;
-		sampler->fd = -1;
 		ret = start(sampler, attempt, err);
 		if (ret)
 			pmcshim_sampler_close(sampler);
@@ -201,12 +200,14 @@ int pmcshim_sampler_open(struct pmcshim_sampler **sampler, const char *event,
 {
 	struct attempt attempt = { .event = event };
 	struct pmcshim_error why = {};
-	int ret;
+	int ret, state;
 
 	if (!sampler)
 		return pmcshim_fail(err, -EINVAL, "the place for the new sampler is NULL");
 	*sampler = NULL;
+	state = pmcshim_fds_lock();
 	ret = parse_options(&attempt, options, &why) ?: open_any(sampler, &attempt, &why);
+	pmcshim_fds_unlock(state);
 
 	/* Only now, so that a signal's handler finds *sampler set. */
 	if (!ret && !(attempt.options.flags & (PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC))) {
@@ -229,8 +230,7 @@ void pmcshim_sampler_close(struct pmcshim_sampler *sampler)
 	for (unsigned int i = 0; i < sampler->nr_rings && sampler->ours; i++)
 		munmap(sampler->rings[i].map, PMCSHIM_PAGE_SIZE + sampler->rings[i].size);
 	sampler->ops->close(sampler);
-	if (sampler->fd >= 0)
-		close(sampler->fd);
+	pmcshim_fd_close(&sampler->fd);
 	pmcshim_existing_free(&sampler->existing);
 	free(sampler->rings);
 	munmap(sampler, sizeof(*sampler));
@@ -271,7 +271,7 @@ int pmcshim_sampler_wait(struct pmcshim_sampler *sampler, int timeout)
 
 int pmcshim_sampler_fd(const struct pmcshim_sampler *sampler)
 {
-	return sampler->fd;
+	return pmcshim_fd_check(&sampler->fd);
 }
 
 int pmcshim_sampler_signalled(const struct pmcshim_sampler *sampler, const void *siginfo)

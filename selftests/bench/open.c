@@ -2,6 +2,7 @@
 /* What a program pays that opens and closes a set again and again. */
 #include <err.h>
 #include <linux/perf_event.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,9 +20,14 @@ static void with_set(void *events)
 static void with_perf(void *attr)
 {
 	const int fd = (int)syscall(SYS_perf_event_open, attr, 0, -1, -1, 0);
+	void *page;
 
 	if (fd < 0)
 		err(on_rig() ? 1 : SKIPPED, "perf cannot count");
+	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED)
+		err(1, "cannot map perf's page");
+	munmap(page, getpagesize());
 	close(fd);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The cost of a read, beside PAPI's and read(2)'s. */
+#include <cpuid.h>
 #include <err.h>
 #include <linux/perf_event.h>
 #include <papi.h>
@@ -11,6 +12,7 @@
 #include "counting.h"
 
 #define FOUR_EVENTS	"instructions:u,cycles:u,branches:u,branch-misses:u"
+#define CPUID_HYBRID	(1U << 15)
 
 static uint64_t values[4];
 
@@ -94,11 +96,35 @@ static const char *measure_syscall(struct bench_cost *cost)
 	return "read(2)";
 }
 
+static bool is_hybrid(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && edx & CPUID_HYBRID;
+}
+
+/* The dearest CPU's figure, since core types take different paths. */
+static struct bench_cost through_perf(void)
+{
+	struct bench_cost most = {};
+
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
+		struct bench_cost cost;
+
+		if (!pin_to_cpu(cpu))
+			continue;
+		cost = ours(read_one, "instructions:u", 0, PMCSHIM_BACKEND_PERF);
+		if (cost.work > most.work)
+			most = cost;
+	}
+	return most;
+}
+
 int main(void)
 {
 	enum pmcshim_backend backend = on_rig() ? PMCSHIM_BACKEND_MODULE : PMCSHIM_BACKEND_AUTO;
-	struct bench_row one = { 10, "Read 1 event", .budget = 16, .msr_budget = -1 };
-	struct bench_row four = { 20, "Read 4 events", .budget = 36, .msr_budget = -1 };
+	struct bench_row one = { 10, "Read 1 event", .budget = 13, .msr_budget = -1 };
+	struct bench_row four = { 20, "Read 4 events", .budget = 34, .msr_budget = -1 };
 	struct bench_row call = { 30, "Read 1 event by system call", .msr_budget = -1 }, other;
 
 	one.cost = ours(read_one, "instructions:u", 0, backend);
@@ -113,15 +139,17 @@ int main(void)
 	bench_print(&call);
 
 	other = one;
-	other.budget = -1;
+	other.budget = 25;
 	other.order = 21;
 	other.operation = "Read 1 event, not inlined";
 	other.cost = ours(call_one, "instructions:u", 0, backend);
 	bench_print(&other);
 	if (call.peer) {
 		other.order = 22;
-		other.operation = "Read 1 event, perf back end";
-		other.cost = ours(read_one, "instructions:u", 0, PMCSHIM_BACKEND_PERF);
+		other.operation = is_hybrid() ? "Read 1 event, perf back end, hybrid CPU" :
+						"Read 1 event, perf back end";
+		other.budget = is_hybrid() ? 70 : 45;
+		other.cost = through_perf();
 		bench_print(&other);
 	}
 	return 0;

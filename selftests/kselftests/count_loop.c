@@ -4,7 +4,6 @@
 #include <sched.h>
 
 #include "counting.h"
-#include "events/events.h"
 #include "harness.h"
 
 #define THREADS		8
@@ -14,13 +13,10 @@ BACKEND_FIXTURE(loop);
 
 TEST_F(loop, by_rdpmc)
 {
-	bool hybrid = pmcshim_machine_host()->nr_types > 1;
-
 	self->set = open_set(LOOP_EVENTS, &self->options);
 	ASSERT_NE(NULL, self->set);
 	EXPECT_EQ(variant->backend, pmcshim_backend(self->set));
-	EXPECT_EQ(variant->backend == PMCSHIM_BACKEND_MODULE || !hybrid,
-		  pmcshim_uses_rdpmc(self->set));
+	EXPECT_EQ(1, pmcshim_uses_rdpmc(self->set));
 	for (int cpu = 0; cpu < 2 && pin_to_cpu(cpu); cpu++)
 		EXPECT_TRUE(loop_is_exact(self->set, 100000));
 }

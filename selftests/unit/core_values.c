@@ -36,8 +36,10 @@ static void weigh(int first, int second)
 		.page.abi_version = PMCSHIM_ABI_VERSION,
 		.ops = &ops,
 		.direct = first == 1 && !second,
+		.by_syscall = pmcshim_read_in_full,
 		.program = { 1, formula.nr_terms, &formula, {} },
 	};
+	pmcshim_set_reader(&set, pmcshim_read_any);
 }
 
 TEST(flags_and_scaling)

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: MIT
+/* The perf back end counts what perf can, on the right PMU, and refuses at once what it cannot. */
+#include <errno.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+#include "core/sysfs.h"
+#include "counting.h"
+#include "events/events.h"
+#include "harness.h"
+#include "machine.h"
+#include "rig/guest/channel.h"
+#include "sampling.h"
+
+#define ROUNDS		100000ULL
+/* In the rig's hybrid profile. */
+#define BIG		0
+#define SMALL		1
+
+static const struct pmcshim_options by_perf = { sizeof(by_perf), .backend = PMCSHIM_BACKEND_PERF };
+static struct pmcshim_error err;
+
+/* The machine is described once in a process, so only a test's own child may ask about it. */
+FIXTURE(hybrid) {
+	char cgroups[256], cpuset[300];
+	long watchdog;
+};
+
+FIXTURE_SETUP(hybrid)
+{
+	self->watchdog = read_setting(PMCSHIM_SYSCTL_WATCHDOG);
+	if (!on_rig() || access("/sys/bus/event_source/devices/cpu_atom", F_OK))
+		SKIP(return, "needs the rig's hybrid CPU");
+	snprintf(self->cgroups, sizeof(self->cgroups), "%s/cgroups", getenv("TMPDIR"));
+	snprintf(self->cpuset, sizeof(self->cpuset), "%s/small", self->cgroups);
+}
+
+FIXTURE_TEARDOWN_PARENT(hybrid)
+{
+	if (!*self->cgroups)
+		return;
+	EXPECT_TRUE(set_cpu_online(SMALL, true));
+	EXPECT_TRUE(write_setting(PMCSHIM_SYSCTL_WATCHDOG, self->watchdog));
+	rmdir(self->cpuset);
+	umount(self->cgroups);
+	rmdir(self->cgroups);
+}
+
+static bool write_text(const char *directory, const char *name, const char *text)
+{
+	char path[512];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	file = fopen(path, "we");
+	return file && fputs(text, file) >= 0 && !fclose(file);
+}
+
+static bool confine_to_small_core(FIXTURE_DATA(hybrid) * self)
+{
+	return !mkdir(self->cgroups, 0700) && !mount("none", self->cgroups, "cgroup2", 0, NULL) &&
+	       write_text(self->cgroups, "cgroup.subtree_control", "+cpuset") &&
+	       !mkdir(self->cpuset, 0700) && write_text(self->cpuset, "cpuset.cpus", "1") &&
+	       write_text(self->cpuset, "cgroup.procs", "0");
+}
+
+/* A system call alone takes longer. One of a few reads is not interrupted. */
+static bool reads_by_rdpmc(struct pmcshim_set *set)
+{
+	uint64_t values[2];
+
+	for (int i = 0; i < 5; i++) {
+		const uint32_t before = rig_meter().instructions;
+
+		if (!pmcshim_read(set, values, 2) && rig_meter().instructions - before < 400)
+			return true;
+	}
+	return false;
+}
+
+TEST_F(hybrid, rdpmc_sums_the_core_types)
+{
+	struct pmcshim_set *set = open_set(LOOP_EVENTS, &by_perf);
+	struct pmcshim_set *one = open_set("instructions:u", &by_perf);
+	uint64_t values[2], rounds = 0;
+
+	ASSERT_TRUE(set && one);
+	for (int leg = 0; leg < 12; leg++) {
+		ASSERT_TRUE(pin_to_cpu(leg % 2));
+		/* The groups start and stop at different moments, which is no loss. */
+		if (leg % 3 == 2)
+			ASSERT_EQ(0, pmcshim_disable(set) ?: pmcshim_enable(set));
+		run_loop(10 * ROUNDS);
+		rounds += 10 * ROUNDS;
+		EXPECT_TRUE(reads_by_rdpmc(set));
+		ASSERT_EQ(0, pmcshim_read(set, values, 2));
+		EXPECT_TRUE(count_is(values[1], rounds, 2 * SLACK));
+		ASSERT_EQ(0, pmcshim_read(one, values, 1));
+		EXPECT_TRUE(count_is(values[0], 2 * rounds, 10 * SLACK));
+	}
+}
+
+TEST_F(hybrid, a_loss_on_the_other_core_type_is_noticed)
+{
+	struct pmcshim_options cpu = by_perf;
+	struct pmcshim_set *set, *rival;
+	uint64_t value;
+
+	ASSERT_TRUE(pin_to_cpu(BIG));
+	cpu.target = PMCSHIM_TARGET_CPUS;
+	cpu.cpus = "1";
+	rival = open_set(distinct_events(0, general_counters()), &cpu);
+	set = open_set("branches:u", &by_perf);
+	ASSERT_TRUE(rival && set);
+	ASSERT_EQ(0, pmcshim_read(set, &value, 1));
+	ASSERT_TRUE(pin_to_cpu(SMALL));
+	ASSERT_TRUE(pin_to_cpu(BIG));
+	EXPECT_EQ(-EBUSY, pmcshim_read(set, &value, 1));
+}
+
+TEST_F(hybrid, a_cpuset_of_small_cores)
+{
+	struct pmcshim_sampler *sampler;
+	struct pmcshim_set *set;
+	struct haul haul = {};
+
+	ASSERT_TRUE(confine_to_small_core(self));
+	ASSERT_EQ(1, pmcshim_machine_host()->nr_types);
+	set = open_set(LOOP_EVENTS, &by_perf);
+	ASSERT_NE(NULL, set);
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+	EXPECT_TRUE(reads_by_rdpmc(set));
+	pmcshim_close(set);
+
+	sampler = open_sampler("instructions:u", (struct pmcshim_sampler_options){
+		.backend = PMCSHIM_BACKEND_PERF, .target = PMCSHIM_TARGET_PROCESS,
+		.period = 20 * ROUNDS,
+	});
+	ASSERT_NE(NULL, sampler);
+	spin(55 * ROUNDS);
+	drain(sampler, &haul, NULL, NULL);
+	EXPECT_EQ(5, haul.in_spin);
+	EXPECT_EQ(0, haul.stats.flags);
+}
+
+TEST_F(hybrid, work_outside_the_cpuset_is_flagged)
+{
+	struct pmcshim_options other = by_perf, cpus = by_perf;
+	struct pmcshim_set *own, *of_other, *of_cpus;
+	struct worker worker;
+	uint64_t values[2];
+
+	ASSERT_TRUE(worker_start(&worker, BIG));
+	ASSERT_TRUE(confine_to_small_core(self));
+	other.pid = worker.pid;
+	cpus.target = PMCSHIM_TARGET_CPUS;
+	own = open_set(LOOP_EVENTS, &by_perf);
+	of_other = open_set(LOOP_EVENTS, &other);
+	of_cpus = open_set(LOOP_EVENTS, &cpus);
+	ASSERT_TRUE(own && of_other && of_cpus);
+	ASSERT_TRUE(worker_run(&worker, WORK_HERE, ROUNDS));
+	EXPECT_EQ(PMCSHIM_PARTIAL | PMCSHIM_NOT_COUNTED, pmcshim_read(of_other, values, 2));
+	EXPECT_EQ(PMCSHIM_PARTIAL, pmcshim_read(of_cpus, values, 2));
+	worker_stop(&worker);
+
+	EXPECT_EQ(0, pmcshim_read(own, values, 2));
+	ASSERT_TRUE(write_text(self->cgroups, "cgroup.procs", "0"));
+	ASSERT_TRUE(pin_to_cpu(BIG));
+	ASSERT_TRUE(pin_to_cpu(SMALL));
+	EXPECT_LT(0, pmcshim_read(own, values, 2));
+}
+
+/* The kernel still calls the PMU cpu_core, and only there says that it has second MSRs. */
+TEST_F(hybrid, a_part_with_big_cores_only)
+{
+	struct pmcshim_set *set;
+
+	ASSERT_TRUE(set_cpu_online(SMALL, false));
+	ASSERT_EQ(1, pmcshim_machine_host()->nr_types);
+	set = open_set(LOOP_EVENTS ",cpu_core/event=0x2a,umask=1,offcore_rsp=0x10001/u", &by_perf);
+	EXPECT_NE(NULL, set);
+	pmcshim_close(set);
+	set = open_set(LOOP_EVENTS, &by_perf);
+	ASSERT_NE(NULL, set);
+	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+	EXPECT_TRUE(reads_by_rdpmc(set));
+}
+
+/* These fit beside the watchdog on the big core, where they are opened, but not on the small. */
+TEST_F(hybrid, the_watchdog_is_allowed_for_on_every_core_type)
+{
+	struct pmcshim_set *set;
+	uint64_t values[16];
+	char events[1024];
+
+	snprintf(events, sizeof(events), "cycles,%s", distinct_events(0, general_counters()));
+	ASSERT_TRUE(pin_to_cpu(BIG));
+	ASSERT_TRUE(write_setting(PMCSHIM_SYSCTL_WATCHDOG, 1));
+	EXPECT_EQ(-EBUSY, pmcshim_open(&set, events, &by_perf, &err));
+	EXPECT_EQ(PMCSHIM_REASON_COUNTERS_TAKEN, err.reason);
+	EXPECT_NE(NULL, strstr(err.message, "watchdog"));
+
+	set = open_set(distinct_events(0, general_counters()), &by_perf);
+	ASSERT_NE(NULL, set);
+	ASSERT_TRUE(pin_to_cpu(SMALL));
+	EXPECT_EQ(0, pmcshim_read(set, values, ARRAY_SIZE(values)));
+}
+
+/* perf would accept each of these sets, and then never run it. */
+TEST(no_room_beside_the_watchdog)
+{
+	static const unsigned int flags[] = {
+		0, PMCSHIM_OPEN_DISABLED, PMCSHIM_OPEN_CHILDREN, PMCSHIM_OPEN_ON_EXEC,
+	};
+	const bool intel = pmcshim_machine_host()->types[0].core.vendor == PMCSHIM_VENDOR_INTEL;
+	struct pmcshim_options options = by_perf;
+	struct pmcshim_set *set;
+	char events[1024];
+
+	if (read_setting(PMCSHIM_SYSCTL_WATCHDOG) != 1)
+		SKIP(return, "the NMI watchdog is off");
+	snprintf(events, sizeof(events), "%s%s", intel ? "cycles," : "",
+		 distinct_events(0, general_counters()));
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		options.flags = flags[i];
+		EXPECT_EQ(-EBUSY, pmcshim_open(&set, events, &options, &err));
+		EXPECT_EQ(PMCSHIM_REASON_COUNTERS_TAKEN, err.reason);
+		EXPECT_NE(NULL, strstr(err.message, "watchdog"));
+	}
+	options.flags = PMCSHIM_OPEN_MULTIPLEX;
+	EXPECT_EQ(0, pmcshim_open(&set, events, &options, &err));
+}
+
+TEST_HARNESS_MAIN
