@@ -4,6 +4,8 @@
 
 static const char one_mask[] =
 	"Nehalem and Westmere accept two unit masks of this event, and are reported to count 0";
+const char pmcshim_needs_lbr[] =
+	"it counts the entries written to the last branch record, which is off; count taken branches";
 static const char northbridge[] =
 	"on this family, northbridge events have counters of their own; use perf's amd_nb PMU";
 
@@ -19,8 +21,15 @@ static const struct pmcshim_fact facts[] = {
 	{ U_NHM_WSM | U_FP_ARITH, 0xc7, 0xc7, 0, FACT_NEEDS_MASK, 0, NULL },
 	{ U_F15 | U_F16 | U_ZEN, 0x003, 0x003, 0, FACT_NEEDS_MASK, 0, NULL },
 
+	{ U_ZEN5, 0x003, 0x003, ANY_MASK, FACT_DOUBTFUL, 0x0f,
+	  "this unit mask chooses a precision but no operation, and may count nothing; add 0x0f to it, as libpfm4 and LIKWID do" },
+
 	/* MEM_TRANS_RETIRED.PRECISE_STORE */
 	{ U_SNB | U_IVB, 0xcd, 0xcd, 0x02, FACT_SAMPLING_ONLY, 0, NULL },
+	/* LBR_INSERTS; rule.c knows the architectural one */
+	{ U_SNB | U_IVB | U_HSW | U_BDW | U_SKL | U_ICL | U_GLC, 0xcc, 0xcc, 0x20,
+	  FACT_SAMPLING_ONLY, 0, pmcshim_needs_lbr },
+	{ U_LNC | U_GRT, 0xe4, 0xe4, 0x01, FACT_SAMPLING_ONLY, 0, pmcshim_needs_lbr },
 
 	/* Errata BJ122, BV98 and HSD29: these leak into the same counter of the SMT sibling. */
 	{ U_SNB | U_IVB | U_HSW, 0xd0, 0xd3, ANY_MASK, FACT_SMT_CORRUPTS, 0, NULL },
@@ -53,11 +62,32 @@ static const struct pmcshim_fact facts[] = {
 	{ U_SNB, 0x48, 0x48, ANY_MASK, FACT_COUNTERS, 0x4, NULL },
 	{ U_SNB | U_IVB | U_HSW | U_BDW | U_SKL, 0xd0, 0xd3, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
 
+	/* Nova Lake, where Linux's driver is stricter than Intel's first lists */
+	{ U_CYC, 0x20, 0x20, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0x47, 0x47, 0x08, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0x76, 0x76, 0x01, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0x79, 0x79, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0xb2, 0xb2, 0x01, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0xb2, 0xb2, 0x02, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0xce, 0xce, ANY_MASK, FACT_COUNTERS, 0x1, NULL },
+	{ U_CYC, 0xd0, 0xd1, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
+	{ U_CYC, 0xdf, 0xdf, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
+	{ U_ARW, 0x75, 0x75, 0x01, FACT_COUNTERS, 0x1, NULL },
+	{ U_ARW, 0x75, 0x75, 0x02, FACT_COUNTERS, 0x2, NULL },
+	{ U_ARW, 0xb7, 0xb7, 0x01, FACT_COUNTERS, 0x1, NULL },
+	{ U_ARW, 0xb7, 0xb7, 0x02, FACT_COUNTERS, 0x2, NULL },
+	{ U_ARW, 0xb7, 0xb7, 0x04, FACT_COUNTERS, 0x4, NULL },
+	{ U_ARW, 0xb7, 0xb7, 0x08, FACT_COUNTERS, 0x8, NULL },
+	{ U_ARW, 0xd3, 0xd3, 0x21, FACT_COUNTERS, 0x1, NULL },
+	{ U_ARW, 0xd3, 0xd3, 0x22, FACT_COUNTERS, 0x1, NULL },
+
 	/* From Ice Lake on, much of the core is wired to the first four counters only. */
 	{ U_ICL | U_GLC, 0x01, 0x8f, ANY_MASK, FACT_COUNTERS_UNLISTED, 0xf, NULL },
 	{ U_ICL, 0xa8, 0xbd, ANY_MASK, FACT_COUNTERS_UNLISTED, 0xf, NULL },
 	{ U_ICL, 0xd0, 0xf4, ANY_MASK, FACT_COUNTERS_UNLISTED, 0xf, NULL },
 	{ U_GLC, 0xce, 0xce, ANY_MASK, FACT_COUNTERS_UNLISTED, 0x1, NULL },
+	{ U_LNC, 0xa3, 0xa3, 0x08, FACT_COUNTERS_UNLISTED, 0x4, NULL },
+	{ U_LNC, 0xa3, 0xa3, 0x0c, FACT_COUNTERS_UNLISTED, 0x4, NULL },
 	{ U_GLC | U_LNC, 0xd0, 0xdf, ANY_MASK, FACT_COUNTERS_UNLISTED, 0xf, NULL },
 };
 
@@ -65,9 +95,11 @@ const struct pmcshim_fact *pmcshim_next_fact(const struct pmcshim_pmu *pmu,
 					     struct pmcshim_code code,
 					     const struct pmcshim_fact *fact)
 {
+	const __u32 uarch = pmu->model ? pmu->model->uarch : 0;
+
 	for (fact = fact ? fact + 1 : facts; fact < facts + COUNT_OF(facts); fact++)
-		if (is_uarch(pmu, fact->uarchs) && code.event >= fact->first &&
-		    code.event <= fact->last && (fact->mask == ANY_MASK || fact->mask == code.mask))
+		if ((fact->uarchs & uarch) && code.event >= fact->first && code.event <= fact->last &&
+		    (fact->mask == ANY_MASK || fact->mask == code.mask))
 			return fact;
 	return NULL;
 }

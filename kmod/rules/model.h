@@ -90,6 +90,10 @@ extern const __u16 pmcshim_counter_sets[16];
 #define U_ZEN1			(1U << 18)
 #define U_ZEN2			(1U << 19)	/* and Zen 3 */
 #define U_ZEN4			(1U << 20)	/* and later */
+/* These come on top of one of the above, for what a later core has changed. */
+#define U_CYC			(1U << 21)	/* Coyote Cove */
+#define U_ARW			(1U << 22)	/* Arctic Wolf */
+#define U_ZEN5			(1U << 23)
 
 #define U_NHM_WSM		(U_NHM | U_WSM)
 #define U_FP_ARITH		(U_BDW | U_SKL | U_ICL | U_GLC | U_LNC)
@@ -100,7 +104,7 @@ struct pmcshim_model {
 	const char *libpfm;
 	const char *title;
 	const struct pmcshim_table *table;
-	__u32 uarch;		/* one U_* */
+	__u32 uarch;		/* U_* */
 	/* Bits of the two offcore MSRs known to be writable, beyond those that @table uses. */
 	const __u64 *offcore;
 
@@ -124,6 +128,7 @@ enum fact_kind {
 	FACT_NEEDS_MASK,
 	FACT_ABSENT,
 	FACT_SAMPLING_ONLY,
+	FACT_DOUBTFUL,		/* flagged if the unit mask has none of the bits in @value */
 	FACT_SMT_CORRUPTS,
 	FACT_MIN_PERIOD,
 	FACT_PERIOD_STEP,
@@ -141,6 +146,9 @@ struct pmcshim_fact {
 	__u32 value;
 	const char *note;
 };
+
+/* The note for an event that counts only while the last branch record is on. */
+extern const char pmcshim_needs_lbr[];
 
 /* The next fact about @code after @fact, which is NULL at first; NULL after the last. */
 const struct pmcshim_fact *pmcshim_next_fact(const struct pmcshim_pmu *pmu,

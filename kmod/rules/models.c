@@ -69,7 +69,7 @@ INTEL(mtl_rwc, NULL, "Meteor Lake P-core", mtl_rwc, U_GLC, offcore_glc, 5, 8, 0x
 INTEL(lnl_lnc, NULL, "Lunar Lake P-core", lnl_lnc, U_LNC, offcore_lnc, 6, 10, 0xf, V6);
 INTEL(arl_lnc, NULL, "Arrow Lake P-core", arl_lnc, U_LNC, offcore_lnc, 5, 10, 0xf, V6);
 INTEL(ptl_cgc, NULL, "Panther Lake P-core", ptl_cgc, U_LNC, offcore_lnc, 6, 10, 0xf, V6);
-INTEL(nvl_cyc, NULL, "Nova Lake P-core", nvl_cyc, U_LNC, NULL, 6, 8, 0xf, V6);
+INTEL(nvl_cyc, NULL, "Nova Lake P-core", nvl_cyc, U_LNC | U_CYC, NULL, 6, 8, 0xf, V6);
 
 INTEL(atom, "atom", "Bonnell", atom, U_BNL, NULL, 3, 2, 0x7, 0);
 INTEL(slm, "slm", "Silvermont", slm, U_SLM, offcore_slm, 3, 2, 0x7, 0);
@@ -88,7 +88,7 @@ INTEL(arl_skt, NULL, "Arrow Lake E-core", arl_skt, U_GRT, offcore_cmt, 5, 8, 0x7
 INTEL(arl_cmt, NULL, "Arrow Lake low-power E-core", arl_cmt, U_GRT, offcore_cmt, 5, 8, 0x7, 0);
 INTEL(ptl_dkt, NULL, "Panther Lake E-core", ptl_dkt, U_GRT, offcore_cmt, 6, 8, 0x77, V6);
 INTEL(cwf, NULL, "Clearwater Forest", cwf, U_GRT, offcore_cmt, 6, 8, 0x77, V6);
-INTEL(nvl_arw, NULL, "Nova Lake E-core", nvl_arw, U_GRT, NULL, 6, 8, 0x77, V6);
+INTEL(nvl_arw, NULL, "Nova Lake E-core", nvl_arw, U_GRT | U_ARW, NULL, 6, 8, 0x77, V6);
 
 AMD(barcelona, "amd64_fam10h_barcelona", "Barcelona", U_K10, 1, 4, 0);
 AMD(shanghai, "amd64_fam10h_shanghai", "Shanghai", U_K10, 1, 4, 0);
@@ -102,7 +102,7 @@ AMD(zen1, "amd64_fam17h_zen1", "Zen", U_ZEN1, 1, 6, BANK);
 AMD(zen2, "amd64_fam17h_zen2", "Zen 2", U_ZEN2, 1, 6, BANK);
 AMD(zen3, "amd64_fam19h_zen3", "Zen 3", U_ZEN2, 1, 6, BANK);
 AMD(zen4, "amd64_fam19h_zen4", "Zen 4", U_ZEN4, 2, 6, BANK);
-AMD(zen5, "amd64_fam1ah_zen5", "Zen 5", U_ZEN4, 2, 6, BANK);
+AMD(zen5, "amd64_fam1ah_zen5", "Zen 5", U_ZEN4 | U_ZEN5, 2, 6, BANK);
 
 #define BIG(native)	(CORE_BIG << 24 | (native))
 #define SMALL(native)	(CORE_SMALL << 24 | (native))
@@ -143,6 +143,7 @@ static const struct intel_cpu {
 
 	{ &adl_glc, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, 0, BIG(1) },
 	{ &adl_grt, 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, 0, SMALL(1) },
+	{ &adl_glc, 6, { 0xd7 }, 0, 0 },	/* Bartlett Lake, which has P-cores alone */
 	{ &mtl_rwc, 6, { 0xaa, 0xac, 0xb5 }, 0, BIG(2) },
 	{ &mtl_cmt, 6, { 0xaa, 0xac, 0xb5 }, 0, SMALL(2) },
 	{ &lnl_lnc, 6, { 0xbd }, 0, BIG(3) },
@@ -156,7 +157,7 @@ static const struct intel_cpu {
 	{ &nvl_arw, 18, { 0x01, 0x03 }, 0, SMALL(5) },
 
 	{ &atom, 6, { 0x1c, 0x26, 0x27, 0x35, 0x36 }, 0, 0 },
-	{ &slm, 6, { 0x37, 0x4a, 0x4c, 0x4d, 0x5a }, 0, 0 },
+	{ &slm, 6, { 0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x75 }, 0, 0 },
 	{ &knl, 6, { 0x57 }, 0, 0 },
 	{ &knm, 6, { 0x85 }, 0, 0 },
 	{ &glm, 6, { 0x5c, 0x5f }, 0, 0 },
@@ -328,7 +329,7 @@ static void amd_example(struct pmcshim_core *core, const struct amd_cpu *cpu)
 			     PMCSHIM_IBS_CAP_RIP_INVALID;
 	if (cpu->model->uarch & U_ZEN)
 		core->ibs |= PMCSHIM_IBS_CAP_BRANCH_FUSE | PMCSHIM_IBS_CAP_FETCH_EXTD;
-	if (cpu->model->uarch == U_ZEN4)
+	if (cpu->model->uarch & U_ZEN4)
 		core->ibs |= PMCSHIM_IBS_CAP_ZEN4;
 }
 

@@ -29,7 +29,7 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 	case PMCSHIM_REASON_ERRATUM:
 		return "an erratum of this CPU makes the event miscount, or corrupt other counts; `pmcread explain` names it and the way around it";
 	case PMCSHIM_REASON_SAMPLING_ONLY:
-		return "this event only works with PEBS sampling, which pmcshim does not use; count another event, or sample it with `perf mem`";
+		return "this event only works with PEBS or LBR sampling, which pmcshim does not use; count another event, or sample with `perf mem` or `perf record -b`";
 
 	case PMCSHIM_REASON_TOO_MANY:
 		return "the events do not fit on the counters together; ask for fewer at once, or allow multiplexing";

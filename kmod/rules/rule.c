@@ -14,6 +14,7 @@
 #define AMD_FLOPS	0x003
 #define AMD_MERGE	0xfff
 
+#define TREMONT_VERSION	5	/* of perfmon */
 #define NO_ARCH_EVENT	NR_ARCH_EVENTS
 
 static const __u16 arch_codes[NR_ARCH_EVENTS] = {
@@ -32,9 +33,9 @@ static const __u16 arch_codes[NR_ARCH_EVENTS] = {
 	[ARCH_LBR_INSERTS]	= 0x01e4,
 };
 
-/* The general event that counts the same as each fixed counter. 0x013c has another rate. */
+/* The general event that counts the same as each fixed counter. */
 static const __u8 fixed_events[PMCSHIM_MAX_FIXED] = {
-	ARCH_INSTRUCTIONS, ARCH_CYCLES, NO_ARCH_EVENT, ARCH_SLOTS,
+	ARCH_INSTRUCTIONS, ARCH_CYCLES, ARCH_REFERENCE, ARCH_SLOTS,
 	ARCH_BAD_SPECULATION, ARCH_FRONTEND_BOUND, ARCH_RETIRING, NO_ARCH_EVENT,
 };
 
@@ -78,6 +79,34 @@ static bool has_arch_event(const struct pmcshim_pmu *pmu, unsigned int event)
 	return event != NO_ARCH_EVENT && !(pmu->core.absent_events & 1U << event);
 }
 
+/* Event 0x013c ticks with the TSC, as fixed counter 2 does, only from Tremont and Golden Cove on. */
+static unsigned int general_event_of(const struct pmcshim_pmu *pmu, unsigned int fixed)
+{
+	if (fixed_events[fixed] != ARCH_REFERENCE || is_uarch(pmu, U_GLC | U_LNC | U_GRT) ||
+	    (is_uarch(pmu, U_GLM) && pmu->core.version >= TREMONT_VERSION))
+		return fixed_events[fixed];
+	return NO_ARCH_EVENT;
+}
+
+/* The fixed counter that takes a general event. Linux keeps two of them for their pseudo-codes. */
+static __u64 fixed_counter_for(unsigned int event)
+{
+	switch (event) {
+	case ARCH_INSTRUCTIONS:
+		return FIXED_COUNTER(0);
+	case ARCH_CYCLES:
+		return FIXED_COUNTER(1);
+	case ARCH_BAD_SPECULATION:
+		return FIXED_COUNTER(4);
+	case ARCH_FRONTEND_BOUND:
+		return FIXED_COUNTER(5);
+	case ARCH_RETIRING:
+		return FIXED_COUNTER(6);
+	default:
+		return 0;
+	}
+}
+
 static unsigned int arch_event_of(struct pmcshim_code code)
 {
 	unsigned int event;
@@ -115,6 +144,10 @@ static void apply_facts(const struct pmcshim_pmu *pmu, struct pmcshim_code code,
 			break;
 		case FACT_SAMPLING_ONLY:
 			refuse(ruling, PMCSHIM_REASON_SAMPLING_ONLY, true, fact->note);
+			break;
+		case FACT_DOUBTFUL:
+			if (!(code.mask & fact->value))
+				doubt(ruling, fact->note);
 			break;
 		case FACT_SMT_CORRUPTS:
 			ruling->need.arbitrated = true;
@@ -197,7 +230,7 @@ static void rule_intel(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rul
 		event = NO_ARCH_EVENT;
 		if (code.mask >= 1 && code.mask <= PMCSHIM_MAX_FIXED) {
 			fixed = pmu->core.counters & FIXED_COUNTER(code.mask - 1);
-			event = fixed_events[code.mask - 1];
+			event = general_event_of(pmu, code.mask - 1);
 		}
 		if (!fixed && !has_arch_event(pmu, event)) {
 			refuse(ruling, PMCSHIM_REASON_EVENT_ABSENT, false,
@@ -210,8 +243,8 @@ static void rule_intel(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rul
 			need->config = (need->config & ~SEL_CODE) | arch_codes[event];
 			code = code_of(pmu, need->config);
 		}
-	} else if (event == ARCH_INSTRUCTIONS || event == ARCH_CYCLES) {
-		fixed = pmu->core.counters & FIXED_COUNTER(event == ARCH_CYCLES);
+	} else {
+		fixed = pmu->core.counters & fixed_counter_for(event);
 	}
 
 	if (!code.event && !plain)
@@ -228,6 +261,8 @@ static void rule_intel(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rul
 
 	if (event < ARCH_SLOTS && !has_arch_event(pmu, event))
 		rule_absent(pmu, code, ruling);
+	if (event == ARCH_LBR_INSERTS && has_arch_event(pmu, event))
+		refuse(ruling, PMCSHIM_REASON_SAMPLING_ONLY, true, pmcshim_needs_lbr);
 	rule_general(pmu, code, has_arch_event(pmu, event), ruling);
 	need->counters |= fixed;
 

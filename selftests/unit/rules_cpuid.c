@@ -102,6 +102,17 @@ TEST(raptor_lake_reports_the_counters_of_its_small_cores)
 	EXPECT_EQ(0xf000000ffULL, pmu.core.counters);
 }
 
+TEST(bartlett_lake_has_one_core_type_in_a_guest_too)
+{
+	struct cpu cpu = intel(0xd7, 0x08300805, 0xf, 0x8604);
+
+	ASSERT_EQ(NULL, describe(&cpu));
+	EXPECT_STREQ("adl_glc", name());
+	pmu.core.features |= PMCSHIM_FEATURE_HYPERVISOR;
+	pmcshim_pmu_bind(&pmu);
+	EXPECT_STREQ("adl_glc", name());
+}
+
 TEST(hybrid_model_without_the_flag)
 {
 	struct cpu cpu = intel(0x97, 0x07300605, 0x7, 0x8603);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The rules against the installed libpfm4: what it encodes from one unit mask is not refused. */
+/*
+ * What the installed libpfm4 encodes from one unit mask is not refused. AMD's tables are made from
+ * libpfm4's headers, so there this shows only that the generator reads them as libpfm4 does.
+ * rules_peers.c has the independent check.
+ */
 #include <fnmatch.h>
 #include <perfmon/pfmlib.h>
 
@@ -37,7 +41,8 @@ static bool is_expected(const char *name, __u64 config, const struct pmcshim_rul
 	if (ruling->reason == PMCSHIM_REASON_SELECTOR_BITS)
 		return config & ANY_THREAD;
 	if (ruling->reason == PMCSHIM_REASON_SAMPLING_ONLY)
-		return strstr(name, "LAT") || strstr(name, "PRECISE_STORE");
+		return strstr(name, "LAT") || strstr(name, "PRECISE_STORE") ||
+		       strstr(name, "LBR_INSERTS");
 	if (ruling->note && strstr(ruling->note, "northbridge"))
 		return true;
 	for (unsigned int i = 0; i < ARRAY_SIZE(exceptions); i++)

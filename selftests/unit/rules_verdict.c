@@ -12,6 +12,7 @@
 #define BULLDOZER	"amd64_fam15h_interlagos"
 #define ZEN3		"amd64_fam19h_zen3"
 #define ZEN4		"amd64_fam19h_zen4"
+#define ZEN5		"amd64_fam1ah_zen5"
 
 /* A refusal that cannot be overridden leaves no counters. */
 static const struct {
@@ -53,7 +54,32 @@ static const struct {
 	{ "spr", 0x0400, 0, LISTED, 0xff | FIXED(3) },
 	{ "spr", 0x8000, 0, REFUSED(EVENT_ABSENT), 0 },
 	{ "lnl_skt", 0x0700, 0, LISTED, 0xff | FIXED(6) },
+	{ "lnl_skt", 0x0073, 0, LISTED, 0xff | FIXED(4) },
+	{ "lnl_skt", 0x019c, 0, LISTED, 0xff | FIXED(5) },
+	{ "lnl_skt", 0x02c2, 0, LISTED, 0xff | FIXED(6) },
 	{ "lnl_skt", 0x0400, 0, REFUSED(EVENT_ABSENT), 0 },
+
+	/* Intel calls 0x013c CPU_CLK_UNHALTED.REF_TSC_P where it has the rate of fixed counter 2. */
+	{ "icx", 0x0300, 0, LISTED, FIXED(2) },
+	{ "glp", 0x0300, 0, LISTED, FIXED(2) },
+	{ "tmt", 0x0300, 0, LISTED, 0xf | FIXED(2) },
+	{ "spr", 0x0300, 0, LISTED, 0xff | FIXED(2) },
+	{ "adl_grt", 0x0300, 0, LISTED, 0x3f | FIXED(2) },
+
+	/* LBR_INSERTS */
+	{ "snb", 0x20cc, 0, REFUSED(SAMPLING_ONLY), 0xf },
+	{ "gnr", 0x20cc, 0, REFUSED(SAMPLING_ONLY), 0xff },
+	{ "adl_grt", 0x01e4, 0, REFUSED(SAMPLING_ONLY), 0x3f },
+	{ "lnl_lnc", 0x01e4, 0, REFUSED(SAMPLING_ONLY), 0x3ff },
+
+	/* The constraints in Linux 7.3's driver */
+	{ "nvl_cyc", 0x0479, 0, LISTED, 0xf },
+	{ "nvl_cyc", 0x01df, 0, LISTED, 0xf },
+	{ "nvl_cyc", 0x01b2, 0, LISTED, 0xf },
+	{ "nvl_cyc", 0x7f20, 0, UNLISTED, 0xf },
+	{ "nvl_arw", 0x0275, 0, LISTED, 0x2 },
+	{ "lnl_lnc", 0x0479, 0, LISTED, 0x3ff },
+	{ "lnl_lnc", 0x0ca3, 0, UNLISTED, 0x4 },
 
 	{ "skl", 0x0180010e, 0, LISTED, 0xf },
 	{ "skl", 0x0080010e, 0, REFUSED(THRESHOLD), 0xf },
@@ -87,6 +113,8 @@ static const struct {
 	{ ZEN3, 0x328f, 0, UNLISTED, 0x3f },
 	{ ZEN3, 0x0503, 0, LISTED, 0x15 },
 	{ ZEN3, 0xf000000ffULL, 0, REFUSED(EVENT_ABSENT), 0 },
+	{ ZEN5, 0x4f03, 0, LISTED, 0x15 },
+	{ ZEN5, 0x4003, 0, UNLISTED, 0x15 },
 	{ SHANGHAI, 0x0303, 0, LISTED, 0xf },
 	{ SHANGHAI, 0x4000001e0ULL, 0, UNLISTED, 0xf },
 	{ BULLDOZER, 0x0076, 0, LISTED, 0x07 },
@@ -114,7 +142,7 @@ TEST(known_cases)
 
 TEST(pseudo_codes_become_selectors)
 {
-	static const __u64 selectors[] = { 0x00c0, 0x003c, 0x0300, 0, 0x0073, 0x019c, 0x02c2 };
+	static const __u64 selectors[] = { 0x00c0, 0x003c, 0x013c, 0, 0x0073, 0x019c, 0x02c2 };
 	struct pmcshim_pmu pmu = cpu_named("lnl_skt");
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(selectors); i++)
@@ -202,6 +230,14 @@ TEST(northbridge_events_are_node_wide_on_any_model)
 	}
 }
 
+TEST(lbr_inserts_are_refused_on_a_cpu_newer_than_the_tables)
+{
+	struct pmcshim_pmu pmu = cpu_named("lnl_lnc");
+
+	pmu.model = NULL;
+	EXPECT_EQ(PMCSHIM_REASON_SAMPLING_ONLY, rule(&pmu, 0x01e4, 0).reason);
+}
+
 TEST(period_floors)
 {
 	struct pmcshim_pmu nhm = cpu_named("nhm"), hsw = cpu_named("hsw"), bdw = cpu_named("bdw");
@@ -266,7 +302,8 @@ TEST(every_event_and_mask_of_every_model)
 				    (r.verdict == PMCSHIM_VERDICT_LISTED ||
 				     r.reason == PMCSHIM_REASON_EXTRA_MISSING ||
 				     r.reason == PMCSHIM_REASON_SAMPLING_ONLY ||
-				     (r.note && strstr(r.note, "northbridge"))))
+				     (r.note && strstr(r.note, "northbridge")) ||
+				     (r.note && strstr(r.note, "no operation"))))
 				TH_LOG("%s %#llx: reason %d", pmu.model->name, config, r.reason);
 			if (config >> 16)
 				continue;
