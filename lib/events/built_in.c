@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* The names that need nothing installed: Intel's own, and those that all CPUs of a vendor have. */
-#include <stdlib.h>
-#include <string.h>
-
+/* The names that need nothing installed: the vendors' lists, and libpfm4's commonest. */
 #include "events/catalog.h"
 #include "events/cores.h"
-#include "events/intel_names.h"
+#include "events/name_table.h"
 
 static const struct {
 	__u64 kinds;
-	const char *name;
+	char name[56];		/* arrays need no relocations */
 	__u64 config;
-	const char *description;
+	char description[48];
 } common[] = {
 	{ ANY_INTEL, "INST_RETIRED.ANY", 0xc0, "Retired instructions" },
 	{ ANY_INTEL, "INST_RETIRED.ANY_P", 0xc0, "Retired instructions" },
@@ -31,6 +28,8 @@ static const struct {
 	{ ANY_INTEL, "LLC_REFERENCES", 0x4f2e, "Requests to the last-level cache" },
 	{ ANY_INTEL, "LONGEST_LAT_CACHE.MISS", 0x412e, "Misses in the last-level cache" },
 	{ ANY_INTEL, "LLC_MISSES", 0x412e, "Misses in the last-level cache" },
+	/* Haswell's name. libpfm4 keeps Haswell's code too, which here means L3 misses. */
+	{ SKL | SKX, "CYCLE_ACTIVITY.CYCLES_LDM_PENDING", 0x100010a3, "Cycles with a load pending" },
 
 	{ ANY_AMD, "RETIRED_INSTRUCTIONS", 0xc0, "Retired instructions" },
 	{ ANY_AMD, "RETIRED_BRANCH_INSTRUCTIONS", 0xc2, "Retired branches" },
@@ -48,9 +47,6 @@ static const struct {
 	{ ZEN5, "RETIRED_MMX_FP_INSTRUCTIONS.X87_INSTR", 0x1cb, "Retired x87 instructions" },
 	{ ZEN5, "RETIRED_MMX_FP_INSTRUCTIONS.MMX_INSTR", 0x2cb, "Retired MMX instructions" },
 	{ ZEN5, "RETIRED_MMX_FP_INSTRUCTIONS.SSE_INSTR", 0x4cb, "Retired SSE and AVX instructions" },
-	{ ZEN5, "LS_DISPATCH.LD_DISPATCH", 0x129, "Dispatched loads" },
-	{ ZEN5, "LS_DISPATCH.STORE_DISPATCH", 0x229, "Dispatched stores" },
-	{ ZEN5, "LS_DISPATCH.LD_ST_DISPATCH", 0x429, "Dispatched ops that load and store" },
 	{ ZEN5, "REQUESTS_TO_L2_GROUP1.RD_BLK_L", 0x8060, "L2 requests for data to read" },
 	{ ZEN5, "REQUESTS_TO_L2_GROUP1.RD_BLK_X", 0x4060, "L2 requests for data to write" },
 	{ ZEN5, "REQUESTS_TO_L2_GROUP1.CACHEABLE_IC_READ", 0x1060, "L2 requests for instructions" },
@@ -63,44 +59,26 @@ static const struct {
 	{ ZEN5, "L1_ITLB_MISS_L2_ITLB_MISS.ALL", 0xf85, "Fetches that miss both TLBs" },
 };
 
-static int add_intel_names(struct pmcshim_rows *rows, const char *model, struct pmcshim_row *row)
-{
-	unsigned int list = 0;
-	int ret = 0;
-
-	while (list < PMCSHIM_NR_INTEL_LISTS && !pmcshim_among(model, pmcshim_intel_lists[list]))
-		list++;
-	if (list == PMCSHIM_NR_INTEL_LISTS)
-		return 0;
-
-	for (const char *line = pmcshim_intel_names; *line && !ret; line = strchr(line, '\n') + 1) {
-		char *name, *end;
-
-		if (!(strtoull(line, &name, 16) >> list & 1))
-			continue;
-		end = strchr(++name, ' ');
-		row->encoding.config = strtoull(end, &end, 16);
-		row->encoding.extra = *end == ' ' ? strtoull(end, NULL, 16) : 0;
-		ret = pmcshim_rows_add_dotted(rows, row, name, strcspn(name, " "));
-	}
-	return ret;
-}
-
 int pmcshim_built_in_rows(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu,
 			  unsigned int type)
 {
 	struct pmcshim_row row = { .type = type, .source = PMCSHIM_SOURCE_BUILT_IN };
-	const char *model = pmcshim_pmu_name(pmu);
 	__u64 kinds = pmcshim_core_kinds(pmu);
+	struct pmcshim_name_reader reader;
 	int ret = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(common) && !ret; i++) {
 		row.description = common[i].description;
 		row.encoding.config = common[i].config;
 		if (common[i].kinds & kinds)
-			ret = pmcshim_rows_add_dotted(rows, &row, common[i].name,
-						      strlen(common[i].name));
+			ret = pmcshim_rows_add_dotted(rows, &row, common[i].name);
 	}
 	row.description = "";
-	return ret || !model ? ret : add_intel_names(rows, model, &row);
+	pmcshim_name_reader_init(&reader, is_amd_pmu(pmu) ? pmcshim_amd_names : pmcshim_intel_names,
+				 pmu);
+	while (!ret && pmcshim_name_next(&reader)) {
+		row.encoding = reader.encoding;
+		ret = pmcshim_rows_add_dotted(rows, &row, reader.name);
+	}
+	return ret;
 }

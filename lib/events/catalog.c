@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "events/catalog.h"
+#include "events/fixed.h"
 
 #define POOL_SIZE	(32 << 10)
 
@@ -15,6 +16,7 @@ struct pool {
 };
 
 struct pmcshim_rows {
+	const struct pmcshim_machine *machine;
 	struct pmcshim_row *rows;
 	size_t n, room;
 	struct pool *pool;
@@ -89,18 +91,14 @@ int pmcshim_rows_add(struct pmcshim_rows *rows, const struct pmcshim_row *row)
 	new = &rows->rows[rows->n];
 	*new = *row;
 	new->order = rows->n++;
-	/* The first two fixed counters count what a general one can. */
-	if (new->encoding.config == SELECTOR_FIXED_INSTRUCTIONS)
-		new->encoding.config = 0xc0;
-	if (new->encoding.config == SELECTOR_FIXED_CYCLES)
-		new->encoding.config = 0x3c;
+	new->encoding.config = pmcshim_fixed_alias(&rows->machine->types[row->type],
+						   row->encoding.config);
 	return 0;
 }
 
-int pmcshim_rows_add_dotted(struct pmcshim_rows *rows, struct pmcshim_row *row, const char *name,
-			    size_t length)
+int pmcshim_rows_add_dotted(struct pmcshim_rows *rows, struct pmcshim_row *row, const char *name)
 {
-	char *mask = pmcshim_rows_keep(rows, name, length);
+	char *mask = pmcshim_rows_keep(rows, name, strlen(name));
 
 	if (!mask)
 		return -ENOMEM;
@@ -129,28 +127,138 @@ static int compare_rows(const void *first, const void *second)
 	       (a->order > b->order) - (a->order < b->order);
 }
 
-/* Rows come in the order of their sources, so the first for a core type stands. */
-static void merge_row(struct pmcshim_mask *mask, const struct pmcshim_row *row)
+static bool same_encoding(const struct pmcshim_encoding *a, const struct pmcshim_encoding *b)
+{
+	return a->config == b->config && a->extra == b->extra;
+}
+
+/*
+ * Whether @row is the first JSON for a built-in name, and says something new. A vendor's list does
+ * not: it has what a built-in row has, though perhaps one that we correct, or with fields left out.
+ */
+static bool redefines(const struct pmcshim_row *first, const struct pmcshim_row *row)
+{
+	for (; first < row; first++) {
+		if (first->type != row->type)
+			continue;
+		if (first->source != PMCSHIM_SOURCE_BUILT_IN ||
+		    ((first->encoding.config & ~row->unstated) == row->encoding.config &&
+		     first->encoding.extra == row->encoding.extra))
+			return false;
+	}
+	return row->chosen;
+}
+
+static bool contradicts_its_file(const struct pmcshim_row *first, const struct pmcshim_row *row)
+{
+	for (; first < row; first++)
+		if (row->file && first->file == row->file && first->type == row->type &&
+		    !same_encoding(&first->encoding, &row->encoding))
+			return true;
+	return false;
+}
+
+/* The rows of one name start at @first, in the order of their sources. The earliest stands. */
+static void merge_row(struct pmcshim_mask *mask, const struct pmcshim_row *first,
+		      const struct pmcshim_row *row)
 {
 	struct pmcshim_encoding *on = &mask->on[row->type];
+	unsigned char *sources = &mask->sources[row->type];
 
 	if (!*mask->description)
 		mask->description = row->description;
-	if (!(mask->core_types >> row->type & 1) && !row->incomplete) {
-		mask->core_types |= 1U << row->type;
-		mask->source[row->type] = (unsigned char)row->source;
+	/* Its spelling, with '_' for a dot, is the one that PAPI shows and that libpfm4 can parse. */
+	if (row->source == PMCSHIM_SOURCE_LIBPFM)
+		mask->name = *row->mask ? row->mask : row->event;
+	if (row->incomplete)
+		return;
+
+	if (!*sources) {
 		*on = row->encoding;
-		if (row->counters)
-			mask->counters = (mask->counters ?: ~0ULL) & row->counters;
+		mask->core_types |= 1U << row->type;
+		mask->doubt = mask->doubt ?: row->doubt;
+	} else if (redefines(first, row)) {
+		*on = row->encoding;
+		*sources = 0;
+		mask->description = row->description;
+		mask->doubt = "a file on $" EVENTS_PATH_VARIABLE " redefines this name, which the vendor's list encodes otherwise; rename or remove its entry";
+	} else if (!(*sources & PMCSHIM_SOURCE_BUILT_IN) && contradicts_its_file(first, row)) {
+		mask->doubt = "a file on $" EVENTS_PATH_VARIABLE " has two encodings for this name, and the first is used; remove one";
 	}
-	if (row->source != PMCSHIM_SOURCE_LIBPFM && on->config == row->encoding.config)
-		mask->vendors = true;
+	if (!same_encoding(on, &row->encoding))
+		return;
+	*sources |= row->source;
+	if (row->counters)
+		mask->counters = (mask->counters ?: ~0ULL) & row->counters;
+}
+
+static struct pmcshim_mask *mask_of(struct pmcshim_native *native, const struct pmcshim_row *row)
+{
+	return *row->mask ? (struct pmcshim_mask *)pmcshim_mask_find(native, row->mask) :
+			    &native->bare;
+}
+
+/*
+ * Where libpfm4 encodes a mask wrongly, so it does that mask's aliases, and the event alone if the
+ * mask is its default. @alias takes the right encoding too, or is left without one if its bits fit
+ * several masks. The event's rows are from @first to before @end.
+ */
+static void follow_correction(struct pmcshim_native *native, const struct pmcshim_row *first,
+			      const struct pmcshim_row *end, const struct pmcshim_row *alias)
+{
+	const struct pmcshim_encoding *right = NULL;
+	unsigned int type = alias->type;
+	struct pmcshim_mask *mask;
+	bool ambiguous = false;
+
+	for (; first < end; first++) {
+		if (first->source != PMCSHIM_SOURCE_LIBPFM || first->type != type ||
+		    first->incomplete || !same_encoding(&first->encoding, &alias->encoding))
+			continue;
+		mask = mask_of(native, first);
+		if (!(mask->sources[type] & PMCSHIM_SOURCE_BUILT_IN))
+			continue;
+		ambiguous |= right && !same_encoding(right, &mask->on[type]);
+		right = &mask->on[type];
+	}
+	mask = mask_of(native, alias);
+	if (!right || mask->sources[type] != PMCSHIM_SOURCE_LIBPFM ||
+	    (!ambiguous && same_encoding(right, &alias->encoding)))
+		return;
+	mask->sources[type] = 0;
+	mask->on[type] = ambiguous ? (struct pmcshim_encoding){ 0 } : *right;
+	if (ambiguous)
+		mask->core_types &= ~(1U << type);
+}
+
+/* Make one event of the rows from @first to before @end, with its masks in @masks. */
+static void merge_event(struct pmcshim_native *native, struct pmcshim_mask *masks,
+			const struct pmcshim_row *first, const struct pmcshim_row *end)
+{
+	const struct pmcshim_row *row, *first_of_mask = first;
+	struct pmcshim_mask *mask = &native->bare;
+	bool corrected = false;
+
+	native->masks = masks;
+	native->bare = (struct pmcshim_mask){ .name = first->event, .description = "" };
+	for (row = first; row < end; row++) {
+		if (*row->mask &&
+		    (mask == &native->bare || pmcshim_name_compare(mask->name, row->mask))) {
+			mask = &masks[native->nr_masks++];
+			*mask = (struct pmcshim_mask){ .name = row->mask, .description = "" };
+			first_of_mask = row;
+		}
+		merge_row(mask, first_of_mask, row);
+		corrected |= row->source == PMCSHIM_SOURCE_LIBPFM && !row->incomplete &&
+			     !(mask->sources[row->type] & PMCSHIM_SOURCE_LIBPFM);
+	}
+	for (row = first; corrected && row < end; row++)
+		if (row->source == PMCSHIM_SOURCE_LIBPFM && !row->incomplete)
+			follow_correction(native, first, end, row);
 }
 
 static int merge(struct catalog *catalog, struct pmcshim_rows *rows)
 {
-	struct pmcshim_native *native = NULL;
-	struct pmcshim_mask *mask = NULL;
 	size_t nr_masks = 0, nr_natives = 1;
 
 	if (rows->n)
@@ -162,20 +270,16 @@ static int merge(struct catalog *catalog, struct pmcshim_rows *rows)
 	if (!catalog->natives || !catalog->masks)
 		return -ENOMEM;
 
-	for (const struct pmcshim_row *row = rows->rows; row < rows->rows + rows->n; row++) {
-		if (!native || pmcshim_name_compare(native->bare.name, row->event)) {
-			native = &catalog->natives[catalog->nr_natives++];
-			native->masks = &catalog->masks[nr_masks];
-			native->bare = (struct pmcshim_mask){ .name = row->event, .description = "" };
-			mask = &native->bare;
-		}
-		if (*row->mask &&
-		    (mask == &native->bare || pmcshim_name_compare(mask->name, row->mask))) {
-			mask = &catalog->masks[nr_masks++];
-			*mask = (struct pmcshim_mask){ .name = row->mask, .description = "" };
-			native->nr_masks++;
-		}
-		merge_row(mask, row);
+	for (size_t first = 0, end = 1; first < rows->n; end++) {
+		struct pmcshim_native *native = &catalog->natives[catalog->nr_natives];
+
+		if (end < rows->n &&
+		    !pmcshim_name_compare(rows->rows[first].event, rows->rows[end].event))
+			continue;
+		merge_event(native, &catalog->masks[nr_masks], &rows->rows[first], &rows->rows[end]);
+		catalog->nr_natives++;
+		nr_masks += native->nr_masks;
+		first = end;
 	}
 	return 0;
 }
@@ -197,19 +301,16 @@ static void catalog_free(struct catalog *catalog)
 static int fill(struct catalog *catalog, struct pmcshim_error *err)
 {
 	const struct pmcshim_machine *machine = &catalog->machine;
-	struct pmcshim_rows rows = { 0 };
+	struct pmcshim_rows rows = { .machine = machine };
 	int ret = 0;
 
 	for (unsigned int type = 0; type < machine->nr_types && !ret; type++) {
 		const struct pmcshim_pmu *pmu = &machine->types[type];
-		const char *libpfm = pmcshim_pmu_libpfm(pmu);
-		/* libpfm4's table for a sibling model comes after the vendor's for this one. */
-		bool borrowed = libpfm && !same(libpfm, pmcshim_pmu_name(pmu));
 
-		ret = pmcshim_json_rows(&rows, machine, type, catalog->search_path, err) ?:
-		      (borrowed ? 0 : pmcshim_libpfm_rows(&rows, pmu, type)) ?:
-		      pmcshim_built_in_rows(&rows, pmu, type) ?:
-		      (borrowed ? pmcshim_libpfm_rows(&rows, pmu, type) : 0);
+		/* Our own come first: a name must not depend on what happens to be installed. */
+		ret = pmcshim_built_in_rows(&rows, pmu, type) ?:
+		      pmcshim_json_rows(&rows, machine, type, catalog->search_path, err) ?:
+		      pmcshim_libpfm_rows(&rows, pmu, type);
 	}
 	if (!ret)
 		ret = merge(catalog, &rows);

@@ -16,8 +16,14 @@ struct pmcshim_row {
 	bool incomplete;	/* it has no encoding without a further mask */
 	__u64 counters;
 	unsigned int type;
-	enum pmcshim_source source;
+	unsigned int source;	/* one PMCSHIM_SOURCE_* */
 	size_t order;		/* set by pmcshim_rows_add() */
+
+	/* For JSON. */
+	const char *file;
+	bool chosen;		/* by the user and not by a mapfile, so it may redefine a name */
+	__u64 unstated;		/* the bits of the selector that it has no field for */
+	const char *doubt;	/* why its counts must be flagged, or NULL */
 };
 
 struct pmcshim_rows;
@@ -27,8 +33,7 @@ int pmcshim_rows_add(struct pmcshim_rows *rows, const struct pmcshim_row *row);
 /* A copy of @length bytes that lives as long as the catalog, or NULL. */
 char *pmcshim_rows_keep(struct pmcshim_rows *rows, const char *text, size_t length);
 /* Add @row under a name in the vendor's form, EVENT or EVENT.MASK, which is copied. */
-int pmcshim_rows_add_dotted(struct pmcshim_rows *rows, struct pmcshim_row *row, const char *name,
-			    size_t length);
+int pmcshim_rows_add_dotted(struct pmcshim_rows *rows, struct pmcshim_row *row, const char *name);
 
 /* The sources. Each adds its names for one core type, and runs under the catalog's lock. */
 int pmcshim_json_rows(struct pmcshim_rows *rows, const struct pmcshim_machine *machine,
@@ -37,6 +42,15 @@ int pmcshim_libpfm_rows(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu
 			unsigned int type);
 int pmcshim_built_in_rows(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu,
 			  unsigned int type);
+
+/* Whether the vendor's own list, built in or as JSON, has this name on some core type. */
+static inline bool is_vendors(const struct pmcshim_mask *mask)
+{
+	for_each_type(type, mask->core_types)
+		if (mask->sources[type] & ~PMCSHIM_SOURCE_LIBPFM)
+			return true;
+	return false;
+}
 
 /* Whether libpfm4 could be loaded, once a catalog has been. */
 bool pmcshim_libpfm_loaded(void);

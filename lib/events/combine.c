@@ -74,7 +74,7 @@ static enum opinion ask_libpfm(const struct combination *c, unsigned int type,
 	for (unsigned int i = 0; i < c->choice->n; i++) {
 		const struct pmcshim_mask *mask = c->choice->masks[i];
 
-		if (mask->core_types >> type & 1 && mask->source[type] != PMCSHIM_SOURCE_LIBPFM)
+		if (mask->core_types >> type & 1 && !(mask->sources[type] & PMCSHIM_SOURCE_LIBPFM))
 			return NO_OPINION;
 	}
 	pmcshim_catalog_lock();

@@ -23,10 +23,17 @@ static bool decoder_init(struct decoder *decoder, const struct pmcshim_machine *
 	return decoder->nr_natives >= 0;
 }
 
-/* Of several names for one encoding, the vendor's says most, and then one with a mask. */
-static int merit(const struct pmcshim_native *native, const struct pmcshim_mask *mask)
+/*
+ * Of several names for one encoding, Intel's says most, and on AMD libpfm4's, which spells out
+ * what AMD abbreviates. Then comes one with a mask.
+ */
+static int merit(const struct decoder *decoder, const struct pmcshim_native *native,
+		 const struct pmcshim_mask *mask)
 {
-	return 1 + 2 * mask->vendors + (mask != &native->bare);
+	bool libpfm = mask->sources[decoder->type] & PMCSHIM_SOURCE_LIBPFM;
+
+	return 1 + 2 * (is_amd_pmu(decoder->pmu) ? libpfm : is_vendors(mask)) +
+	       (mask != &native->bare);
 }
 
 static const struct pmcshim_mask *best_mask(const struct decoder *decoder,
@@ -41,7 +48,7 @@ static const struct pmcshim_mask *best_mask(const struct decoder *decoder,
 
 		if (mask->core_types >> decoder->type & 1 && on->config == encoding->config &&
 		    on->extra == encoding->extra &&
-		    (!best || merit(native, mask) > merit(native, best)))
+		    (!best || merit(decoder, native, mask) > merit(decoder, native, best)))
 			best = mask;
 	}
 	return best;
@@ -57,8 +64,8 @@ static bool find_exact(const struct decoder *decoder, const struct pmcshim_encod
 		const struct pmcshim_native *native = &decoder->natives[i];
 		const struct pmcshim_mask *mask = best_mask(decoder, native, encoding);
 
-		if (mask && merit(native, mask) > best) {
-			best = merit(native, mask);
+		if (mask && merit(decoder, native, mask) > best) {
+			best = merit(decoder, native, mask);
 			choice->native = native;
 			choice->masks[0] = mask;
 			choice->n = mask != &native->bare;

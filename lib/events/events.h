@@ -146,16 +146,14 @@ struct pmcshim_mask {
 	const char *description;	/* never NULL; may be empty */
 	unsigned int core_types;	/* valid entries of @on */
 	struct pmcshim_encoding on[PMCSHIM_MAX_CORE_TYPES];
-	unsigned char source[PMCSHIM_MAX_CORE_TYPES];	/* enum pmcshim_source */
-	bool vendors;			/* the vendor's own list has this name */
+	unsigned char sources[PMCSHIM_MAX_CORE_TYPES];	/* PMCSHIM_SOURCE_* that agree on @on */
+	const char *doubt;		/* why its counts are flagged, or NULL */
 	__u64 counters;			/* from JSON, for a CPU that the rules lack; or 0 */
 };
 
-enum pmcshim_source {
-	PMCSHIM_SOURCE_JSON,
-	PMCSHIM_SOURCE_LIBPFM,
-	PMCSHIM_SOURCE_BUILT_IN,
-};
+#define PMCSHIM_SOURCE_BUILT_IN	(1U << 0)
+#define PMCSHIM_SOURCE_JSON	(1U << 1)
+#define PMCSHIM_SOURCE_LIBPFM	(1U << 2)
 
 struct pmcshim_native {
 	/* The name without a mask; core_types is 0 where the event needs one. */

@@ -10,6 +10,7 @@ struct pmcshim_json_job {
 	const struct pmcshim_machine *machine;
 	unsigned int type;
 	struct pmcshim_error *err;
+	bool mapped;		/* a mapfile led here, so this is a copy of a vendor's list */
 };
 
 /* Unless the file is known to be @for_this_type, each event in it must name its core type. */

@@ -160,6 +160,7 @@ static int read_entry(const struct pmcshim_json_job *job, const char *entry)
 		return ret ? pmcshim_json_file(job, entry, ret > 0, true) : 0;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
+		struct pmcshim_json_job mapped = *job;
 		FILE *map;
 
 		snprintf(path, sizeof(path), "%s%s/%s", entry, roots[i], MAPFILE);
@@ -169,7 +170,8 @@ static int read_entry(const struct pmcshim_json_job *job, const char *entry)
 		if (!map)
 			continue;
 		*strrchr(path, '/') = '\0';
-		ret = read_tree(job, path, map);
+		mapped.mapped = true;
+		ret = read_tree(&mapped, path, map);
 		fclose(map);
 		return ret;
 	}
@@ -179,7 +181,7 @@ static int read_entry(const struct pmcshim_json_job *job, const char *entry)
 int pmcshim_json_rows(struct pmcshim_rows *rows, const struct pmcshim_machine *machine,
 		      unsigned int type, const char *search_path, struct pmcshim_error *err)
 {
-	const struct pmcshim_json_job job = { rows, machine, type, err };
+	const struct pmcshim_json_job job = { rows, machine, type, err, false };
 	char *copy = strdup(search_path), *rest = copy, *entry;
 	int ret = copy ? 0 : -ENOMEM;
 

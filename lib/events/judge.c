@@ -119,6 +119,10 @@ static unsigned int rule_parts(struct pmcshim_parsed *parsed, const struct pmcsh
 			struct pmcshim_ruling *ruling = &part->ruling[type];
 
 			pmcshim_rule_event(&machine->types[type], &part->event, type, flags, ruling);
+			if (parsed->doubt && ruling->verdict != PMCSHIM_VERDICT_REFUSED) {
+				ruling->verdict = PMCSHIM_VERDICT_UNLISTED;
+				ruling->note = parsed->doubt;
+			}
 			if (ruling->verdict == PMCSHIM_VERDICT_REFUSED &&
 			    ruling->reason == PMCSHIM_REASON_EVENT_ABSENT)
 				types &= ~(1U << type);

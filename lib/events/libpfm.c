@@ -15,7 +15,6 @@
 #include <perfmon/pfmlib.h>
 
 #include "events/catalog.h"
-#include "events/cores.h"
 
 #define LIBRARY		"libpfm.so.4"
 /* Later releases have more PMUs than the header that we were built with. */
@@ -30,32 +29,6 @@ static struct {
 	typeof(pfm_get_event_attr_info) *attr_info;
 	typeof(pfm_get_os_event_encoding) *encode;
 } pfm;
-
-/*
- * Names that libpfm4 4.13 encodes so that they count something else, or nothing. They are left
- * out here, and the built-in list supplies the vendor's encoding.
- */
-static const struct {
-	__u64 kinds;
-	const char *names;
-} mistakes[] = {
-	/* The event number of another event. */
-	{ NHM, "MACRO_INSTS:FUSIONS_DECODED" },
-	{ ICL, "MEM_LOAD_MISC_RETIRED MEM_LOAD_MISC_RETIRED:UC" },
-	/* The two masks are swapped. */
-	{ IVB, "MOVE_ELIMINATION:INT_ELIMINATED MOVE_ELIMINATION:INT_NOT_ELIMINATED" },
-	/* Event 0, which stands for a fixed counter, in place of a general event. */
-	{ ICL | SPR, "TOPDOWN:BACKEND_BOUND_SLOTS TOPDOWN:BAD_SPEC_SLOTS" },
-	{ ICL | SPR, "TOPDOWN:BR_MISPREDICT_SLOTS TOPDOWN:MEMORY_BOUND_SLOTS" },
-	{ GLM, "CPU_CLK_UNHALTED:CORE_P CPU_CLK_UNHALTED:REF" },
-	/* A fixed counter's mask on a general event. */
-	{ WSM | SPR, "INST_RETIRED:ANY" },
-	{ SPR, "INST_RETIRED" },
-	/* The second MSR's value in the unit mask, or a value where there is no such MSR. */
-	{ SPR, "UOPS_RETIRED:MS INT_MISC:UNKNOWN_BRANCH_CYCLES EXE EXE:AMX_BUSY" },
-	/* A threshold left out, and a wrong mask. */
-	{ SPR, "ARITH:IDIV_ACTIVE ARITH:INT_DIVIDER_ACTIVE MEM_TRANS_RETIRED:STORE_SAMPLE" },
-};
 
 static void load(void)
 {
@@ -119,15 +92,12 @@ bool pmcshim_libpfm_encode(const struct pmcshim_pmu *pmu, const char *name,
 	return true;
 }
 
-static int add_row(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu, __u64 kinds,
+static int add_row(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu,
 		   struct pmcshim_row *row)
 {
 	char name[NAME_SIZE];
 
 	snprintf(name, sizeof(name), "%s%s%s", row->event, *row->mask ? ":" : "", row->mask);
-	for (size_t i = 0; i < ARRAY_SIZE(mistakes); i++)
-		if (mistakes[i].kinds & kinds && pmcshim_among(name, mistakes[i].names))
-			return 0;
 	row->incomplete = !pmcshim_libpfm_encode(pmu, name, &row->encoding);
 	return pmcshim_rows_add(rows, row);
 }
@@ -137,14 +107,13 @@ static int add_event(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu, u
 {
 	struct pmcshim_row row = { .mask = "", .type = type, .source = PMCSHIM_SOURCE_LIBPFM };
 	pfm_event_info_t event = { .size = PFM_EVENT_INFO_ABI0 };
-	__u64 kinds = pmcshim_core_kinds(pmu);
 	int ret;
 
 	if (pfm.event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
 		return 0;
 	row.event = event.name;
 	row.description = event.desc ?: "";
-	ret = add_row(rows, pmu, kinds, &row);
+	ret = add_row(rows, pmu, &row);
 
 	for (int i = 0; i < event.nattrs && !ret; i++) {
 		pfm_event_attr_info_t attr = { .size = PFM_ATTR_INFO_ABI0 };
@@ -154,7 +123,7 @@ static int add_event(struct pmcshim_rows *rows, const struct pmcshim_pmu *pmu, u
 			continue;
 		row.mask = attr.name;
 		row.description = attr.desc ?: "";
-		ret = add_row(rows, pmu, kinds, &row);
+		ret = add_row(rows, pmu, &row);
 	}
 	return ret;
 }

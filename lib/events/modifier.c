@@ -7,6 +7,8 @@
 
 #define KEY_SIZE	24
 
+#define OFFCORE_REQUESTS	0xffffULL
+
 #define ON_INTEL	(1U << 0)	/* only Intel's selector has the field */
 
 /* A field whose largest value is 1 is a flag, and may come without a value. */
@@ -50,7 +52,6 @@ static const struct {
 	{ "g mg", "pmcshim does not tell guest from host; use perf for that" },
 	{ "freq", "pmcshim samples by period, not by frequency; use period=" },
 	{ "config2 config3", "the core PMU has no use for it; leave it out" },
-	{ "match0 match1", "LIKWID's offcore filters are not supported; give the whole second MSR, as in config1=0x10001" },
 	{ "excl pinned", "an exact set keeps its counters anyway; leave it out" },
 };
 
@@ -123,6 +124,25 @@ static int set_value(struct pmcshim_spelling *spelling, int field, const char *k
 	return pmcshim_modifier_set(spelling, field, value, err);
 }
 
+/* LIKWID gives an offcore value in two pieces: the requests, and the responses above them. */
+static int add_match(struct pmcshim_spelling *spelling, const char *key, const char *text,
+		     struct pmcshim_error *err)
+{
+	struct pmcshim_modifiers *modifiers = &spelling->modifiers;
+	__u64 bits = same(key, "match0") ? OFFCORE_REQUESTS : ~OFFCORE_REQUESTS, value;
+	int shift = __builtin_ctzll(bits);
+
+	if (!text || !pmcshim_number(text, 16, &value) || value > bits >> shift)
+		return pmcshim_reject(spelling, err, -EINVAL, "%s takes a hexadecimal number up to %#llx",
+				      key, bits >> shift);
+	if (modifiers->value[FIELD_EXTRA] & bits)
+		return pmcshim_reject(spelling, err, -EINVAL, "the bits of %s are given twice; keep one",
+				      key);
+	modifiers->given |= FIELD(EXTRA);
+	modifiers->value[FIELD_EXTRA] |= value << shift;
+	return 0;
+}
+
 /* KEY=VALUE, or a key alone. */
 static int add_keyed(struct pmcshim_spelling *spelling, const char *key, const char *value,
 		     struct pmcshim_error *err)
@@ -131,6 +151,8 @@ static int add_keyed(struct pmcshim_spelling *spelling, const char *key, const c
 
 	if (field >= 0)
 		return set_value(spelling, field, key, value, err);
+	if (pmcshim_among(key, "match0 match1"))
+		return add_match(spelling, key, value, err);
 	if (value && same(value, "0") && same(key, "h"))
 		return 0;
 	if (value && same(value, "1") && same(key, "mh"))

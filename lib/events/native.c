@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "events/catalog.h"
+#include "events/name_table.h"
 #include "events/portable.h"
 #include "events/preset.h"
 
@@ -17,6 +18,8 @@ struct lookup {
 	bool numeric;		/* a mask was given as a number */
 	__u64 number;
 	struct pmcshim_error *err;
+	struct pmcshim_name_reader likwid;
+	struct pmcshim_native likwid_event;
 };
 
 #define for_each_native(native, lookup) \
@@ -35,13 +38,22 @@ static void offer_masks(struct pmcshim_hints *hints, const struct pmcshim_native
 	}
 }
 
+static void offer_likwid(struct pmcshim_hints *hints, const struct pmcshim_machine *machine)
+{
+	struct pmcshim_name_reader reader;
+
+	pmcshim_name_reader_init(&reader, pmcshim_likwid_names, &machine->types[0]);
+	while (pmcshim_name_next(&reader))
+		pmcshim_hints_offer(hints, reader.name);
+}
+
 /* What to do when nothing comes near a name, which may mean that its source is missing. */
 static const char *source_advice(const struct pmcshim_machine *machine)
 {
 	const struct pmcshim_pmu *pmu = &machine->types[0];
 
 	if (is_amd_pmu(pmu) && pmcshim_pmu_libpfm(pmu) && !pmcshim_libpfm_loaded())
-		return "; its names come from libpfm4, which could not be loaded (Debian: libpfm4)";
+		return "; libpfm4 has more names, but could not be loaded (Debian: libpfm4)";
 	if (!pmu->model)
 		return "; this CPU is newer than pmcshim's tables, so point $" EVENTS_PATH_VARIABLE " at its vendor's JSON, or use a raw code";
 	return "; `pmcread list` shows the names, and $" EVENTS_PATH_VARIABLE " adds those in vendor JSON";
@@ -70,6 +82,7 @@ static int refuse_name(const struct lookup *lookup)
 	if (!hints.n) {
 		pmcshim_portable_hints(&hints);
 		pmcshim_preset_hints(&hints);
+		offer_likwid(&hints, machine);
 		for_each_native(native, lookup)
 			pmcshim_hints_offer(&hints, native->bare.name);
 		for_each_native(native, lookup)
@@ -81,18 +94,25 @@ static int refuse_name(const struct lookup *lookup)
 			      pmcshim_hints_text(&hints, ""));
 }
 
-static int refuse_word(const struct lookup *lookup, const char *word)
+static int refuse_word(const struct lookup *lookup, unsigned int index)
 {
 	struct pmcshim_spelling *spelling = &lookup->parsed->spelling;
 	const struct pmcshim_native *native = lookup->choice.native;
+	const char *word = spelling->words[index];
 	struct pmcshim_hints hints = { .typed = word };
-	char masks[400] = "; its masks are ";
+	char masks[400] = "; its masks are ", dotted[HINT_SIZE] = "";
 
 	if (!native->nr_masks || strchr(word, '='))
 		return pmcshim_modifier_require(spelling, word, lookup->err);
 	offer_masks(&hints, native, false);
 	if (word[1])
 		pmcshim_modifier_hints(&hints);
+	/* A mask may have dots in it, and then the slip can be in any of its words. */
+	append(dotted, "%s", word);
+	while (++index < spelling->nr_words && spelling->dotted >> index & 1)
+		append(dotted, ".%s", spelling->words[index]);
+	hints.typed = dotted;
+	offer_masks(&hints, native, false);
 	pmcshim_masks_text(masks, sizeof(masks), native, lookup->types);
 	return pmcshim_reject(spelling, lookup->err, -ENOENT, "%s is neither a unit mask of %s on %s nor a modifier%s",
 			      quote(word), native->bare.name, title_of(lookup->machine, -1),
@@ -106,6 +126,28 @@ static void choose(struct pmcshim_choice *choice, const struct pmcshim_mask *mas
 			return;
 	if (choice->n < MAX_WORDS)
 		choice->masks[choice->n++] = mask;
+}
+
+/* LIKWID's own names are not in the catalog. It has none for a hybrid CPU. */
+static bool find_likwid(struct lookup *lookup)
+{
+	struct pmcshim_name_reader *reader = &lookup->likwid;
+	struct pmcshim_native *event = &lookup->likwid_event;
+
+	pmcshim_name_reader_init(reader, pmcshim_likwid_names, &lookup->machine->types[0]);
+	while (pmcshim_name_next(reader)) {
+		if (!same(reader->name, lookup->parsed->spelling.name))
+			continue;
+		event->bare = (struct pmcshim_mask){
+			.name = reader->name,
+			.core_types = 1,
+			.on = { reader->encoding },
+		};
+		event->masks = &event->bare;
+		lookup->choice = (struct pmcshim_choice){ .native = event };
+		return true;
+	}
+	return false;
 }
 
 /* LIKWID joins an event and its mask with an underscore. */
@@ -125,9 +167,12 @@ static int find_joined(struct lookup *lookup)
 			return pmcshim_reject(spelling, lookup->err, -EINVAL, "it is ambiguous; write %s:%s or %s:%s",
 					      choice->native->bare.name, choice->masks[0]->name,
 					      native->bare.name, mask->name);
-		if (!choice->native || mask->vendors)
+		if (!choice->native || is_vendors(mask))
 			*choice = (struct pmcshim_choice){ native, 1, { mask } };
 	}
+	/* Where libpfm4 has a mask of the same name, it may mean another event by it. */
+	if ((!choice->native || !is_vendors(choice->masks[0])) && find_likwid(lookup))
+		return 0;
 	return choice->native ? 0 : refuse_name(lookup);
 }
 
@@ -177,7 +222,7 @@ static int read_words(struct lookup *lookup)
 			ret = pmcshim_modifier_add(spelling, word, lookup->err);
 		}
 		if (ret)
-			return ret > 0 ? refuse_word(lookup, word) : ret;
+			return ret > 0 ? refuse_word(lookup, i) : ret;
 		i += taken ?: 1;
 	}
 	return 0;
@@ -281,8 +326,11 @@ int pmcshim_native_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_m
 		return ret;
 
 	append(parsed->canonical, "%s", choice->native->bare.name);
-	for (unsigned int i = 0; i < choice->n; i++)
+	parsed->doubt = choice->n ? NULL : choice->native->bare.doubt;
+	for (unsigned int i = 0; i < choice->n; i++) {
 		append(parsed->canonical, ":%s", choice->masks[i]->name);
+		parsed->doubt = parsed->doubt ?: choice->masks[i]->doubt;
+	}
 
 	if (lookup.number > 0xffff)
 		return pmcshim_reject(&parsed->spelling, err, -EINVAL, "%#llx is too large for a unit mask",

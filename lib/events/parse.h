@@ -196,6 +196,7 @@ struct pmcshim_parsed {
 	unsigned int traits;
 	unsigned int modes;	/* that were asked for, also of a software event */
 	int preset;		/* its index, or -1 */
+	const char *doubt;	/* why the name may not mean its encoding, or NULL */
 	unsigned int nr_parts;
 	struct pmcshim_part parts[PMCSHIM_MAX_TERMS];
 };

@@ -6,6 +6,9 @@
 #include "events/portable.h"
 
 #define ABSENT_BRANCH_MISSES	(1U << 6)
+#define FAMILY_ZEN		0x17
+#define FAMILY_ZEN5		0x1a
+#define ZEN4_REF_CYCLES		0x100000120ULL	/* event 0x120, mask 1 */
 
 #define SOFTWARE(name, aliases, description, number) \
 	{ name, aliases, description, PMCSHIM_EVENT_SOFTWARE, .intel = (number) }
@@ -18,8 +21,8 @@ static const struct pmcshim_portable portables[] = {
 	  "cpu-cycles PERF_COUNT_HW_CPU_CYCLES CPU_CLK_UNHALTED_CORE CPU_CLOCK_UNHALTED_THREAD_P CPU_CLOCKS_UNHALTED",
 	  "Core cycles while not halted", .intel = 0x3c, .amd = 0x76, .zen = 0x76 },
 	{ "ref-cycles", "PERF_COUNT_HW_REF_CPU_CYCLES CPU_CLK_UNHALTED_REF",
-	  "Cycles at the TSC's rate while not halted", .intel = 0x300,
-	  .absent = "AMD's counters have no event for reference cycles; count cycles, or task-clock for time" },
+	  "Cycles at the TSC's rate while not halted", .intel = 0x300, .zen = ZEN4_REF_CYCLES,
+	  .absent = "AMD's counters have no event for reference cycles before Zen 4; count cycles, or task-clock for time" },
 	{ "bus-cycles", "PERF_COUNT_HW_BUS_CYCLES",
 	  "Cycles of a reference clock whose rate depends on the model", .intel = 0x13c,
 	  .absent = "AMD's counters have no event for bus cycles; count cycles, or task-clock for time" },
@@ -84,7 +87,10 @@ __u64 pmcshim_portable_config(const struct pmcshim_portable *portable,
 			return 0x7f89;
 		return portable->intel;
 	}
-	return pmcshim_core_kinds(pmu) & ANY_ZEN ? portable->zen : portable->amd;
+	if (portable->zen == ZEN4_REF_CYCLES && pmu->core.family < FAMILY_ZEN5 &&
+	    !(pmcshim_core_kinds(pmu) & ZEN4))
+		return 0;
+	return pmu->core.family >= FAMILY_ZEN ? portable->zen : portable->amd;
 }
 
 void pmcshim_portable_hints(struct pmcshim_hints *hints)
@@ -126,6 +132,8 @@ const char *pmcshim_foreign_name(const char *name)
 		  "tracepoints are not events of the core PMU, which is all that pmcshim counts; use perf for them" },
 		{ "ACTUAL_CPU_CLOCK MAX_CPU_CLOCK",
 		  "LIKWID reads it from APERF or MPERF, which are not counters of the core PMU; count cycles" },
+		{ "MERGE",
+		  "it counts nothing itself, and pmcshim programs it beside each event that needs it; leave it out" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)

@@ -9,7 +9,7 @@
 
 const struct pmcshim_definition pmcshim_presets_atom[] = {
 	/* Instructions, cycles and stalls */
-	{ "HW_INT", BNL, "HW_INT_RCV=1c8", NULL },
+	{ "HW_INT", BNL, "HW_INT_RCV=c8", NULL },
 	{ "LD_INS", SLM | KNL, "MEM_UOPS_RETIRED:ALL_LOADS=4004", "counts uops, not instructions" },
 	{ "LD_INS", GLM | TNT | GRT | CMT | SKT | DKT,
 	  "MEM_UOPS_RETIRED:ALL_LOADS=81d0",
@@ -77,7 +77,7 @@ const struct pmcshim_definition pmcshim_presets_atom[] = {
 	{ "VEC_INS", BNL, "SIMD_INST_RETIRED:VECTOR=10c7", "counts integer vectors alone" },
 
 	/* The L1 caches */
-	{ "L1_DCA", BNL, "L1D_CACHE:LD=2140 + L1D_CACHE:ST=2240", NULL },
+	{ "L1_DCA", BNL, "L1D_CACHE:LD=a140 + L1D_CACHE:ST=a240", NULL },
 	{ "L1_DCA", KNL,
 	  "MEM_UOPS_RETIRED:ALL_LOADS=4004 + MEM_UOPS_RETIRED:ALL_STORES=8004", NULL },
 	{ "L1_DCM", BNL, "L2_RQSTS:SELF.ANY.MESI=7f2e - ICACHE:MISSES=280", NULL },
@@ -137,8 +137,8 @@ const struct pmcshim_definition pmcshim_presets_atom[] = {
 	{ "L2_TCR", BNL, "L2_LD:SELF.ANY.MESI=7f29 + L2_IFETCH:SELF.MESI=4f28", NULL },
 
 	/* The L3 cache, and coherence */
-	{ "CA_CLN", BNL, "BUS_TRANS_RFO:SELF=7066", NULL },
-	{ "CA_ITV", BNL, "BUS_TRANS_INVAL:SELF=7069", NULL },
+	{ "CA_CLN", BNL, "BUS_TRANS_RFO:SELF=4066", NULL },
+	{ "CA_ITV", BNL, "BUS_TRANS_INVAL:SELF=4069", NULL },
 	{ "CA_SHR", BNL, "L2_RQSTS:SELF.ANY.S_STATE=722e", NULL },
 	{ "CA_SNP", BNL, "EXT_SNOOP:SELF:MESI=4f77", NULL },
 	{ "L3_TCA", GRT | CMT | SKT | DKT | ARW,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "events/cores.h"
+#include "events/fixed.h"
 #include "events/portable.h"
 #include "events/preset.h"
 
@@ -314,11 +315,14 @@ static int modify(struct pmcshim_parsed *parsed, const struct pmcshim_machine *m
 		if (modifiers->given & FIELD(COUNTER))
 			event->counters = 1ULL << modifiers->value[FIELD_COUNTER];
 		for_each_type(type, event->core_types) {
-			int ret = pmcshim_modifiers_apply(spelling, &machine->types[type],
-							  &event->on[type], err);
+			const struct pmcshim_pmu *pmu = &machine->types[type];
+			struct pmcshim_encoding *on = &event->on[type];
+			int ret = pmcshim_modifiers_apply(spelling, pmu, on, err);
 
 			if (ret)
 				return ret;
+			if (!(on->config & PMCSHIM_SEL_EVENT))
+				on->config = pmcshim_fixed_fallback(pmu, on->config);
 		}
 	}
 	if (!named)
@@ -339,6 +343,7 @@ int pmcshim_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_machine 
 	parsed->canonical[0] = '\0';
 	parsed->traits = 0;
 	parsed->preset = -1;
+	parsed->doubt = NULL;
 	parsed->nr_parts = 0;
 	ret = pmcshim_spelling_parse(&parsed->spelling, item, err) ?:
 	      find_parts(parsed, machine, flags, err) ?:

@@ -5,6 +5,8 @@
 
 #include "events/text.h"
 
+#define CASE_BIT	0x20	/* in an ASCII letter */
+
 const char *pmcshim_quote(char buffer[QUOTE_SIZE], const char *text)
 {
 	size_t n = 0;
@@ -40,11 +42,13 @@ const char *pmcshim_after(const char *text, const char *prefix)
 
 bool pmcshim_among(const char *word, const char *words)
 {
+	/* Most words differ in their first character, whatever its case. */
+	const char first = *word | CASE_BIT;
+
 	while (*word && *words) {
-		const char *rest = pmcshim_after(words, word);
 		const char *end = strchrnul(words, ' ');
 
-		if (rest == end)
+		if ((*words | CASE_BIT) == first && pmcshim_after(words, word) == end)
 			return true;
 		words = end + !!*end;
 	}

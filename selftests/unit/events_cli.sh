@@ -113,7 +113,7 @@ echo '{"Events": [{"EventName": "NEW.BOTH", "EventCode": "0xc4", "UMask": "0x11"
 
 refuses "without the path a new name is unknown" "no event called NEW" skx NEW.STALLS
 export PMCSHIM_EVENTS_PATH=$intel
-explains "JSON adds names, and wins over libpfm4" 0 "0x1080010e 0x251 0x10e" skx \
+explains "a vendor's tree adds names, and changes none" 0 "0x1080010e 0x151 0x10e" skx \
 	new.stalls,L1D:REPLACEMENT,UOPS_ISSUED:ANY "$configs"
 explains "with a second MSR" 0 "0x1b7 0x10001" skx NEW.DEMAND.ANY '.events[].counters[] | .config, .extra'
 explains "each core type has its file" 0 "0x11c4 0x7ec4" alderlake NEW.BOTH "$configs"
@@ -144,6 +144,58 @@ PMCSHIM_EVENTS_PATH=$tmp/pmu-events:$intel
 explains "perf's tree, with AMD's 12-bit codes" 0 0x20000038f zen5 op_cache.hit "$configs"
 refuses "events of other PMUs are left out" "no event called l3_lookup" zen5 l3_lookup.all
 explains "the first entry of the path wins" 0 "0x11c5 0x7ec5" alderlake NEW.BOTH "$configs"
+
+# entry MEMBERS: make the path a file with that one entry.
+entry()
+{
+	PMCSHIM_EVENTS_PATH=$tmp/entry.json
+	echo "[{$1}]" >"$PMCSHIM_EVENTS_PATH"
+}
+
+judged='.events[] | .counters[].config, .verdict'
+mine='"EventName": "MY.MISS"'
+
+entry "$mine"', "eventcode": "0xd1", "Umask": 1, "Cmask": "12", "inv": true, "Note": "mine"'
+explains "keys in any case, under their other names" 0 "0xc8001d1 listed" skl MY.MISS "$judged"
+entry '"EventName": "MY.OCR", "EventCode": "0xb7", "UMask": "0x01,0x02", "MSRIndex": "0x1A7", "MSRValue": "0x10001"'
+explains "an offcore event has a mask for each MSR" 0 "0x2b7 listed" glm MY.OCR "$judged"
+entry "$mine"', "EventCode": "0xd1", "UMask": "0x01", "Filter": "0x4"'
+explains "a number under an unknown key flags the event" 0 "0x1d1 unlisted" skl MY.MISS "$judged"
+entry "$mine"', "EventCode": "0xd1", "UMask": "0x01"}, {'"$mine"', "EventCode": "0xd1", "UMask": "0x02"'
+explains "and so does a second entry for it" 0 "0x1d1 unlisted" skl MY.MISS "$judged"
+entry "$mine"', "EventCode": "0x00", "UMask": "0x01"'
+explains "on AMD, event 0 is an event" 0 "0x100 listed" zen1 MY.MISS "$judged"
+
+while IFS='|' read -r members message; do
+	entry "$members"
+	refuses "a bad entry: $message" "entry.json.*$message" skl MY.MISS
+done <<EOF
+$mine, "UMask": "0x01"|MY.MISS has no EventCode
+$mine, "EventCode": "", "UMask": "0x02"|has no EventCode; correct
+$mine, "EventCode": "0xd1", "UMask": "0x01,0x02"|UMask of MY.MISS has 2 values
+$mine, "EventCode": "0xd1", "UMaks": "0x01"|'UMaks' is no key, but is close to UMask
+$mine, "EventCode": "0xd1", "UMask": "0x01", "umask": "0x02"|UMask is given twice
+$mine, "EventCode": "0xd1", "UMask": "0x01", "UMask": "0x02"|duplicate
+$mine, "EventCode": "24"|ambiguous: write "0x24", or 24 without
+$mine, "EventCode": "0xd1", "UMask": [1]|UMask of MY.MISS is not a number
+"EventName": "MY MISS", "EventCode": "0xd1"|cannot be typed
+"EventCode": "0xd1"|no EventName
+EOF
+
+entry '"EventName": "L1D.REPLACEMENT", "EventCode": "0x51", "UMask": "0x01"'
+explains "a file may repeat a built-in name" 0 "0x151 listed" skl L1D.REPLACEMENT "$judged"
+entry '"EventName": "L1D.REPLACEMENT", "EventCode": "0xd1", "UMask": "0x08"'
+explains "if it redefines one, that is flagged" 0 "0x8d1 unlisted true" skl L1D.REPLACEMENT \
+	"$judged"', (.reason | test("redefines"))'
+entry '"EventName": "FP_ARITH_INST_RETIRED.8_FLOPS", "EventCode": "0xc7", "UMask": "0x18"'
+explains "a known slip in Intel's list stays corrected" 0 "0x60c7 listed" skx \
+	FP_ARITH_INST_RETIRED.8_FLOPS "$judged"
+entry '"EventName": "BR_INST_RETIRED.FAR_BRANCH", "EventCode": "0xc4"'
+explains "a name keeps the second mask that perf's list lost" 0 "0x100000000c4 listed" ptl_cgc \
+	BR_INST_RETIRED.FAR_BRANCH "$judged"
+entry '"EventName": "BR_INST_RETIRED.NEW", "EventCode": "0xc4"'
+explains "a new name that may have lost it is flagged" 0 "0xc4 unlisted" ptl_cgc \
+	BR_INST_RETIRED.NEW "$judged"
 
 PMCSHIM_EVENTS_PATH=$tmp/bad.json
 echo '[{"EventName": "A.B", "EventCode": "0x100"}]' >"$tmp/bad.json"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Our encodings against libpfm4's, for every PMU that both know; and living beside libpfm4. */
+#include <fnmatch.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -9,34 +10,59 @@
 #include "harness.h"
 
 #define MAX_MASKS	256
+#define HSW_BDW		"hsw hsw_ep bdw bdw_ep"
 
 /* Single masks where we follow Intel's list instead. Documentation/events.md has the reasons. */
 static const struct exception {
-	const char *pmus, *name;
-	struct pmcshim_encoding ours;	/* zero: Intel lists no such name */
+	const char *pmus, *names;
+	struct pmcshim_encoding ours;
 } exceptions[] = {
 	{ "nhm nhm_ex", "MACRO_INSTS:FUSIONS_DECODED", { 0x1a6, 0 } },
 	{ "wsm wsm_dp spr", "INST_RETIRED:ANY", { 0xc0, 0 } },
-	{ "spr", "INST_RETIRED", { 0xc0, 0 } },
+	{ "wsm wsm_dp", "INST_RETIRED:ANY_P", { 0xc0, 0 } },
+	{ "wsm wsm_dp spr", "INST_RETIRED", { 0xc0, 0 } },
+	{ "snb snb_ep", "BR_INST_RETIRED BR_INST_RETIRED:ALL_BRANCHES BRANCH_INSTRUCTIONS_RETIRED",
+	  { 0xc4, 0 } },
+	{ "snb snb_ep", "BR_MISP_RETIRED BR_MISP_RETIRED:ALL_BRANCHES MISPREDICTED_BRANCH_RETIRED",
+	  { 0xc5, 0 } },
+	{ "ivb_ep", "MEM_LOAD_UOPS_LLC_MISS_RETIRED MEM_LOAD_UOPS_LLC_MISS_RETIRED:LOCAL_DRAM",
+	  { 0x3d3, 0 } },
+	{ HSW_BDW, "L2_RQSTS:CODE_RD_HIT", { 0xc424, 0 } },
+	{ HSW_BDW, "L2_RQSTS:DEMAND_DATA_RD_HIT", { 0xc124, 0 } },
+	{ HSW_BDW, "L2_RQSTS:RFO_HIT L2_RQSTS:DEMAND_RFO_HIT", { 0xc224, 0 } },
+	{ HSW_BDW, "L2_RQSTS:L2_PF_HIT L2_RQSTS:PF_HIT", { 0xd024, 0 } },
+	{ HSW_BDW, "L2_RQSTS:L2_PF_MISS L2_RQSTS:PF_MISS", { 0x3024, 0 } },
+	{ HSW_BDW, "UOPS_RETIRED:TOTAL_CYCLES", { 0x108001c2, 0 } },
+	{ "skl skx clx", "UOPS_RETIRED:STALL_CYCLES", { 0x18002c2, 0 } },
+	{ "skl skx clx", "UOPS_RETIRED:TOTAL_CYCLES", { 0x108002c2, 0 } },
+	{ "skl skx clx", "CYCLE_ACTIVITY:CYCLES_LDM_PENDING", { 0x100010a3, 0 } },
+	{ "knl knm", "PAGE_WALKS:D_SIDE_WALKS", { 0x40105, 0 } },
+	{ "knl knm", "PAGE_WALKS:I_SIDE_WALKS", { 0x40205, 0 } },
+	{ "knl knm", "PAGE_WALKS:WALKS", { 0x40305, 0 } },
+	{ "atom", "BOGUS_BR", { 0x1e4, 0 } },
+	{ "atom", "BR_INST_RETIRED:MISPRED", { 0xc5, 0 } },
+	{ "atom", "CYCLES_DIV_BUSY", { 0x114, 0 } },
+	{ "atom", "HW_INT_RCV", { 0xc8, 0 } },
 	{ "ivb ivb_ep", "MOVE_ELIMINATION:INT_ELIMINATED", { 0x158, 0 } },
 	{ "ivb ivb_ep", "MOVE_ELIMINATION:INT_NOT_ELIMINATED", { 0x458, 0 } },
-	{ "glm", "CPU_CLK_UNHALTED:CORE_P", { 0x3c, 0 } },
+	{ "glm", "CPU_CLK_UNHALTED CPU_CLK_UNHALTED:CORE_P", { 0x3c, 0 } },
 	{ "glm", "CPU_CLK_UNHALTED:REF", { 0x13c, 0 } },
-	{ "icl icx", "MEM_LOAD_MISC_RETIRED", { 0, 0 } },
-	{ "icl icx", "MEM_LOAD_MISC_RETIRED:UC", { 0x4d4, 0 } },
+	{ "icl icx", "MEM_LOAD_MISC_RETIRED MEM_LOAD_MISC_RETIRED:UC", { 0x4d4, 0 } },
 	{ "icl icx spr", "TOPDOWN:BACKEND_BOUND_SLOTS", { 0x2a4, 0 } },
-	{ "icl icx", "TOPDOWN:BR_MISPREDICT_SLOTS", { 0, 0 } },
 	{ "spr", "TOPDOWN:BAD_SPEC_SLOTS", { 0x4a4, 0 } },
 	{ "spr", "TOPDOWN:BR_MISPREDICT_SLOTS", { 0x8a4, 0 } },
 	{ "spr", "TOPDOWN:MEMORY_BOUND_SLOTS", { 0x10a4, 0 } },
 	{ "spr", "UOPS_RETIRED:MS", { 0x4c2, 8 } },
 	{ "spr", "INT_MISC:UNKNOWN_BRANCH_CYCLES", { 0x40ad, 7 } },
-	{ "spr", "EXE", { 0, 0 } },
-	{ "spr", "EXE:AMX_BUSY", { 0x2b7, 0 } },
+	{ "spr", "EXE EXE:AMX_BUSY", { 0x2b7, 0 } },
 	{ "spr", "ARITH:IDIV_ACTIVE", { 0x10008b0, 0 } },
 	{ "spr", "ARITH:INT_DIVIDER_ACTIVE", { 0x10008b0, 0 } },
 	{ "spr", "MEM_TRANS_RETIRED:STORE_SAMPLE", { 0x2cd, 0 } },
 };
+
+/* On Bonnell, libpfm4 and Intel set the upper bits of these events' unit masks differently. */
+#define BONNELL_EVENTS	"@(BUS_*|SNOOP_STALL_DRV|L1D_CACHE|PREFETCH)?(:*)"
+#define BONNELL_BITS	0xb000ULL
 
 struct walk {
 	struct __test_metadata *metadata;
@@ -56,8 +82,8 @@ static bool theirs(const char *pmu, const char *name, struct pmcshim_encoding *e
 	if (pfm_get_os_event_encoding(full, PFM_PLM3, PFM_OS_NONE, &arg) != PFM_SUCCESS)
 		return false;
 	*encoding = (struct pmcshim_encoding){ codes[0] & ~0x530000ULL, codes[1] };
-	/* These stand for fixed counters 0 and 1, which we spell as the general events. */
-	if (encoding->config == 0x100 || encoding->config == 0x200)
+	/* On Intel these stand for fixed counters 0 and 1, which we spell as the general events. */
+	if (!pmcshim_after(pmu, "amd64") && (encoding->config == 0x100 || encoding->config == 0x200))
 		encoding->config = encoding->config == 0x100 ? 0xc0 : 0x3c;
 	return true;
 }
@@ -69,6 +95,11 @@ static int ours(struct walk *walk, const char *name)
 	return pmcshim_resolve(&walk->parsed, &walk->machine, &item, 0, BOTH_MODES, NULL);
 }
 
+static bool is_bonnell_exception(const struct walk *walk, const char *name)
+{
+	return same(walk->pmu, "atom") && !fnmatch(BONNELL_EVENTS, name, FNM_EXTMATCH);
+}
+
 static void check_single(struct walk *walk, const char *name)
 {
 	struct __test_metadata *_metadata = walk->metadata;
@@ -77,13 +108,16 @@ static void check_single(struct walk *walk, const char *name)
 	if (!theirs(walk->pmu, name, &expected))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(exceptions); i++) {
-		if (pmcshim_among(walk->pmu, exceptions[i].pmus) && same(name, exceptions[i].name)) {
+		if (pmcshim_among(walk->pmu, exceptions[i].pmus) &&
+		    pmcshim_among(name, exceptions[i].names)) {
 			expected = exceptions[i].ours;
 			walk->excepted++;
 		}
 	}
 	if (!ours(walk, name))
 		seen = walk->parsed.parts[0].event.on[0];
+	if (is_bonnell_exception(walk, name))
+		expected.config = (expected.config & ~BONNELL_BITS) | (seen.config & BONNELL_BITS);
 	walk->compared++;
 	EXPECT_TRUE(seen.config == expected.config && seen.extra == expected.extra)
 		TH_LOG("%s::%s: expected %#llx/%#llx, saw %#llx/%#llx", walk->pmu, name,
@@ -121,11 +155,13 @@ static bool has_own_name(struct walk *walk, __u64 config)
 
 static bool is_excepted(const struct walk *walk, const char *pair)
 {
+	char event[NAME_SIZE];
+
+	snprintf(event, sizeof(event), "%.*s", (int)strcspn(pair, ":") + 1, pair);
 	for (size_t i = 0; i < ARRAY_SIZE(exceptions); i++)
-		if (pmcshim_among(walk->pmu, exceptions[i].pmus) &&
-		    !strncmp(pair, exceptions[i].name, strcspn(pair, ":") + 1))
+		if (pmcshim_among(walk->pmu, exceptions[i].pmus) && strstr(exceptions[i].names, event))
 			return true;
-	return false;
+	return is_bonnell_exception(walk, pair);
 }
 
 /* A pair that libpfm4 accepts must get its encoding, if we put it on one counter at all. */

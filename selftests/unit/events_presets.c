@@ -145,6 +145,29 @@ TEST(those_of_papi_are_here_and_the_same)
 	EXPECT_GE(compared, 1200);
 }
 
+/* The encodings of PAPI 7.2's events, for CPUs that 7.0 lacks. */
+TEST(those_of_papi_7_2)
+{
+	static const struct {
+		const char *cpu, *presets, *expected;
+	} rows[] = {
+		{ "spr", "PAPI_VEC_DP,PAPI_VEC_SP", "4c7+10c7+40c7,8c7+20c7+80c7" },
+		{ "spr", "PAPI_L2_DCA,PAPI_L2_TCA", "151,151+e424" },
+		{ "spr", "PAPI_L2_DCM,PAPI_L3_DCA,PAPI_CA_SHR", "821,821,821" },
+		{ "zen4", "PAPI_L1_DCM,PAPI_L2_DCR", "e860,e860" },
+		{ "zen5", "PAPI_L1_DCM,PAPI_L2_DCR,PAPI_L2_TCH", "e060,e060,f664" },
+		{ "zen5", "PAPI_BR_TKN,PAPI_BR_PRC,PAPI_FMA_INS", "c4-1000000c9,d1-c3,400a+40a" },
+	};
+	char shown[SHOWN_SIZE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct pmcshim_machine machine = machine_named(rows[i].cpu);
+
+		show(shown, &machine, rows[i].presets, 0);
+		EXPECT_STREQ(rows[i].expected, shown);
+	}
+}
+
 TEST(the_order_is_papis)
 {
 	EXPECT_EQ(0x00, pmcshim_preset_find("PAPI_L1_DCM"));

@@ -263,6 +263,71 @@ TEST(hybrid)
 	CHECK(rows, 0);
 }
 
+/* Event 0 stands for a fixed counter on Intel alone, and must not reach a general one. */
+TEST(pseudo_codes)
+{
+	static const struct row rows[] = {
+		{ "shanghai", "DISPATCHED_FPU:OPS_ADD,DISPATCHED_FPU:OPS_MULTIPLY,r0100", "100,200,100" },
+		{ "bulldozer", "DISPATCHED_FPU_OPS:OPS_PIPE0", "100" },
+		{ "zen1", "fpu_pipe_assignment.total0,fpu_pipe_assignment.total1", "100,200" },
+		{ "lnl_skt", "TOPDOWN_BAD_SPECULATION.ALL,TOPDOWN_FE_BOUND.ALL,TOPDOWN_RETIRING.ALL", "73,19c,2c2" },
+		{ "arl_skt", "r0500,r0600,r0700,TOPDOWN_RETIRING.ALL:FIXC6", "73,19c,2c2,2c2@fixed6" },
+		{ "skl", "r0100,r0200,r1000100,r0200:c=2", "c0,3c,10000c0,200003c" },
+		{ "skl", "r0500", "!has none of that number" },
+		{ "spr", "slots,slots:c=1,ref-cycles,ref-cycles:c=1", "400,10001a4,300,100013c" },
+		{ "spr", "MISC_RETIRED.LBR_INSERTS", "!last branch record" },
+		{ "zen4", "ref-cycles,PAPI_REF_CYC", "100000120,100000120" },
+		{ "zen5", "ref-cycles", "100000120" },
+	};
+
+	CHECK(rows, 0);
+}
+
+TEST(reference_cycles_while_firmware_holds_their_counter)
+{
+	struct pmcshim_machine spr = machine_named("spr"), skl = machine_named("skl");
+	char shown[SHOWN_SIZE];
+
+	spr.types[0].core.foreign = 1ULL << (PMCSHIM_FIXED_BASE + 2);
+	show(shown, &spr, "ref-cycles,PAPI_REF_CYC,CPU_CLK_UNHALTED.REF_TSC", 0);
+	EXPECT_STREQ("13c,13c,13c", shown);
+
+	/* Here 0x013c follows the crystal, at some hundredth of the TSC's rate. */
+	skl.types[0].core.foreign = spr.types[0].core.foreign;
+	EXPECT_EQ(-EINVAL, show(shown, &skl, "ref-cycles", 0));
+	EXPECT_NE(NULL, strstr(shown, "it needs fixed2"));
+}
+
+TEST(names_of_amd_and_of_likwid)
+{
+	static const struct row rows[] = {
+		{ "zen3", "ex_ret_cond,op_cache_hit_miss.op_cache_hit,ls_dispatch.ld_dispatch:u", "d1,20000038f,129:u" },
+		{ "zen3", "ls_dispatch.ld_dispatch.store_dispatch,cpu/ex_ret_brn_misp/k", "329,c3:k" },
+		{ "zen4", "de_no_dispatch_per_slot.backend_stalls,fp_ret_sse_avx_ops.all", "100001ea0,1f03" },
+		{ "zen5", "l2_request_g1.all_dc,ls_any_fills_from_sys.all_dram_io", "e060,4844" },
+		{ "zen5", "ls_dmnd_fills_from_sys.far_all", "5043" },
+		{ "zen2", "DATA_CACHE_ACCESSES:PMC2,retired_branch_instr:PMC3:KERNEL", "40@pmc2,c2@pmc3" },
+		{ "zen2", "RETIRED_SSE_AVX_FLOPS_ALL:PMC2,ICACHE_FETCHES:u", "f03@pmc2,80:u" },
+		{ "zen4", "RETIRED_SSE_AVX_FLOPS_ALL,IC_TAG_ANY", "1f03,100001f8e" },
+		{ "zen4", "MERGE:PMC3", "!pmcshim programs it" },
+		{ "zen4", "LS_DISPATCH_LOADS:ALL", "!not a modifier" },
+		{ "zen4", "ICACHE_L2_REFILS", "!did you mean ICACHE_L2_REFILLS" },
+		{ "skl", "ARITH_DIVIDER_COUNT:PMC0,UOPS_ISSUED_USED_CYCLES,L1D_M_EVICT", "1040114@pmc0,100010e,451" },
+		{ "skl", "CYCLE_ACTIVITY_STALLS_LDM_PENDING,CYCLE_ACTIVITY_CYCLES_LDM_PENDING", "140014a3,100010a3" },
+		{ "nhm", "ARITH_NUM_DIV", "1840114" },
+		{ "gnr", "ARITH_DIV_COUNT", "10409b0" },
+		{ "wsm_ex", "OFFCORE_RESPONSE_0_LOCAL_DRAM", "1b7/40ff" },
+		{ "snb", "OFFCORE_RESPONSE_1_OPTIONS:PMC1:MATCH0=0x0081:MATCH1=0x1", "1bb/10081@pmc1" },
+		{ "snb", "OFFCORE_RESPONSE_0_OPTIONS:MATCH0=0x10081", "!up to 0xffff" },
+		{ "snb", "OFFCORE_RESPONSE_0_OPTIONS:config1=0x10001:MATCH1=2", "!given twice" },
+		/* Where the tools disagree, the vendor comes first, and then the tool whose form it is. */
+		{ "skl", "L2_LINES_IN_ALL", "1ff1" },
+		{ "bulldozer", "DATA_CACHE_MISSES_ALL,DATA_CACHE_MISSES:ALL", "141,341" },
+	};
+
+	CHECK(rows, 0);
+}
+
 TEST(room)
 {
 	static const struct row exact[] = {

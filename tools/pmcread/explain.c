@@ -220,8 +220,6 @@ static bool get_counter(struct counter *counter, const struct explanation *x,
 	counter->config = counter->part->event.on[type].config;
 	counter->extra = counter->part->event.on[type].extra;
 	need = &counter->ruling->need;
-	if (counter->config == SELECTOR_FIXED_INSTRUCTIONS || counter->config == SELECTOR_FIXED_CYCLES)
-		counter->config = need->config ?: counter->config;
 	pmcshim_decode(counter->decoded, sizeof(counter->decoded), x->machine, type,
 		       &(struct pmcshim_encoding){ counter->config, counter->extra });
 	pmcshim_counters_text(counter->allowed,
@@ -233,6 +231,8 @@ static bool get_counter(struct counter *counter, const struct explanation *x,
 	pmcshim_counters_text(counter->place, 1ULL << place.counter);
 	if (need->paired)
 		pmcshim_counters_text(counter->merge, 2ULL << place.counter);
+	if (place.counter < PMCSHIM_FIXED_BASE && !(counter->config & PMCSHIM_SEL_EVENT))
+		counter->config = need->config;
 	if (place.twin) {
 		counter->config = need->twin_config;
 		counter->extra_msr = need->extra_msr[1];
