@@ -182,6 +182,27 @@ check_json "repeats give the mean and the spread" repeats.json \
 run "${stat[@]}" -r 2 sh -c '[ -e second ] && exit 0; : >second; exit 3'
 check_match "a failed repeat is not hidden" '^3 .*status changed' "$status $err"
 
+run "${stat[@]}" sh -c 'kill -USR1 $$'
+check_match "the table says that a signal killed the command" '^138 .*killed by signal 10' "$status $err"
+run "${stat[@]}" sh -c 'exit 138'
+check_eq "which a status alone does not show" 0 "$(grep -c killed <<<"$err")"
+
+# The orphans wait for a line on descriptor 9.
+mkfifo gate
+exec 9<>gate
+run "${stat[@]}" sh -c '(read -r _ <&9 &) &'
+check_match "children that outlive the command are told of" '^0 .*still running' "$status $err"
+run "${stat[@]}" --no-inherit sh -c 'read -r _ <&9 &'
+check_eq "unless they were left out on purpose" 0 "$(grep -c 'still running' <<<"$err")"
+run sh -c 'read -r _ <&9 & exec "$@"' - "${stat[@]}" true
+check_eq "a child from before is not the command's" "0 0" "$status $(grep -c 'still running' <<<"$err")"
+printf '\n\n\n' >&9
+exec 9>&-
+# shellcheck disable=SC2016 # The inner shell expands them.
+run "${stat[@]}" timeout 60 sh -c 'pid=$(true & echo $!); while [ -e /proc/$pid ]; do :; done'
+check_eq "an orphan that has ended is buried, and not told of" "0 0" \
+	"$status $(grep -c 'still running' <<<"$err")"
+
 hostile=$'"\\\n\e[2J\xff\xe2\x80\xae,%s%n'
 "${stat[@]}" --json -o hostile.json true "$hostile"
 check_json "hostile arguments in JSON" hostile.json \

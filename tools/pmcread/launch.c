@@ -2,19 +2,24 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "dict.h"
 #include "launch.h"
 #include "output.h"
 #include "pmcread.h"
 #include "signals.h"
 
 static struct rlimit inherited_files;
+/* The children that pmcread had before the command: a shell's jobs, or an earlier run's orphans. */
+static struct dict strangers;
 
 uint64_t now_ns(void)
 {
@@ -49,6 +54,50 @@ bool launch_rewind_input(void)
 	return true;
 }
 
+static bool has_children(void)
+{
+	siginfo_t info;
+
+	return !waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
+}
+
+/* Add pmcread's children to @known. Returns whether any was new, or may have been. */
+static bool find_new_children(struct dict *known)
+{
+	size_t size, before = known->count;
+	char *pid = NULL;
+	FILE *file;
+
+	if (!has_children())
+		return false;
+	file = fopen("/proc/thread-self/children", "re");
+	if (!file)
+		return true;
+	while (getdelim(&pid, &size, ' ', file) > 0)
+		dict_intern(known, pid);
+	free(pid);
+	fclose(file);
+	return known->count > before;
+}
+
+/* From now on the command's orphans become pmcread's children, where it can see them. */
+static void adopt_orphans(void)
+{
+	dict_free(&strangers);
+	find_new_children(&strangers);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* Stops at @command, whose status is for reap(). */
+static void bury_orphans(pid_t command)
+{
+	siginfo_t info;
+
+	while (!waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) && info.si_pid &&
+	       info.si_pid != command)
+		waitpid(info.si_pid, NULL, 0);
+}
+
 /* The gate carries one byte in, and exec's errno out. A good exec closes it. */
 static NO_RETURN void run_child(int gate, char *const argv[])
 {
@@ -76,6 +125,7 @@ void launch_prepare(struct launch *launch, char *const argv[])
 		return;
 	if (strchr(argv[0], '/'))
 		output_note_input(argv[0]);
+	adopt_orphans();
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		die("cannot start '%s': %m", argv[0]);
@@ -100,6 +150,9 @@ static void reap(struct launch *launch, int options)
 	if (!pid)
 		return;
 	launch->done = true;
+	bury_orphans(0);
+	launch->left_children = find_new_children(&strangers);
+	launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	launch->status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
 					       WEXITSTATUS(status);
 }
@@ -127,6 +180,14 @@ bool launch_start(struct launch *launch)
 	return false;
 }
 
+char *launch_describe_death(const struct launch *launch)
+{
+	if (!launch->signal || launch->signal == launch->interrupt)
+		return NULL;
+	return xasprintf("The command was killed by signal %d (%s), so it may not have done all its work.",
+			 launch->signal, strsignal(launch->signal));
+}
+
 void launch_cancel(struct launch *launch)
 {
 	if (launch->gate < 0)
@@ -145,8 +206,10 @@ static void take_signals(struct launch *launch)
 
 	while ((number = signals_next(&from_terminal))) {
 		if (number == SIGCHLD) {
-			if (launch->pid && !launch->done)
+			if (launch->pid && !launch->done) {
+				bury_orphans(launch->pid);
 				reap(launch, WNOHANG);
+			}
 			continue;
 		}
 		launch->interrupt = number;

@@ -23,6 +23,8 @@
 struct launch {
 	pid_t pid;		/* 0 without a command */
 	int status;		/* once done: its exit status, 128+N, 126 or 127 */
+	int signal;		/* once done: N if a signal killed it, or 0 */
+	bool left_children;	/* once done: processes that it started were still there */
 	int interrupt;		/* the last signal that asked pmcread to stop, or 0 */
 	struct rusage usage;	/* once done */
 
@@ -53,6 +55,9 @@ void launch_cancel(struct launch *launch);
  * decides whether the run ends.
  */
 enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms);
+
+/* "The command was killed by ...", to be freed; NULL if it was not, or the user did it. */
+char *launch_describe_death(const struct launch *launch);
 
 /*
  * Call before each run of a command that is run several times, so that all get the same input.

@@ -300,6 +300,7 @@ static void summarize(const struct session *session)
 	const struct summary *summary = &session->writer.summary;
 	const char *warnings[SUMMARY_MAX_WARNINGS];
 	size_t n = summary_warnings(summary, warnings);
+	char *death = launch_describe_death(&session->launch);
 	char samples[TEXT_GROUPED_SIZE];
 
 	if (!session->quiet) {
@@ -311,6 +312,11 @@ static void summarize(const struct session *session)
 	}
 	for (size_t i = 0; i < n; i++)
 		complain("%s", warnings[i]);
+	if (death)
+		complain("%s", death);
+	free(death);
+	if (session->launch.left_children && !session->attached && !session->no_inherit)
+		complain("children of the command were still running when it ended, and their later work is not sampled; make it wait for them");
 	if (!summary->taken)
 		complain("no sample was taken: the run was shorter than one period; lower it with -c");
 }

@@ -171,6 +171,18 @@ static void switch_set(struct pmcshim_set *set, bool on)
 		die("cannot %s the counters: %s", on ? "start" : "stop", strerror(-ret));
 }
 
+static void note_ending(const struct run *run)
+{
+	const struct stat_options *options = run->result->options;
+	char *death = launch_describe_death(&run->launch);
+
+	if (death)
+		stat_note(run->result, death);
+	free(death);
+	if (run->launch.left_children && options->target == STAT_COMMAND && !options->no_inherit)
+		stat_note(run->result, "Children of the command were still running when it ended, and their later work is not counted; make it wait for them.");
+}
+
 static void finish_run(struct run *run)
 {
 	struct stat_result *result = run->result;
@@ -188,6 +200,7 @@ static void finish_run(struct run *run)
 	}
 	if (result->nr_runs && result->status != run->launch.status)
 		stat_note(result, "The command's exit status changed between runs, so they may not have done the same work.");
+	note_ending(run);
 	collect(run, end);
 }
 
