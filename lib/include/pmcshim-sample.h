@@ -160,6 +160,8 @@ struct pmcshim_sampler_stats {
 	uint64_t lost_task_records;
 	uint64_t throttles;
 	uint64_t time_throttled; /* nanoseconds */
+	/* All that were counted, with those after each thread's last sample; 0 if unknown. */
+	uint64_t events;
 };
 
 /*

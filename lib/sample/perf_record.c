@@ -68,6 +68,8 @@ static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_
 		if (perf->of_cpus && !event->samples && has_stopped(event, &reading))
 			perf->flags |= PMCSHIM_INTERRUPTED;
 		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
+		if (event->samples)
+			stats->events += reading.count;
 	}
 	return 0;
 }
@@ -96,6 +98,10 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 	}
 	if (perf->online && perf->online != pmcshim_cpus_online_hash())
 		perf->flags |= PMCSHIM_INTERRUPTED;
+	/* A timer counts the time in both modes, whichever it samples. */
+	if (sampler->info.mode == PMCSHIM_BY_TIMER &&
+	    sampler->info.modes != (PMCSHIM_MODE_USER | PMCSHIM_MODE_KERNEL))
+		stats->events = 0;
 	stats->taken = stats->delivered + stats->lost;
 	stats->flags = perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
 		       (stats->throttles ? PMCSHIM_THROTTLED : 0);

@@ -253,15 +253,18 @@ const struct pmcshim_sampler_info *pmcshim_sampler_info(const struct pmcshim_sam
 
 int pmcshim_sampler_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats)
 {
-	uint32_t size = stats ? stats->size : 0;
+	struct pmcshim_sampler_stats all = { .size = stats ? stats->size : 0 };
+	uint32_t size = all.size;
+	int ret;
 
-	if (size < sizeof(*stats) || size > PMCSHIM_MAX_STRUCT_SIZE)
+	if (size < offsetof(struct pmcshim_sampler_stats, events) || size > PMCSHIM_MAX_STRUCT_SIZE)
 		return -EINVAL;
 	if (!sampler->ours)
 		return -EBADF;
+	ret = sampler->ops->stats(sampler, &all);
 	memset(stats, 0, size);
-	stats->size = size;
-	return sampler->ops->stats(sampler, stats);
+	memcpy(stats, &all, size < sizeof(all) ? size : sizeof(all));
+	return ret;
 }
 
 int pmcshim_sampler_wait(struct pmcshim_sampler *sampler, int timeout)

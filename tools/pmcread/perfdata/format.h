@@ -58,7 +58,13 @@ enum feature {
 #define RECORD_COMPRESSED	81
 #define EVENT_UPDATE_NAME	2
 
-#define KERNEL_MAP_NAME		"[kernel.kallsyms]_text"
+/* These are newer than some of the kernel headers that we build with. */
+#define RECORD_CALLCHAIN_DEFERRED	22
+#define CONTEXT_USER_DEFERRED		((uint64_t)-640)
+#define BRANCH_COUNTERS			(1U << 19)
+
+#define KERNEL_NAME		"[kernel.kallsyms]"
+#define KERNEL_MAP_NAME		KERNEL_NAME "_text"
 #define MAX_BUILD_ID		20
 #define BUILD_ID_HAS_SIZE	(1U << 15)	/* in the misc field of a FEATURE_BUILD_ID entry */
 
@@ -125,6 +131,8 @@ struct summary {
 	uint64_t samples;	/* in the file */
 	char boot_id[40];
 	char note[256];
+	/* The first release's summary ends here. */
+	uint64_t events;
 };
 
 #endif

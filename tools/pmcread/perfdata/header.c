@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "perfdata/choice.h"
 #include "perfdata/cursor.h"
 #include "perfdata/reader.h"
 #include "pmcread.h"
@@ -37,16 +38,19 @@ static bool has_feature(const struct file_header *header, enum feature feature)
 
 static int read_summary(struct recording *recording, struct pmcshim_error *err)
 {
-	struct summary summary;
+	const size_t least = offsetof(struct summary, events);
+	struct summary summary = {};
 
-	if (!read_at(recording, &summary, sizeof(struct file_header), sizeof(summary)) ||
+	if (!read_at(recording, &summary, sizeof(struct file_header), least) ||
 	    memcmp(summary.magic, SUMMARY_MAGIC, sizeof(summary.magic)) != 0)
 		return 0;
 	if (summary.version > SUMMARY_VERSION)
 		return pmcshim_fail(err, -ENOTSUP,
 				    "it has format version %u, and this pmcread reads up to %u; use a newer one",
 				    summary.version, SUMMARY_VERSION);
-	if (!summary.version || summary.size < sizeof(summary) ||
+	if (!summary.version || summary.size < least ||
+	    !read_at(recording, &summary, sizeof(struct file_header),
+		     summary.size < sizeof(summary) ? summary.size : sizeof(summary)) ||
 	    !memchr(summary.note, 0, sizeof(summary.note)) ||
 	    !memchr(summary.boot_id, 0, sizeof(summary.boot_id)))
 		return bad_file(err, "its summary is not valid");
@@ -55,30 +59,25 @@ static int read_summary(struct recording *recording, struct pmcshim_error *err)
 	return 0;
 }
 
-static int read_ids(struct recording *recording, const struct file_section *ids, uint64_t index,
-		    const struct perf_event_attr *attr, struct pmcshim_error *err)
+static int read_ids(struct recording *recording, const struct file_section *ids, size_t index,
+		    struct pmcshim_error *err)
 {
 	uint64_t i, id;
 
 	if (ids->size / 8 > MAX_IDS - recording->ids.count)
 		return bad_file(err, "an event has too many ids");
 	for (i = 0; i < ids->size / 8; i++) {
-		struct recorded_event *event;
-
 		if (!read_at(recording, &id, ids->offset + 8 * i, 8))
 			return bad_file(err, "an event's ids lie outside it");
-		event = dict_get(&recording->ids, &id, sizeof(id), sizeof(*event));
-		*event = (struct recorded_event){ .index = index, .attr = *attr };
+		*(size_t *)dict_get(&recording->ids, &id, sizeof(id), sizeof(index)) = index;
 	}
 	return 0;
 }
 
-/* The first event that takes samples is reported; perf adds a dummy for its task records. */
 static int read_events(struct recording *recording, const struct file_header *header,
 		       struct pmcshim_error *err)
 {
 	uint64_t i, n, size = header->attr_size - sizeof(struct file_section);
-	bool chosen = false;
 	int ret;
 
 	if (size < PERF_ATTR_SIZE_VER0 || size > 4096)
@@ -87,29 +86,20 @@ static int read_events(struct recording *recording, const struct file_header *he
 	if (!n || n > MAX_EVENTS)
 		return bad_file(err, "it has an impossible number of events");
 
+	recording->events = xcalloc(n, sizeof(*recording->events));
+	recording->nr_events = n;
 	for (i = 0; i < n; i++) {
 		uint64_t offset = header->attrs.offset + i * header->attr_size;
-		struct perf_event_attr attr = {};
+		struct perf_event_attr *attr = &recording->events[i].attr;
 		struct file_section ids;
-		bool dummy;
 
-		if (!read_at(recording, &attr, offset, size < sizeof(attr) ? size : sizeof(attr)) ||
+		if (!read_at(recording, attr, offset, size < sizeof(*attr) ? size : sizeof(*attr)) ||
 		    !read_at(recording, &ids, offset + size, sizeof(ids)))
 			return bad_file(err, "it ends inside its header");
-		dummy = attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY;
-		if (!chosen && (!dummy || i == n - 1)) {
-			recording->attr = attr;
-			recording->attr_index = i;
-			chosen = true;
-		}
-		ret = n > 1 ? read_ids(recording, &ids, i, &attr, err) : 0;
+		ret = n > 1 ? read_ids(recording, &ids, i, err) : 0;
 		if (ret)
 			return ret;
 	}
-	if (!(recording->attr.sample_type & PERF_SAMPLE_IP) ||
-	    !(recording->attr.sample_type & PERF_SAMPLE_TID))
-		return pmcshim_fail(err, -ENOTSUP,
-				    "its samples lack an address or a thread; use a file from pmcread record or perf record");
 	return 0;
 }
 
@@ -126,6 +116,8 @@ static void parse_build_ids(struct recording *recording, struct cursor *section)
 		entry.at = take_array(section, entry.left, 1);
 		if (!entry.at)
 			return;
+		if (is_in_guest(header.misc))
+			continue;
 		take_u32(&entry);
 		take(&entry, id, sizeof(id));
 		identity = dict_get(&recording->build_ids, entry.at,
@@ -150,10 +142,20 @@ static void parse_event_names(struct recording *recording, struct cursor *sectio
 		length = take_u32(section);
 		name = take_array(section, length, 1);
 		take_array(section, nr_ids, 8);
-		if (name && i == recording->attr_index)
-			snprintf(recording->event, sizeof(recording->event), "%.*s", (int)length,
-				 name);
+		if (name && i < recording->nr_events)
+			snprintf(recording->events[i].name, sizeof(recording->events[i].name),
+				 "%.*s", (int)length, name);
 	}
+}
+
+static void parse_os_release(struct recording *recording, struct cursor *section)
+{
+	uint32_t length = take_u32(section);
+	const unsigned char *text = take_array(section, length, 1);
+
+	if (text)
+		snprintf(recording->os_release, sizeof(recording->os_release), "%.*s", (int)length,
+			 text);
 }
 
 /* A feature that was cut off the end of the file is done without. */
@@ -230,16 +232,20 @@ int recording_open(struct recording *recording, int fd, struct pmcshim_error *er
 		recording->data_end = recording->file_size;
 		recording->cut_short = true;
 		recording->torn = true;
-		return 0;
+	} else {
+		ret = read_feature(recording, &header, FEATURE_BUILD_ID, parse_build_ids, err) ?:
+		      read_feature(recording, &header, FEATURE_OS_RELEASE, parse_os_release, err) ?:
+		      read_feature(recording, &header, FEATURE_EVENT_DESC, parse_event_names, err);
 	}
-	ret = read_feature(recording, &header, FEATURE_BUILD_ID, parse_build_ids, err);
-	return ret ?: read_feature(recording, &header, FEATURE_EVENT_DESC, parse_event_names, err);
+	return ret ?: recording_choose_event(recording, err);
 }
 
 void recording_close(struct recording *recording)
 {
 	dict_free(&recording->ids);
 	dict_free(&recording->build_ids);
+	free(recording->events);
+	recording->events = NULL;
 	free(recording->buffer);
 	recording->buffer = NULL;
 }

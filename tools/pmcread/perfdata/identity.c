@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "perfdata/cursor.h"
 #include "perfdata/identity.h"
 
 int identity_open(const char *path, struct stat *status)
@@ -80,6 +81,34 @@ uint64_t kernel_text_address(void)
 	}
 	fclose(file);
 	return address;
+}
+
+bool kernel_identity(struct identity *identity)
+{
+	FILE *file = fopen("/sys/kernel/notes", "re");
+	unsigned char bytes[4096];
+	struct cursor notes = { .at = bytes };
+
+	*identity = (struct identity){};
+	if (!file)
+		return false;
+	notes.left = fread(bytes, 1, sizeof(bytes), file);
+	fclose(file);
+	while (notes.left) {
+		const unsigned char *name, *id;
+		Elf64_Nhdr note;
+
+		take(&notes, &note, sizeof(note));
+		name = take_array(&notes, (note.n_namesz + 3ULL) / 4, 4);
+		id = take_array(&notes, (note.n_descsz + 3ULL) / 4, 4);
+		if (notes.overrun || note.n_type != NT_GNU_BUILD_ID ||
+		    note.n_namesz != sizeof(ELF_NOTE_GNU) ||
+		    memcmp(name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
+			continue;
+		identity->build_id_size = note.n_descsz < MAX_BUILD_ID ? note.n_descsz : MAX_BUILD_ID;
+		memcpy(identity->build_id, id, identity->build_id_size);
+	}
+	return identity->build_id_size;
 }
 
 void kernel_boot_id(char id[40])

@@ -23,6 +23,8 @@ bool identity_matches(const struct identity *recorded, const struct identity *pr
 
 /* The address of the running kernel's _text, or 0 if it is hidden. */
 uint64_t kernel_text_address(void);
+/* False if the running kernel does not tell its build ID. */
+bool kernel_identity(struct identity *identity);
 /* Empty if unknown. */
 void kernel_boot_id(char id[40]);
 

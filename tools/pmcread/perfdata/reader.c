@@ -28,6 +28,7 @@ static const struct recorded_event *event_of(const struct recording *recording,
 {
 	uint64_t type = recording->attr.sample_type, id;
 	size_t words = body.left / 8;
+	const size_t *index;
 
 	if (!recording->ids.count || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
 		return NULL;
@@ -40,7 +41,8 @@ static const struct recorded_event *event_of(const struct recording *recording,
 		take_array(&body, words - 1 -
 			   count_bits(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)), 8);
 	id = take_u64(&body);
-	return dict_find(&recording->ids, &id, sizeof(id));
+	index = dict_find(&recording->ids, &id, sizeof(id));
+	return index ? &recording->events[*index] : NULL;
 }
 
 static void skip_counts(struct cursor *body, uint64_t format)
@@ -64,6 +66,7 @@ static void skip_bulk(struct cursor *body, const struct perf_event_attr *attr)
 		n = take_u64(body);
 		take_array(body, !!(attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX), 8);
 		take_array(body, n, sizeof(struct perf_branch_entry));
+		take_array(body, attr->branch_sample_type & BRANCH_COUNTERS ? n : 0, 8);
 	}
 	if (type & PERF_SAMPLE_REGS_USER && take_u64(body))
 		take_array(body, count_bits(attr->sample_regs_user), 8);
@@ -78,10 +81,11 @@ static void parse_sample(const struct recording *recording, struct cursor *body,
 			 struct record *record)
 {
 	const struct recorded_event *event = event_of(recording, *body, true);
-	const struct perf_event_attr *attr = &recording->attr;
+	const struct perf_event_attr *attr = event ? &event->attr : &recording->attr;
 	uint64_t type = attr->sample_type;
 
-	record->other_event = event && event->index != recording->attr_index;
+	record->family = event ? event->family : recording->family;
+	record->other_event = record->family != recording->family;
 	if (record->other_event)
 		return;
 
@@ -184,6 +188,11 @@ static bool parse_other(struct recording *recording, struct cursor *body, struct
 		record->parent.tid = take_u32(body);
 		take_u64(body);
 		parse_sample_id(recording, body, record);
+		return true;
+	case RECORD_CALLCHAIN_DEFERRED:
+		record->deferred.cookie = take_u64(body);
+		record->deferred.nr_frames = take_u64(body);
+		record->deferred.frames = take_array(body, record->deferred.nr_frames, 8);
 		return true;
 	case PERF_RECORD_LOST:
 		take_u64(body);

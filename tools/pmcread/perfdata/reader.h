@@ -9,14 +9,17 @@
 #include "perfdata/identity.h"
 
 struct recorded_event {
-	uint64_t index;
 	struct perf_event_attr attr;
+	char name[256];			/* may be empty */
+	/* A hybrid CPU has an event for each core type. This is the index of the first of them. */
+	size_t family;
 };
 
 struct recording {
 	struct perf_event_attr attr;	/* of the event that is reported */
 	struct summary summary;		/* all zero if perf wrote the file */
 	char event[256];		/* may be empty */
+	char os_release[65];		/* likewise */
 	bool cut_short;
 	struct dict build_ids;		/* path to struct identity, from perf's own table */
 
@@ -24,8 +27,9 @@ struct recording {
 	int fd;
 	bool torn;			/* the last record may be incomplete */
 	uint64_t file_size, data_start, data_end;
-	struct dict ids;		/* with several events: id to struct recorded_event */
-	uint64_t attr_index;
+	struct recorded_event *events;
+	size_t nr_events, family;	/* the family that is reported */
+	struct dict ids;		/* with several events: id to its index, a size_t */
 	unsigned char *buffer;
 	uint64_t position;		/* of buffer[used], in the file */
 	size_t used, filled;
@@ -36,6 +40,7 @@ struct record {
 	uint32_t type;
 	uint16_t misc;
 	bool other_event;		/* a sample of an event that is not reported */
+	size_t family;			/* of a sample's event */
 	uint32_t pid, tid;
 	uint64_t time;
 	union {
@@ -54,10 +59,21 @@ struct record {
 		struct {
 			uint32_t pid, tid;
 		} parent;
+		struct {
+			uint64_t cookie, nr_frames;
+			const unsigned char *frames;
+		} deferred;		/* the user's part of the call chains that end in @cookie */
 		const char *comm;
 		uint64_t lost;
 	};
 };
+
+/* Of a sample or a mapping: whether its addresses are those of a virtual machine. */
+static inline bool is_in_guest(uint16_t misc)
+{
+	return (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_GUEST_KERNEL ||
+	       (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_GUEST_USER;
+}
 
 enum pass {
 	PASS_TASKS,	/* everything but samples */

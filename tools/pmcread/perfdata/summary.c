@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
+
 #include <pmcshim-sample.h>
 
 #include "perfdata/summary.h"
 #include "pmcread.h"
 #include "text.h"
+
+/* Any run ends within a period, and moves between CPUs. More than both of these is a bias. */
+#define FAIR_UNCOVERED_SHARE	0.1
+#define FAIR_UNCOVERED_PERIODS	2
 
 static const struct mode {
 	const char *name;
@@ -39,6 +45,24 @@ bool summary_drops_hits(const struct summary *summary)
 {
 	return summary->min_latency ||
 	       summary->content & (PMCSHIM_SAMPLER_MISSES | PMCSHIM_SAMPLER_L3_MISSES);
+}
+
+static uint64_t uncovered_events(const struct summary *summary)
+{
+	__uint128_t covered = (__uint128_t)summary->taken * summary->period;
+
+	return covered < summary->events ? summary->events - (uint64_t)covered : 0;
+}
+
+double summary_uncovered(const struct summary *summary)
+{
+	return summary->events ? (double)uncovered_events(summary) / (double)summary->events : NAN;
+}
+
+bool summary_is_biased(const struct summary *summary)
+{
+	return summary_uncovered(summary) > FAIR_UNCOVERED_SHARE &&
+	       uncovered_events(summary) / FAIR_UNCOVERED_PERIODS > summary->period;
 }
 
 static void print_number(FILE *file, const char *before, uint64_t value, const char *after)
@@ -83,6 +107,11 @@ void summary_print(FILE *file, const struct summary *summary, const char *event)
 		print_number(file, " for ", summary->time_throttled / 1000000, " ms");
 	}
 	fputc('\n', file);
+	if (summary->events) {
+		print_number(file, "counted  ", summary->events, " ");
+		fprintf(file, "%s, of which no sample covers %.1f%%\n", mode->unit,
+			100 * summary_uncovered(summary));
+	}
 }
 
 size_t summary_warnings(const struct summary *summary, const char *warnings[SUMMARY_MAX_WARNINGS])
@@ -110,6 +139,8 @@ size_t summary_warnings(const struct summary *summary, const char *warnings[SUMM
 		warnings[n++] = "samples were lost because a ring was full; use larger rings (-m) or a longer period (-c)";
 	if (summary->lost_task_records)
 		warnings[n++] = "task records were lost, so symbols may be missing or wrong; use larger rings (-m)";
+	if (summary_is_biased(summary))
+		warnings[n++] = "uncovered: no sample covers over a tenth of the events, as perf_event starts a whole new period in each thread, so short-lived ones are missing; use a shorter period (-c), or the module";
 	if (summary->traits & PMCSHIM_TRAIT_UNLISTED)
 		warnings[n++] = "the vendor does not list this event's encoding";
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {

@@ -8,7 +8,7 @@
 
 #include "perfdata/format.h"
 
-#define SUMMARY_MAX_WARNINGS	12
+#define SUMMARY_MAX_WARNINGS	13
 
 /* The mode's word in JSON, or NULL if it is unknown. */
 const char *summary_mode(const struct summary *summary);
@@ -16,6 +16,11 @@ const char *summary_mode(const struct summary *summary);
 void summary_filters(const struct summary *summary, const char *names[5]);
 /* Whether hits were filtered out, so that a miss rate would mean nothing. */
 bool summary_drops_hits(const struct summary *summary);
+
+/* The share of the events that no sample stands for, from 0 to 1; NaN if it is unknown. */
+double summary_uncovered(const struct summary *summary);
+/* Whether that share can have changed the profile's shape. */
+bool summary_is_biased(const struct summary *summary);
 
 void summary_print(FILE *file, const struct summary *summary, const char *event);
 /* Stores sentences about what makes the samples less than exact, and returns how many. */

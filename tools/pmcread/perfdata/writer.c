@@ -380,6 +380,7 @@ void writer_flush(struct writer *writer, const struct pmcshim_sampler_stats *sta
 	summary->lost_task_records = stats->lost_task_records;
 	summary->throttles = stats->throttles;
 	summary->time_throttled = stats->time_throttled;
+	summary->events = stats->events;
 	if (writer->last_time - writer->round_time >= ROUND_LENGTH) {
 		writer->round_time = writer->last_time;
 		begin_record(writer, RECORD_FINISHED_ROUND, 0);

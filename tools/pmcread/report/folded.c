@@ -20,27 +20,86 @@ static const char *frame_name(struct profile *profile, struct image *image, uint
 	return place.object ? place.object->path : "[unknown]";
 }
 
-void folded_add(struct profile *profile, const struct record *record)
+void folded_add_deferred(struct profile *profile, const struct record *record)
 {
-	struct image *image = tasks_image(&profile->tasks, record->pid, record->time);
+	const void **chain = dict_get(&profile->deferred, &record->deferred.cookie,
+				      sizeof(record->deferred.cookie), sizeof(*chain));
+
+	/* Most chains come again and again, so each is kept once, as a key. */
+	*chain = dict_get(&profile->chains, record->deferred.frames, 8 * record->deferred.nr_frames, 1);
+}
+
+struct stack {
+	struct image *image;
+	uint64_t time;
+	size_t depth;
 	const char *names[MAX_DEPTH + 1];
+};
+
+static uint64_t frame_at(const unsigned char *frames, uint64_t index)
+{
+	uint64_t address;
+
+	memcpy(&address, frames + 8 * index, sizeof(address));
+	return address;
+}
+
+/* Returns the index of the cookie that stands for the rest of the chain, or else @n. */
+static uint64_t add_frames(struct profile *profile, struct stack *stack,
+			   const unsigned char *frames, uint64_t n)
+{
 	bool innermost = true;
-	size_t depth = 0;
 
-	for (uint64_t i = 0; i < record->sample.nr_frames && depth < MAX_DEPTH; i++) {
-		uint64_t address;
+	for (uint64_t i = 0; i < n && stack->depth < MAX_DEPTH; i++) {
+		uint64_t address = frame_at(frames, i);
 
-		memcpy(&address, record->sample.frames + 8 * i, sizeof(address));
+		if (address == CONTEXT_USER_DEFERRED)
+			return i + 1;
 		/* A return address may be past the end of its function; the call is before it. */
 		if (address < (uint64_t)PERF_CONTEXT_MAX)
-			names[depth++] = frame_name(profile, image, address - (address && !innermost),
-						    record->time);
+			stack->names[stack->depth++] =
+				frame_name(profile, stack->image, address - (address && !innermost),
+					   stack->time);
 		innermost = address >= (uint64_t)PERF_CONTEXT_MAX;
 	}
-	if (!depth)
-		names[depth++] = frame_name(profile, image, record->sample.ip, record->time);
-	names[depth++] = tasks_name(&profile->tasks, record->tid, record->time) ?: "[unknown]";
-	++*(uint64_t *)dict_get(&profile->stacks, names, depth * sizeof(names[0]), sizeof(uint64_t));
+	return n;
+}
+
+/* Returns false if the recording lacks the chain: its thread had not gone back to user mode. */
+static bool add_deferred(struct profile *profile, struct stack *stack, uint64_t cookie)
+{
+	const void **chain = dict_find(&profile->deferred, &cookie, sizeof(cookie));
+	const unsigned char *frames;
+	size_t size;
+
+	if (!chain)
+		return false;
+	frames = dict_key(*chain, &size);
+	add_frames(profile, stack, frames, size / 8);
+	return true;
+}
+
+void folded_add(struct profile *profile, const struct record *record)
+{
+	uint64_t cookie_at, n = record->sample.nr_frames;
+	struct stack stack;
+	bool whole;
+
+	stack.image = tasks_image_of(&profile->tasks, record);
+	stack.time = record->time;
+	stack.depth = 0;
+	cookie_at = add_frames(profile, &stack, record->sample.frames, n);
+	whole = cookie_at == n ||
+		add_deferred(profile, &stack, frame_at(record->sample.frames, cookie_at));
+	if (!stack.depth)
+		stack.names[stack.depth++] = frame_name(profile, stack.image, record->sample.ip,
+							record->time);
+	if (!whole && stack.depth < MAX_DEPTH)
+		stack.names[stack.depth++] = "[unknown]";
+	stack.names[stack.depth++] =
+		tasks_name(&profile->tasks, record->tid, record->time) ?: "[unknown]";
+	++*(uint64_t *)dict_get(&profile->stacks, stack.names, stack.depth * sizeof(stack.names[0]),
+				sizeof(uint64_t));
 }
 
 static void put_name(FILE *file, const char *name)

@@ -127,7 +127,7 @@ static void resolve_data(uint64_t address, const struct place *place, union valu
 void keys_resolve(unsigned int mask, struct tasks *tasks, const struct record *record,
 		  const struct access *access, union value values[NR_FIELDS])
 {
-	struct image *image = tasks_image(tasks, record->pid, record->time);
+	struct image *image = tasks_image_of(tasks, record);
 	struct place place;
 
 	if (mask & CODE_FIELDS) {

@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "pmcread.h"
 #include "report/objects.h"
 
 #define PAGE_BITS	4095ULL
+#define ANOTHER_BOOT	"the recording is from another boot"
+#define ANOTHER_KERNEL	"the recording is of another kernel; report on the machine that made it"
 
 struct unit_range {
 	uint64_t start, end;
@@ -53,6 +56,7 @@ void objects_free(struct objects *objects)
 	}
 	free(all);
 	dict_free(&objects->all);
+	dict_free(&objects->module_starts);
 	dict_free(&objects->strings);
 }
 
@@ -126,18 +130,40 @@ static void load_file(struct object *object)
 	free(path);
 }
 
-static void load_kernel(struct object *object)
+/* Without KASLR, every kernel has its text at the same address. Returns NULL if it is this one. */
+static const char *compare_kernels(struct objects *objects)
 {
-	const struct objects *objects = object->objects;
-	uint64_t text = objects->kernel_text ? kernel_text_address() : 0;
+	struct utsname system = {};
+	struct identity running;
 	char boot_id[40];
 
-	kernel_boot_id(boot_id);
-	if (!text)
+	if (*objects->boot_id) {
+		kernel_boot_id(boot_id);
+		return strcmp(objects->boot_id, boot_id) ? ANOTHER_BOOT : NULL;
+	}
+	if (objects->kernel_identity.build_id_size && kernel_identity(&running))
+		return identity_matches(&objects->kernel_identity, &running) ? NULL : ANOTHER_KERNEL;
+	if (!*objects->os_release)
+		return "the recording does not say which kernel it is of";
+	uname(&system);
+	objects->kernel_unverified = !strcmp(objects->os_release, system.release);
+	return objects->kernel_unverified ? NULL : ANOTHER_KERNEL;
+}
+
+static void load_kernel(struct object *object)
+{
+	struct objects *objects = object->objects;
+	uint64_t text = objects->kernel_text ? kernel_text_address() : 0;
+
+	if (!text) {
 		object->trouble = "/proc/kallsyms hides its addresses; record and report as root";
-	else if (text != objects->kernel_text ||
-		 (*objects->boot_id && strcmp(objects->boot_id, boot_id) != 0))
-		object->trouble = "the recording is from another boot";
+		return;
+	}
+	object->trouble = compare_kernels(objects);
+	if (!object->trouble && text != objects->kernel_text)
+		object->trouble = ANOTHER_BOOT;
+	if (object->trouble)
+		objects->kernel_unverified = false;
 	else
 		symbols_load_kernel(object);
 }
@@ -151,6 +177,8 @@ static void load(struct object *object)
 		load_file(object);
 	else if (object->kind == OBJECT_KERNEL)
 		load_kernel(object);
+	else if (object->kind == OBJECT_GUEST)
+		object->trouble = "its addresses are a virtual machine's; record inside it";
 }
 
 bool object_address(struct object *object, uint64_t offset, uint64_t *address)

@@ -25,6 +25,7 @@ enum object_kind {
 	OBJECT_FILE,
 	OBJECT_MEMORY,		/* "[heap]", "[vdso]", "//anon" and the like */
 	OBJECT_KERNEL,
+	OBJECT_GUEST,		/* all of a virtual machine */
 };
 
 struct object {
@@ -54,6 +55,11 @@ struct objects {
 	/* Where the sampled kernel's text was, or 0; and its boot, or "" if unknown. */
 	uint64_t kernel_text;
 	const char *boot_id;
+	/* perf records these instead of the boot. */
+	struct identity kernel_identity;
+	const char *os_release;
+	struct dict module_starts;	/* the key is the address, and the value its path */
+	bool kernel_unverified;		/* its symbols rest on the release's name alone */
 };
 
 struct object *objects_get(struct objects *objects, enum object_kind kind, const char *path,

@@ -20,7 +20,7 @@ static const struct column count_columns[] = {
 };
 
 static const struct column load_columns[] = {
-	{ "loads", "loads", COLUMN_RIGHT },
+	{ "loads", "loads", NUMBER },
 	{ "stores", NULL, 0 },
 	{ "misses", NULL, 0 },
 	{ "miss_rate", NULL, 0 },
@@ -66,19 +66,47 @@ static void percent_cell(struct table *table, double share)
 		table_textf(table, "%.1f%%", 100 * share);
 }
 
+/*
+ * IBS tells of every op whether it loads or stores. One of perf's events may tell of loads alone,
+ * of stores alone, or of neither, and a 0 would then be no count.
+ */
+static bool tells_loads(const struct profile *profile)
+{
+	const struct row *total = profile->total.sorted[0];
+
+	return profile->recording.summary.version || (total && total->loads);
+}
+
+static bool tells_stores(const struct profile *profile)
+{
+	const struct row *total = profile->total.sorted[0];
+
+	return profile->recording.summary.version || (total && total->stores);
+}
+
+static bool knows_misses(const struct profile *profile, const struct row *row)
+{
+	return tells_loads(profile) && (row->lookups || !row->loads);
+}
+
+static bool knows_tlb(const struct profile *profile, const struct row *row)
+{
+	return tells_loads(profile) && (row->tlb_lookups || !row->loads);
+}
+
 static void load_cells(const struct profile *profile, const struct row *row, struct table *table)
 {
-	table_u64(table, row->loads);
-	table_u64(table, row->stores);
-	table_u64_if(table, row->lookups || !row->loads, row->misses);
+	table_u64_if(table, tells_loads(profile), row->loads);
+	table_u64_if(table, tells_stores(profile), row->stores);
+	table_u64_if(table, knows_misses(profile, row), row->misses);
 	table_double(table, miss_rate(profile, row), 6);
 	percent_cell(table, miss_rate(profile, row));
 	table_double(table, ratio(row->latency, row->timed), 1);
 	table_u64_if(table, row->timed, row->p50);
 	table_u64_if(table, row->timed, row->p99);
-	table_u64_if(table, row->tlb_lookups || !row->loads, row->tlb_misses);
+	table_u64_if(table, knows_tlb(profile, row), row->tlb_misses);
 	percent_cell(table, ratio(row->tlb_misses, row->tlb_lookups));
-	table_u64_if(table, row->tlb_lookups || !row->loads, row->page_walks);
+	table_u64_if(table, knows_tlb(profile, row), row->page_walks);
 	table_text(table, source_name(row->source));
 }
 
@@ -264,7 +292,9 @@ static const char *status_of(const struct profile *profile)
 		return pmcshim_status_name(summary->flags);
 	if (summary->lost || summary->lost_task_records || profile->lost)
 		return "lost";
-	return profile->throttles ? pmcshim_status_name(PMCSHIM_THROTTLED) : "ok";
+	if (profile->throttles)
+		return pmcshim_status_name(PMCSHIM_THROTTLED);
+	return summary_is_biased(summary) ? "uncovered" : "ok";
 }
 
 static void json_header(const struct profile *profile, struct json *json)
@@ -292,6 +322,8 @@ static void json_header(const struct profile *profile, struct json *json)
 	json_u64_if(json, "lost_task_records", ours, summary->lost_task_records);
 	json_u64(json, "throttles", ours ? summary->throttles : profile->throttles);
 	json_u64_if(json, "throttled_ns", ours, summary->time_throttled);
+	json_u64_if(json, "events", summary->events, summary->events);
+	json_double(json, "uncovered", summary_uncovered(summary));
 	json_texts(json, "warnings", profile->warnings ?: (char *[]){ NULL });
 }
 
@@ -304,15 +336,15 @@ static void json_memory(const struct profile *profile, struct json *json)
 		return;
 	}
 	json_map(json, "memory");
-	json_u64(json, "loads", total->loads);
-	json_u64(json, "stores", total->stores);
-	json_u64_if(json, "misses", total->lookups || !total->loads, total->misses);
+	json_u64_if(json, "loads", tells_loads(profile), total->loads);
+	json_u64_if(json, "stores", tells_stores(profile), total->stores);
+	json_u64_if(json, "misses", knows_misses(profile, total), total->misses);
 	json_double(json, "miss_rate", miss_rate(profile, total));
 	json_double(json, "latency_mean", ratio(total->latency, total->timed));
 	json_u64_if(json, "latency_p50", total->timed, total->p50);
 	json_u64_if(json, "latency_p99", total->timed, total->p99);
-	json_u64_if(json, "tlb_misses", total->tlb_lookups || !total->loads, total->tlb_misses);
-	json_u64_if(json, "page_walks", total->tlb_lookups || !total->loads, total->page_walks);
+	json_u64_if(json, "tlb_misses", knows_tlb(profile, total), total->tlb_misses);
+	json_u64_if(json, "page_walks", knows_tlb(profile, total), total->page_walks);
 	json_map(json, "sources");
 	for (enum source source = SOURCE_L1; source < NR_SOURCES; source++)
 		if (profile->sources[source])

@@ -25,8 +25,10 @@ static int read_tasks(struct profile *profile, struct pmcshim_error *err)
 			lost_samples += record.lost;
 		else if (record.type == PERF_RECORD_THROTTLE)
 			profile->throttles++;
-		else
+		else if (record.type != RECORD_CALLCHAIN_DEFERRED)
 			tasks_add(&profile->tasks, &profile->recording, &record);
+		else if (profile->request->folded)
+			folded_add_deferred(profile, &record);
 	}
 	/* Since Linux 6.0, perf tells of the same loss in both ways. */
 	profile->lost = lost_records > lost_samples ? lost_records : lost_samples;
@@ -121,9 +123,17 @@ static void collect_warnings(struct profile *profile)
 		add_warning(profile, xstrdup("perf lost samples or throttled them"));
 	if (profile->other_samples)
 		add_warning(profile,
-			    xasprintf("only the first event is reported; %" PRIu64 " samples of others are left out",
+			    xasprintf("only one event is reported; %" PRIu64 " samples of others are left out",
 				      profile->other_samples));
+	if (profile->objects.kernel_unverified)
+		add_warning(profile, xstrdup("there is no build ID to compare, so the kernel's symbols are wrong if it was rebuilt under the same name"));
 	warn_of_objects(profile);
+}
+
+static int no_data(struct pmcshim_error *err)
+{
+	return pmcshim_fail(err, -ENODATA,
+			    "its samples say nothing about data; sort by code, or record with -e ibs_op//");
 }
 
 int profile_read(struct profile *profile, const struct report_request *request, int fd,
@@ -135,7 +145,8 @@ int profile_read(struct profile *profile, const struct report_request *request, 
 	*profile = (struct profile){
 		.request = request,
 		.objects = { .symfs = request->symfs,
-			     .boot_id = profile->recording.summary.boot_id },
+			     .boot_id = profile->recording.summary.boot_id,
+			     .os_release = profile->recording.os_release },
 		.tasks.objects = &profile->objects,
 	};
 	keys_parse(&profile->rows.keys, request->sort ?: "symbol");
@@ -147,8 +158,7 @@ int profile_read(struct profile *profile, const struct report_request *request, 
 	if ((keys_need_address(profile->rows.keys.mask) && !(type & PERF_SAMPLE_ADDR)) ||
 	    ((keys_need_source(profile->rows.keys.mask) || request->order >= ORDER_MISSES) &&
 	     !(type & PERF_SAMPLE_DATA_SRC)))
-		return pmcshim_fail(err, -ENODATA,
-				    "its samples say nothing about data; sort by code, or record with -e ibs_op//");
+		return no_data(err);
 	profile->has_variables = !request->sort && request->format != FORMAT_CSV &&
 				 type & PERF_SAMPLE_ADDR;
 	if (profile->has_variables)
@@ -157,6 +167,10 @@ int profile_read(struct profile *profile, const struct report_request *request, 
 	ret = read_tasks(profile, err) ?: read_samples(profile, err);
 	if (ret)
 		return ret;
+	/* `perf record -d` asks any event for the data's source, but most have none to give. */
+	if (!profile->recording.summary.version && profile->samples && !profile->total.all.count &&
+	    request->order >= ORDER_MISSES)
+		return no_data(err);
 	rows_finish(&profile->total, ORDER_SAMPLES);
 	rows_finish(&profile->rows, request->order);
 	rows_finish(&profile->variables, request->order);
@@ -170,6 +184,8 @@ void profile_free(struct profile *profile)
 		free(profile->warnings[i]);
 	free(profile->warnings);
 	dict_free(&profile->stacks);
+	dict_free(&profile->deferred);
+	dict_free(&profile->chains);
 	rows_free(&profile->total);
 	rows_free(&profile->rows);
 	rows_free(&profile->variables);

@@ -19,7 +19,8 @@ struct profile {
 	struct rows total;		/* without keys: one row */
 	struct rows rows;
 	struct rows variables;
-	struct dict stacks;		/* for --folded */
+	/* For --folded. @deferred leads from a cookie to a value of @chains. */
+	struct dict stacks, deferred, chains;
 	char **warnings;
 	size_t nr_warnings;
 };
@@ -33,6 +34,7 @@ void profile_free(struct profile *profile);
 void profile_print(const struct profile *profile);
 
 /* folded.c */
+void folded_add_deferred(struct profile *profile, const struct record *record);
 void folded_add(struct profile *profile, const struct record *record);
 void folded_print(const struct profile *profile);
 

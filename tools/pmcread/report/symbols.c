@@ -86,24 +86,61 @@ void symbols_load_elf(struct object *object)
 /* kallsyms has no sizes. Text is never this long, so an address beyond is not its. */
 #define MAX_KERNEL_SYMBOL	(256U << 10)
 
+/* @path ends in "/NAME.ko", perhaps compressed and with '-' for '_'; or it is "[NAME]". */
+static bool is_module_file(const char *path, const char *name)
+{
+	path = *path == '[' ? path + 1 : basename(path);
+	for (; *name; name++, path++)
+		if (*path != *name && (*path != '-' || *name != '_'))
+			return false;
+	return *path == '.' || *path == ']';
+}
+
+/* The same kernel puts its modules elsewhere in each boot, and perf records no boot. */
+static void find_moved_modules(const struct objects *objects, struct dict *moved)
+{
+	FILE *file = *objects->boot_id ? NULL : fopen("/proc/modules", "re");
+	char *line = NULL, tag[80];
+	size_t size;
+
+	while (file && getline(&line, &size, file) > 0) {
+		const char *address = strstr(line, " 0x");
+		uint64_t start = address ? strtoull(address, NULL, 16) : 0;
+		const char **path = dict_find(&objects->module_starts, &start, sizeof(start));
+
+		line[strcspn(line, " ")] = '\0';
+		snprintf(tag, sizeof(tag), "\t[%s]\n", line);
+		if (!path || !is_module_file(*path, line))
+			dict_intern(moved, tag);
+	}
+	free(line);
+	if (file)
+		fclose(file);
+}
+
 void symbols_load_kernel(struct object *object)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
-	char line[640], *rest;
+	char line[640], *rest, *tag;
+	struct dict moved = {};
 
 	if (!file)
 		return;
+	find_moved_modules(object->objects, &moved);
 	while (fgets(line, sizeof(line), file)) {
 		struct symbol symbol = { .start = strtoull(line, &rest, 16), .open_ended = true };
 
 		if (strlen(rest) < 4 || !strchr("tTwW", rest[1]))
 			continue;
-		rest[strcspn(rest, "\t\n")] = '\0';
+		tag = rest + strcspn(rest, "\t\n");
+		/* One that has moved is kept empty, to end the symbol before it. */
+		symbol.end = symbol.start + (dict_find(&moved, tag, strlen(tag)) ? 0 : MAX_KERNEL_SYMBOL);
+		*tag = '\0';
 		symbol.name = dict_intern(&object->objects->strings, rest + 3);
-		symbol.end = symbol.start + MAX_KERNEL_SYMBOL;
 		add(object, symbol, isupper((unsigned char)rest[1]));
 	}
 	fclose(file);
+	dict_free(&moved);
 	settle(object);
 }
 

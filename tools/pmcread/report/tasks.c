@@ -47,6 +47,9 @@ struct image {
 	struct spans spans;
 };
 
+/* Stands for the address spaces of all virtual machines, of which nothing is known. */
+static struct image guest_image;
+
 /* The images of a pid, or the names of a tid. */
 struct history {
 	size_t count;
@@ -183,6 +186,23 @@ static void append(struct tasks *tasks, const struct change *change)
 	tasks->changes[tasks->nr_changes++] = *change;
 }
 
+static void add_kernel_map(struct objects *objects, const struct recording *recording,
+			   const struct record *record)
+{
+	const struct identity *listed;
+	const char **path;
+
+	if (strcmp(record->map.path, KERNEL_MAP_NAME) != 0) {
+		path = dict_get(&objects->module_starts, &record->map.start,
+				sizeof(record->map.start), sizeof(*path));
+		*path = dict_intern(&objects->strings, record->map.path);
+		return;
+	}
+	listed = dict_find(&recording->build_ids, KERNEL_NAME, strlen(KERNEL_NAME));
+	objects->kernel_text = record->map.offset;
+	objects->kernel_identity = listed ? *listed : record->map.identity;
+}
+
 void tasks_add(struct tasks *tasks, const struct recording *recording, const struct record *record)
 {
 	struct change change = {
@@ -190,10 +210,11 @@ void tasks_add(struct tasks *tasks, const struct recording *recording, const str
 		.pid = record->pid, .tid = record->tid,
 	};
 
+	if (record->type == PERF_RECORD_MMAP2 && is_in_guest(record->misc))
+		return;
 	if (record->type == PERF_RECORD_MMAP2 &&
 	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
-		if (!strcmp(record->map.path, KERNEL_MAP_NAME))
-			tasks->objects->kernel_text = record->map.offset;
+		add_kernel_map(tasks->objects, recording, record);
 		return;
 	}
 	if (record->type == PERF_RECORD_COMM) {
@@ -253,6 +274,7 @@ static void apply(struct tasks *tasks, struct change *change)
 void tasks_replay(struct tasks *tasks)
 {
 	tasks->kernel = objects_get(tasks->objects, OBJECT_KERNEL, "[kernel]", NULL);
+	tasks->guest = objects_get(tasks->objects, OBJECT_GUEST, "[guest]", NULL);
 	if (tasks->nr_changes)
 		qsort(tasks->changes, tasks->nr_changes, sizeof(*tasks->changes), compare_changes);
 	for (size_t i = 0; i < tasks->nr_changes; i++)
@@ -294,6 +316,12 @@ const char *tasks_name(const struct tasks *tasks, uint32_t tid, uint64_t time)
 struct image *tasks_image(const struct tasks *tasks, uint32_t pid, uint64_t time)
 {
 	return history_at(&tasks->processes, pid, time);
+}
+
+struct image *tasks_image_of(const struct tasks *tasks, const struct record *sample)
+{
+	return is_in_guest(sample->misc) ? &guest_image :
+					   tasks_image(tasks, sample->pid, sample->time);
 }
 
 /* Leaves *@from at the image that has the mapping. */
@@ -354,8 +382,8 @@ struct place tasks_locate(struct tasks *tasks, struct image *image, uint64_t add
 	struct place place = { .address = address };
 	struct mapping *mapping;
 
-	if (address >> 63) {
-		place.object = tasks->kernel;
+	if (image == &guest_image || address >> 63) {
+		place.object = image == &guest_image ? tasks->guest : tasks->kernel;
 		place.symbol = data ? NULL : object_symbol(place.object, address);
 		return place;
 	}

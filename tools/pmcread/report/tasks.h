@@ -17,7 +17,7 @@ struct tasks {
 	size_t nr_changes, room;
 	uint32_t sequence;
 	struct dict processes, threads;
-	struct object *kernel;
+	struct object *kernel, *guest;
 };
 
 /* Where an address was. */
@@ -38,6 +38,8 @@ void tasks_free(struct tasks *tasks);
 const char *tasks_name(const struct tasks *tasks, uint32_t tid, uint64_t time);
 /* The address space of @pid at @time, or NULL. */
 struct image *tasks_image(const struct tasks *tasks, uint32_t pid, uint64_t time);
+/* The same for the addresses of @sample, which may be a guest's. */
+struct image *tasks_image_of(const struct tasks *tasks, const struct record *sample);
 struct place tasks_locate(struct tasks *tasks, struct image *image, uint64_t address,
 			  uint64_t time, bool data);
 
