@@ -356,16 +356,12 @@ static int find_head_start(struct pmcshim_set *set, unsigned int type)
 	return 0;
 }
 
-/* perf stops a CPU's events for good when it goes offline; their clock then stands still. */
 static void check_cpu(struct pmcshim_perf *perf, const struct unit *unit)
 {
-	struct pmcshim_perf_reading first = {}, second = {};
-
 	for (unsigned int i = 0; i < perf->plan.nr_slots; i++) {
 		if (!unit->fds[i].serial)
 			continue;
-		if (!read_fd(&unit->fds[i], &first) && !read_fd(&unit->fds[i], &second) &&
-		    first.enabled == second.enabled &&
+		if (pmcshim_perf_has_stopped(&unit->fds[i]) &&
 		    __atomic_load_n(&perf->enabled, __ATOMIC_SEQ_CST))
 			__atomic_or_fetch(&perf->flags, PMCSHIM_COUNT_INTERRUPTED,
 					  __ATOMIC_RELAXED);
@@ -566,7 +562,7 @@ static int read_units(struct pmcshim_set *set, int cpu, struct pmcshim_count *co
 			check_cpu(perf, unit);
 	}
 	flags = __atomic_load_n(&perf->flags, __ATOMIC_RELAXED) |
-		pmcshim_exec_watch_drain(&perf->execs);
+		pmcshim_exec_watch_flags(&perf->execs);
 	for (unsigned int i = 0; i < nr_events; i++) {
 		counts[i].flags |= flags;
 		if (counts[i].flags & PMCSHIM_COUNT_CORE_TYPE && !counts[i].time_running)

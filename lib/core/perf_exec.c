@@ -4,6 +4,10 @@
  * do not show it. The side band does: begin_new_exec() writes a COMM record, and then either ends
  * the events, with an EXIT record, or goes on to map the program, with an MMAP record. An exec
  * that fails between the two looks like the first, so it is flagged too.
+ *
+ * A ring takes records from one CPU or from one thread. To follow new threads, each must therefore
+ * inherit an event for every CPU, unless we may watch the CPUs themselves and pick the target's
+ * records out of everyone's.
  */
 #include <errno.h>
 #include <signal.h>
@@ -22,6 +26,7 @@
 #define FEWEST_PAGES	2
 /* An MMAP record with the longest path, and a LOST record before it. */
 #define LONGEST_WRITE	(4096 + 128)
+#define PID_LIMIT	(4 << 20)	/* the kernel's PID_MAX_LIMIT */
 
 struct pmcshim_exec_ring {
 	struct perf_event_mmap_page *page;
@@ -37,6 +42,7 @@ struct origin {
 
 struct record {
 	struct perf_event_header header;
+	uint32_t subject;		/* a pid; in a FORK record, the new task's */
 	struct origin origin;
 };
 
@@ -49,22 +55,20 @@ static bool can_be_left(const struct pmcshim_request *request)
 	       (request->pid && tgkill(getpid(), request->pid, 0));
 }
 
-/* perf maps an inherited event only if it is bound to a CPU, which may come online later. */
-static int plan_rings(struct pmcshim_exec_watch *watch, bool inherit, struct pmcshim_error *err)
+/* One ring for each of @cpus, or a single one if that is NULL. */
+static int plan_rings(struct pmcshim_exec_watch *watch, const struct pmcshim_cpus *cpus,
+		      int nr_threads, struct pmcshim_error *err)
 {
-	struct pmcshim_cpus present;
-	int ret, cpu = -1;
+	int cpu = -1;
 
-	ret = inherit ? pmcshim_cpus_load(&present, "/sys/devices/system/cpu/present", err) : 0;
-	if (ret)
-		return ret;
-	watch->nr_rings = inherit ? pmcshim_cpus_count(&present) : 1;
+	watch->nr_rings = cpus ? pmcshim_cpus_count(cpus) : 1;
 	watch->rings = calloc(watch->nr_rings, sizeof(*watch->rings));
-	if (!watch->rings)
+	watch->fds = calloc((size_t)nr_threads * watch->nr_rings, sizeof(*watch->fds));
+	if (!watch->rings || !watch->fds)
 		return pmcshim_fail(err, -ENOMEM, "out of memory");
 	for (unsigned int i = 0; i < watch->nr_rings; i++) {
-		if (inherit)
-			cpu = pmcshim_cpus_next(&present, cpu);
+		if (cpus)
+			cpu = pmcshim_cpus_next(cpus, cpu);
 		watch->rings[i].cpu = cpu;
 	}
 	return 0;
@@ -131,6 +135,64 @@ static void connect_rings(struct pmcshim_exec_watch *watch)
 		watch->flags |= PMCSHIM_MISSED_CHILD;
 }
 
+static bool in_family(const struct pmcshim_exec_watch *watch, uint32_t pid)
+{
+	return pid < PID_LIMIT && watch->family[pid / 8] >> pid % 8 & 1;
+}
+
+static void set_in_family(struct pmcshim_exec_watch *watch, uint32_t pid, bool in)
+{
+	if (in_family(watch, pid) != in && pid < PID_LIMIT)
+		watch->family[pid / 8] ^= 1 << pid % 8;
+}
+
+/*
+ * Other people's programs fill the rings of whole CPUs too, so someone must keep emptying them.
+ * And the family is one of processes: a thread stands for its own only from an exec on.
+ */
+static bool can_watch_cpus(const struct pmcshim_request *request)
+{
+	if (!request->tended || !pmcshim_perf_inherits(request))
+		return false;
+	return request->target == PMCSHIM_TARGET_PROCESS ||
+	       (request->flags & PMCSHIM_OPEN_ON_EXEC && !tgkill(request->pid, request->pid, 0));
+}
+
+static bool watch_cpus(struct pmcshim_exec_watch *watch, struct perf_event_attr attr,
+		       const int *threads, int nr_threads)
+{
+	struct pmcshim_cpus online;
+
+	attr.inherit = 0;
+	attr.inherit_thread = 0;
+	watch->online = pmcshim_cpus_online_hash();
+	if (pmcshim_cpus_online(&online, NULL) || plan_rings(watch, &online, 1, NULL) ||
+	    add_thread(watch, &attr, -1))
+		return false;
+	watch->family = calloc(PID_LIMIT / 8, 1);
+	for (int i = 0; watch->family && i < nr_threads; i++)
+		set_in_family(watch, threads[i], true);
+	return watch->family;
+}
+
+static int watch_threads(struct pmcshim_exec_watch *watch, const struct pmcshim_perf_slot *slot,
+			 const struct pmcshim_request *request, const int *threads, int nr_threads,
+			 struct pmcshim_error *err)
+{
+	const bool inherit = slot->attr.inherit;
+	struct pmcshim_cpus present;
+	int ret;
+
+	/* An offline CPU gets a ring too, since it may come online. */
+	ret = inherit ? pmcshim_cpus_load(&present, "/sys/devices/system/cpu/present", err) : 0;
+	ret = ret ?: plan_rings(watch, inherit ? &present : NULL, nr_threads, err);
+	if (ret)
+		return ret;
+	for (int i = 0; i < nr_threads && !ret; i++)
+		ret = add_thread(watch, &slot->attr, threads[i]);
+	return ret ? pmcshim_perf_explain(ret, slot, false, NULL, request, err) : 0;
+}
+
 int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcshim_request *request,
 			    const int *threads, int nr_threads, struct pmcshim_error *err)
 {
@@ -141,6 +203,8 @@ int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcsh
 			.size = PERF_ATTR_SIZE_VER3,
 			.config = PERF_COUNT_SW_DUMMY,
 			.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+			.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+				       PERF_FORMAT_TOTAL_TIME_RUNNING,
 			.inherit = inherit,
 			.inherit_thread = inherit && !(request->flags & PMCSHIM_OPEN_CHILDREN),
 			.exclude_kernel = 1,
@@ -158,16 +222,13 @@ int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcsh
 	*watch = (struct pmcshim_exec_watch){ .drain_lock = PTHREAD_MUTEX_INITIALIZER };
 	if (!nr_threads || !can_be_left(request))
 		return 0;
-	ret = plan_rings(watch, inherit, err);
-	if (ret)
-		return ret;
-	watch->fds = calloc((size_t)nr_threads * watch->nr_rings, sizeof(*watch->fds));
-	if (!watch->fds)
-		return pmcshim_fail(err, -ENOMEM, "out of memory");
-	for (int i = 0; i < nr_threads && !ret; i++)
-		ret = add_thread(watch, &slot.attr, threads[i]);
-	if (ret)
-		return pmcshim_perf_explain(ret, &slot, false, NULL, request, err);
+	if (!can_watch_cpus(request) || !watch_cpus(watch, slot.attr, threads, nr_threads)) {
+		pmcshim_exec_watch_close(watch, false);
+		ret = watch_threads(watch, &slot, request, threads, nr_threads, err);
+		if (ret)
+			return ret;
+	}
+	watch->children = request->flags & PMCSHIM_OPEN_CHILDREN;
 	if (watch->nr_fds)
 		connect_rings(watch);
 	return 0;
@@ -180,7 +241,8 @@ void pmcshim_exec_watch_close(struct pmcshim_exec_watch *watch, bool inherited)
 	close_from(watch, 0);
 	free(watch->fds);
 	free(watch->rings);
-	memset(watch, 0, sizeof(*watch));
+	free(watch->family);
+	*watch = (struct pmcshim_exec_watch){ .drain_lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 /* Pairs with the kernel's release of the head, once a record is whole. */
@@ -194,7 +256,7 @@ static struct record record_at(const struct pmcshim_exec_watch *watch,
 {
 	struct record record;
 
-	pmcshim_ring_copy(ring->page, watch->ring_size, at, &record.header, sizeof(record.header));
+	pmcshim_ring_copy(ring->page, watch->ring_size, at, &record, offsetof(struct record, origin));
 	pmcshim_ring_copy(ring->page, watch->ring_size,
 			  at + record.header.size - sizeof(record.origin), &record.origin,
 			  sizeof(record.origin));
@@ -257,6 +319,15 @@ static unsigned int follow(struct pmcshim_exec_watch *watch, const struct record
 {
 	const struct perf_event_header *header = &record->header;
 
+	if (watch->family) {
+		const bool ours = in_family(watch, record->origin.pid);
+
+		/* A stranger's child may take a pid that was ours. */
+		if (header->type == PERF_RECORD_FORK && record->subject != record->origin.pid)
+			set_in_family(watch, record->subject, ours && watch->children);
+		if (!ours)
+			return 0;
+	}
 	if (header->type == PERF_RECORD_EXIT)
 		return forget_exec(watch, record->origin.tid) ? PMCSHIM_DETACHED : 0;
 	if (header->type == PERF_RECORD_MMAP)
@@ -313,4 +384,13 @@ unsigned int pmcshim_exec_watch_drain(struct pmcshim_exec_watch *watch)
 	pthread_mutex_unlock(&watch->drain_lock);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	return flags;
+}
+
+unsigned int pmcshim_exec_watch_flags(struct pmcshim_exec_watch *watch)
+{
+	bool whole = !watch->family || watch->online == pmcshim_cpus_online_hash();
+
+	for (unsigned int i = 0; watch->family && i < watch->nr_fds && whole; i++)
+		whole = !pmcshim_perf_has_stopped(&watch->fds[i]);
+	return pmcshim_exec_watch_drain(watch) | (whole ? 0 : PMCSHIM_MISSED_CHILD);
 }

@@ -18,9 +18,12 @@ struct pmcshim_exec_watch {
 	struct pmcshim_exec_ring *rings;
 	unsigned int nr_rings;
 	size_t ring_size;		/* of the data; 0 while the rings are not mapped */
+	uint64_t online;		/* if the rings are of whole CPUs, the hash of those */
 
 	pthread_mutex_t drain_lock;	/* guards the rest, and is held with signals blocked */
 	unsigned int flags;
+	uint8_t *family;		/* with rings of whole CPUs, a bit for each of our pids */
+	bool children;			/* new processes join the family */
 	unsigned int nr_execs;
 	uint32_t execs[PMCSHIM_MAX_EXECS];	/* the threads whose new program is not mapped yet */
 };
@@ -39,5 +42,7 @@ void pmcshim_exec_watch_close(struct pmcshim_exec_watch *watch, bool inherited);
  * if one may have been. Async-signal-safe, and keeps errno.
  */
 unsigned int pmcshim_exec_watch_drain(struct pmcshim_exec_watch *watch);
+/* The same, for a result: it also checks that no CPU has escaped the watch, which costs more. */
+unsigned int pmcshim_exec_watch_flags(struct pmcshim_exec_watch *watch);
 
 #endif

@@ -27,6 +27,14 @@ int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr,
 	return number < 0 ? number : pmcshim_fd_keep(fd, number);
 }
 
+bool pmcshim_perf_has_stopped(const struct pmcshim_fd *fd)
+{
+	struct pmcshim_perf_reading first = {}, second = {};
+
+	return pmcshim_fd_read(fd, &first, sizeof(first)) > 0 &&
+	       pmcshim_fd_read(fd, &second, sizeof(second)) > 0 && first.enabled == second.enabled;
+}
+
 int pmcshim_perf_probe(bool kernel)
 {
 	struct perf_event_attr attr = {

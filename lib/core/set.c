@@ -216,6 +216,7 @@ static int open_source(struct pmcshim_set **set, const struct source *source,
 	if (source->program && request.backend == PMCSHIM_BACKEND_AUTO)
 		return pmcshim_fail(err, -EINVAL, "compiled events need their back end named");
 
+	request.tended = source->program;
 	why.reason = PMCSHIM_REASON_NONE;
 	state = pmcshim_fds_lock();
 	ret = open_any(set, source, &request, &why);

@@ -79,6 +79,7 @@ void pmcshim_set_reader(struct pmcshim_set *set, pmcshim_reader *reader);
  * pmcshim_open() for events that the caller has compiled, and perhaps pinned to counters.
  * They must be encoded for the machine of the back end in @options, which cannot be `auto`.
  * The set copies the kernel's events, but borrows the formulas: free @program after it.
+ * While it waits for another process, the caller must call pmcshim_set_tend().
  */
 int pmcshim_open_program(struct pmcshim_set **set, const struct pmcshim_program *program,
 			 const struct pmcshim_options *options, struct pmcshim_error *err);

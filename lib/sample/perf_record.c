@@ -40,32 +40,19 @@ struct reading {
 	uint64_t count, time_enabled, lost;
 };
 
-static long read_event(const struct pmcshim_perf_event *event, struct reading *reading)
-{
-	return pmcshim_fd_read(&event->fd, reading, sizeof(*reading));
-}
-
-/* A CPU that goes offline takes its events with it for good, and their clocks stop. */
-static bool has_stopped(const struct pmcshim_perf_event *event, const struct reading *before)
-{
-	struct reading after = {};
-
-	return read_event(event, &after) > 0 && after.time_enabled == before->time_enabled;
-}
-
 static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
 {
 	for (unsigned int i = 0; i < perf->count; i++) {
 		const struct pmcshim_perf_event *event = &perf->events[i];
 		struct reading reading = {};
-		long got = read_event(event, &reading);
+		long got = pmcshim_fd_read(&event->fd, &reading, sizeof(reading));
 
 		if (got < 0)
 			return (int)got;
 		/* A pinned event that found no counter. */
 		if (!got)
 			perf->flags |= PMCSHIM_DISTURBED;
-		if (perf->of_cpus && !event->samples && has_stopped(event, &reading))
+		if (perf->of_cpus && !event->samples && pmcshim_perf_has_stopped(&event->fd))
 			perf->flags |= PMCSHIM_INTERRUPTED;
 		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
 		if (event->samples)

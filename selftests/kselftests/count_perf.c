@@ -5,6 +5,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
+#include "core/set.h"
 #include "core/sysfs.h"
 #include "counting.h"
 #include "events/events.h"
@@ -230,6 +231,51 @@ TEST(no_room_beside_the_watchdog)
 	}
 	options.flags = PMCSHIM_OPEN_MULTIPLEX;
 	EXPECT_EQ(0, pmcshim_open(&set, events, &options, &err));
+}
+
+/* The least that the kernel spends on a short thread of a process that is counted in this way. */
+static uint64_t cost_of_a_thread(struct worker *worker, struct pmcshim_set *set)
+{
+	uint64_t least = UINT64_MAX, before, after;
+
+	for (int i = 0; set && i < 20; i++)
+		if (!pmcshim_read(set, &before, 1) && worker_run(worker, WORK_IN_THREAD, 1) &&
+		    !pmcshim_read(set, &after, 1) && after - before < least)
+			least = after - before;
+	return least;
+}
+
+/* Copying an event takes the kernel thousands of instructions, and the target is charged. */
+TEST(threads_of_a_tended_target_inherit_no_watch)
+{
+	struct pmcshim_options options = by_perf;
+	struct pmcshim_program *program;
+	uint64_t inherited, tended;
+	struct pmcshim_set *set;
+	struct worker worker;
+
+	if (geteuid())
+		SKIP(return, "needs root, to watch whole CPUs");
+	ASSERT_TRUE(worker_start(&worker, 0));
+	options.target = PMCSHIM_TARGET_PROCESS;
+	options.flags = PMCSHIM_OPEN_CHILDREN;
+	options.pid = worker.pid;
+	set = open_set("instructions:k", &options);
+	inherited = cost_of_a_thread(&worker, set);
+	pmcshim_close(set);
+
+	ASSERT_EQ(0, pmcshim_compile(&program, pmcshim_machine_host(), "instructions:k", 0, 0, NULL));
+	ASSERT_EQ(0, pmcshim_open_program(&set, program, &options, NULL));
+	tended = cost_of_a_thread(&worker, set);
+	TH_LOG("a thread costs %lu instructions, and %lu with an inherited watch", tended, inherited);
+	ASSERT_NE(UINT64_MAX, inherited);
+	EXPECT_LT(tended, inherited - 1000 * sysconf(_SC_NPROCESSORS_ONLN));
+
+	if (on_rig()) {
+		EXPECT_TRUE(set_cpu_online(1, false) && set_cpu_online(1, true));
+		EXPECT_EQ(PMCSHIM_MISSED_CHILD, pmcshim_read(set, &tended, 1));
+	}
+	worker_stop(&worker);
 }
 
 TEST_HARNESS_MAIN
