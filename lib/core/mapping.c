@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -15,15 +14,6 @@ void *pmcshim_map_object(size_t size)
 		return map;
 	munmap(map, size);
 	return NULL;
-}
-
-int pmcshim_map_first_page(void *address)
-{
-	if (mmap(address, PMCSHIM_PAGE_SIZE, PROT_READ | PROT_WRITE,
-		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED ||
-	    madvise(address, PMCSHIM_PAGE_SIZE, MADV_WIPEONFORK))
-		return -errno;
-	return 0;
 }
 
 void pmcshim_ring_copy(const void *map, size_t ring_size, uint64_t position, void *to, size_t size)

@@ -14,9 +14,6 @@
  */
 void *pmcshim_map_object(size_t size);
 
-/* Make the page at @address such a first page. Returns 0 or a negative errno. */
-int pmcshim_map_first_page(void *address);
-
 /* Copy out of a ring, the module's or perf's: a control page, and then @ring_size bytes. */
 void pmcshim_ring_copy(const void *map, size_t ring_size, uint64_t position, void *to, size_t size);
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The back end for /dev/pmcshim. */
 #include <errno.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 
 #include "core/device.h"
 #include "core/error.h"
@@ -49,16 +47,11 @@ static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *m
 	if (ret)
 		return ret;
 
-	/* Populated now, so that the caller's first read does not count a page fault. */
-	if (mmap(set, PMCSHIM_PAGE_SIZE, PROT_READ, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
-		 set->fd.number, 0) == MAP_FAILED) {
-		ret = -errno;
-		/* A failed MAP_FIXED may have unmapped the page, so it must be mapped anew. */
-		set->mapped = true;
-		pmcshim_fd_close(&set->fd);
-		return pmcshim_fail(err, ret, "cannot map the counter page: %s", strerror(-ret));
+	ret = pmcshim_set_map_page(set, set->fd.number, err);
+	if (ret) {
+		pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_DESTROY, NULL);
+		return ret;
 	}
-	set->mapped = true;
 
 	/* Plain totals cannot tell a true 0 from an exec that never came. */
 	if (set->direct && !(request->flags & PMCSHIM_OPEN_ON_EXEC))
@@ -95,7 +88,7 @@ static int module_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 static void module_close(struct pmcshim_set *set)
 {
 	/* A forked child's copy of the descriptor must not keep the counters. */
-	if (set->mapped && set->fd.serial && !pmcshim_set_is_inherited(set))
+	if (set->mapped && !pmcshim_set_is_inherited(set))
 		pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_DESTROY, NULL);
 	pmcshim_fd_close(&set->fd);
 }

@@ -437,11 +437,10 @@ static int shed_descriptors(struct pmcshim_set *set, bool on)
 static int perf_connect(struct pmcshim_set *set, struct pmcshim_machine *machine, bool *kernel,
 			struct pmcshim_error *err)
 {
-	int ret = pmcshim_map_first_page(set);
+	int ret = pmcshim_set_map_page(set, -1, err);
 
-	set->mapped = true;
 	if (ret)
-		return pmcshim_fail(err, ret, "cannot map a set: %s", strerror(-ret));
+		return ret;
 	set->page.abi_version = PMCSHIM_ABI_VERSION;
 	set->perf = calloc(1, sizeof(*set->perf));
 	if (!set->perf)

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "core/compiled.h"
 #include "core/device.h"
@@ -82,33 +81,6 @@ static bool drop_kernel_mode(struct pmcshim_program *program)
 	return dropped;
 }
 
-/* The memory of a closed set, which spares the next one a mapping and its page faults. */
-static struct pmcshim_set *spare;
-
-/* The first page is left for the back end to map. */
-static struct pmcshim_set *allocate_set(void)
-{
-	struct pmcshim_set *set = __atomic_exchange_n(&spare, NULL, __ATOMIC_ACQUIRE);
-
-	if (set) {
-		memset((char *)set + PMCSHIM_PAGE_SIZE, 0,
-		       offsetof(struct pmcshim_set, program.events) - PMCSHIM_PAGE_SIZE);
-		return set;
-	}
-	set = mmap(NULL, sizeof(*set), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	return set == MAP_FAILED ? NULL : set;
-}
-
-/* A counter page must go now, since it holds the module. */
-static void free_set(struct pmcshim_set *set)
-{
-	if (!set->mapped || mmap(set, PMCSHIM_PAGE_SIZE, PROT_NONE,
-				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
-		set = __atomic_exchange_n(&spare, set, __ATOMIC_ACQ_REL);
-	if (set)
-		munmap(set, sizeof(*set));
-}
-
 static void copy_program(struct pmcshim_program *to, const struct pmcshim_program *from)
 {
 	memcpy(to, from, offsetof(struct pmcshim_program, events) +
@@ -144,11 +116,11 @@ static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine,
 }
 
 /* After a failure, @unavailable blames the back end rather than the request. */
-static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set **result,
-		     const struct source *source, const struct pmcshim_request *request,
-		     bool *unavailable, struct pmcshim_error *err)
+static int try_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set **result,
+		    const struct source *source, const struct pmcshim_request *request,
+		    bool *unavailable, struct pmcshim_error *err)
 {
-	struct pmcshim_set *set = allocate_set();
+	struct pmcshim_set *set = pmcshim_set_allocate();
 	struct pmcshim_machine machine;
 	bool kernel;
 	int ret;
@@ -171,6 +143,18 @@ static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set *
 		pmcshim_close(set);
 	else
 		*result = set;
+	return ret;
+}
+
+static int open_with(const struct pmcshim_backend_ops *ops, struct pmcshim_set **result,
+		     const struct source *source, const struct pmcshim_request *request,
+		     bool *unavailable, struct pmcshim_error *err)
+{
+	int ret;
+
+	do
+		ret = try_with(ops, result, source, request, unavailable, err);
+	while (ret == -EEXIST);
 	return ret;
 }
 
@@ -250,7 +234,7 @@ void pmcshim_close(struct pmcshim_set *set)
 	pthread_setcancelstate(cancel, NULL);
 	pmcshim_compiled_put(set->compiled);
 	free(set->note);
-	free_set(set);
+	pmcshim_set_free(set);
 }
 
 int pmcshim_enable(struct pmcshim_set *set)

@@ -54,7 +54,9 @@ struct pmcshim_set {
 	pmcshim_reader *by_syscall;	/* the quickest that does not use RDPMC */
 	struct pmcshim_fd fd;		/* the module's */
 	struct pmcshim_perf *perf;
-	bool mapped;			/* the back end has mapped the first page */
+	bool reserved;			/* the first page's address is ours */
+	bool taken;			/* that address has gone to someone else */
+	bool mapped;			/* the back end has mapped its page there */
 	uint32_t owner_key;		/* of the thread that may use RDPMC; else 0 */
 	unsigned int flags;		/* PMCSHIM_OPEN_* */
 	enum pmcshim_target target;
@@ -70,6 +72,14 @@ static inline bool pmcshim_set_is_inherited(const struct pmcshim_set *set)
 {
 	return !set->page.abi_version;
 }
+
+/*
+ * set_memory.c. The first page of a new set must not be touched until the back end has mapped it,
+ * from @fd or, if that is -1, as zeros. -EEXIST then means: free this set, and try a new one.
+ */
+struct pmcshim_set *pmcshim_set_allocate(void);
+int pmcshim_set_map_page(struct pmcshim_set *set, int fd, struct pmcshim_error *err);
+void pmcshim_set_free(struct pmcshim_set *set);
 
 /* read.c: these two serve every set. The second never uses RDPMC. */
 pmcshim_reader pmcshim_read_any, pmcshim_read_in_full;
