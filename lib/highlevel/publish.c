@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "highlevel/process.h"
@@ -57,14 +58,10 @@ static void make_parents(char *path)
 	}
 }
 
-/* @length is what snprintf() returned for @path. */
-static int create_new(const char *path, int length, mode_t mode)
+static int create_new(const char *path, mode_t mode)
 {
-	int fd;
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
-	if (length >= PATH_MAX)
-		return -ENAMETOOLONG;
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	return fd < 0 ? -errno : fd;
 }
 
@@ -73,39 +70,66 @@ static int create_scratch(char scratch[PATH_MAX], const char *path, mode_t mode)
 {
 	int fd = -EEXIST;
 
-	for (unsigned int i = 0; fd == -EEXIST; i++)
-		fd = create_new(scratch,
-				snprintf(scratch, PATH_MAX, "%s.%d-%u.tmp", path, getpid(), i), mode);
+	for (unsigned int i = 0; fd == -EEXIST; i++) {
+		if (snprintf(scratch, PATH_MAX, "%s.%d-%u.tmp", path, getpid(), i) >= PATH_MAX)
+			return -ENAMETOOLONG;
+		fd = create_new(scratch, mode);
+	}
 	return fd;
 }
 
-/* Rename @from over the empty file @to that @fd has just made. */
-static int move_onto(const char *from, const char *to, int fd)
+static int move_to_scratch(char scratch[PATH_MAX], const char *path)
 {
-	int ret;
+	int ret = create_scratch(scratch, path, 0600);
 
-	if (fd < 0)
-		return fd;
-	close(fd);
-	ret = rename(from, to) ? -errno : 0;
+	if (ret < 0)
+		return ret;
+	close(ret);
+	ret = rename(path, scratch) ? -errno : 0;
 	if (ret)
-		unlink(to);
+		unlink(scratch);
 	return ret;
 }
 
-/* -EEXIST if @to is taken. */
-static int rename_to_new(const char *from, const char *to)
+/* Another process may move @to aside meanwhile, so a rename over it could destroy a third's. */
+static int copy_to_new(const char *from, const char *to, struct stat *copy)
 {
+	int in = open(from, O_RDONLY | O_CLOEXEC | O_NOFOLLOW), out, ret;
+	struct stat status;
+	ssize_t copied;
+
+	if (in < 0)
+		return -errno;
+	out = fstat(in, &status) ? -errno : create_new(to, status.st_mode & ACCESSPERMS);
+	ret = out;
+	if (out >= 0) {
+		do
+			copied = sendfile(out, in, NULL, INT_MAX);
+		while (copied > 0);
+		ret = copied < 0 || (copy && fstat(out, copy)) ? -errno : 0;
+		if (close(out) && !ret)
+			ret = -errno;
+	}
+	close(in);
+	return ret;
+}
+
+/* -EEXIST if @to is taken. If the file has to be copied, @copy describes it, unless it is NULL. */
+static int rename_to_new(const char *from, const char *to, struct stat *copy)
+{
+	int ret;
+
 	if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
 		return 0;
 	if (errno != EINVAL && errno != ENOSYS)
 		return -errno;
-	/* Network file systems lack that flag. */
-	if (!link(from, to)) {
+	/* Network file systems lack that flag, and a few lack hard links too. */
+	ret = link(from, to) ? -errno : 0;
+	if (ret && ret != -EEXIST)
+		ret = copy_to_new(from, to, copy);
+	if (!ret)
 		unlink(from);
-		return 0;
-	}
-	return move_onto(from, to, create_new(to, (int)strlen(to), 0600));
+	return ret;
 }
 
 /* The reports of the earlier run's children, NAME.pidN.EXT, go with it. */
@@ -129,7 +153,7 @@ static void move_children(const char *path, const char *to_directory)
 			continue;
 		if (!stat(from, &status) &&
 		    pmcshim_timespec_ns(status.st_mtim) < pmcshim_origin.file_time_ns)
-			rename_to_new(from, to);
+			rename_to_new(from, to, NULL);
 	}
 	if (directory)
 		closedir(directory);
@@ -150,7 +174,7 @@ static int move_to_earlier_directory(const char *from, const char *path)
 		if (snprintf(to, sizeof(to), "%s/%s", directory, basename(path)) >= PATH_MAX)
 			return -ENAMETOOLONG;
 		mkdir(directory, status.st_mode & ALLPERMS);
-		ret = rename_to_new(from, to);
+		ret = rename_to_new(from, to, NULL);
 	}
 	if (!ret)
 		move_children(path, directory);
@@ -167,7 +191,7 @@ static int move_to_earlier_name(const char *from, const char *path)
 		if (snprintf(to, sizeof(to), "%.*s" PMCSHIM_EARLIER_MARK "%u%s",
 			     (int)(suffix - path), path, i, suffix) >= PATH_MAX)
 			return -ENAMETOOLONG;
-		ret = rename_to_new(from, to);
+		ret = rename_to_new(from, to, NULL);
 	}
 	return ret;
 }
@@ -177,21 +201,21 @@ static void retire(const struct pmcshim_file *file, const char *scratch, const c
 {
 	struct stat status;
 
-	if (!lstat(scratch, &status) &&
-	    (!status.st_size || (file->written && is_same(&status, &file->seen))))
+	if (!lstat(scratch, &status) && is_same(&status, &file->seen) &&
+	    (file->written || !status.st_size))
 		unlink(scratch);
 	else if (!file->own_directory || move_to_earlier_directory(scratch, path))
 		move_to_earlier_name(scratch, path);
 }
 
 static int take_name(const struct pmcshim_file *file, const char *scratch, const char *path,
-		     bool insist)
+		     bool insist, struct stat *written)
 {
 	char earlier[PATH_MAX];
 	struct stat now;
 	int ret;
 
-	while ((ret = rename_to_new(scratch, path)) == -EEXIST) {
+	while ((ret = rename_to_new(scratch, path, written)) == -EEXIST) {
 		look(&now, path);
 		if (!insist && !is_same(&now, &file->seen))
 			break;
@@ -200,7 +224,7 @@ static int take_name(const struct pmcshim_file *file, const char *scratch, const
 			retire(file, scratch, path);
 			return 0;
 		}
-		ret = move_onto(path, earlier, create_scratch(earlier, path, 0600));
+		ret = move_to_scratch(earlier, path);
 		if (!ret)
 			retire(file, earlier, path);
 		else if (ret != -ENOENT)
@@ -239,7 +263,7 @@ int pmcshim_file_publish(struct pmcshim_file *file, const char *text, size_t siz
 	/* After the close, at which a network file system sets the time. */
 	look(&written, scratch);
 	if (!ret)
-		ret = take_name(file, scratch, path, insist);
+		ret = take_name(file, scratch, path, insist, &written);
 	if (ret) {
 		unlink(scratch);
 		return ret;

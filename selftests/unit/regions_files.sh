@@ -68,7 +68,12 @@ for refused in renameat2 renameat2,link; do
 	"$reporter" 0
 	together 8 strace -o /dev/null -e "inject=$refused:error=EINVAL"
 	check_eq "and without $refused" "$(seq 0 8 | xargs) 9" "$(names ./*) $(find . -type f | wc -l)"
+	scene
+	strace -o /dev/null -e "inject=$refused:error=EINVAL" "$reporter" 1 report 2
+	check_eq "where a process still knows its own report" "r.json 1 2" "$(echo *) $(names r.json)"
 done
+jq '.written_us -= 1 | del(.regions[1])' r.json >r.old1.json
+check_eq "of two reports of one process, the later is merged" "0 1 1 2 1" "$(merged ./*.json)"
 
 scene
 "$reporter" first

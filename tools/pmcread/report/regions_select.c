@@ -7,7 +7,8 @@
 
 struct candidate {
 	size_t index;
-	int64_t rank, ranks, round, started_us, written_us;
+	int64_t rank;			/* or the pid, if no report has a rank */
+	int64_t ranks, round, started_us, written_us;
 	char *program, *run;		/* empty if unknown */
 	bool earlier;
 };
@@ -87,6 +88,16 @@ static void find_earlier(struct candidate *all, size_t n)
 	drop_missed_rounds(all, n);
 }
 
+/* A process that reports twice can have two files, if another moved its first one aside. */
+static void find_outdated(struct candidate *all, size_t n)
+{
+	qsort(all, n, sizeof(*all), compare);
+	for (size_t i = 1; i < n; i++)
+		all[i].earlier = all[i].rank == all[i - 1].rank &&
+				 all[i].started_us == all[i - 1].started_us &&
+				 all[i].written_us != all[i - 1].written_us;
+}
+
 static int64_t find_silent_rank(const struct candidate *all, size_t n)
 {
 	int64_t heard = -1;
@@ -104,38 +115,38 @@ bool *regions_select(char *const *paths, size_t n, int64_t *silent)
 {
 	struct candidate *all = xcalloc(n, sizeof(*all));
 	bool *chosen = xcalloc(n, sizeof(*chosen));
-	size_t ranked = 0, earlier = 0;
+	size_t ranked = 0, unranked = 0, earlier = 0;
 	const char *example = NULL;
 	struct regions_file file;
 
+	/* Those with a rank fill @all from its start, and the others from its end. */
 	for (size_t i = 0; i < n; i++) {
 		regions_load(&file, paths[i]);
-		if (file.rank >= 0)
-			all[ranked++] = (struct candidate){
-				i, file.rank, file.ranks, file.round, file.started_us,
-				file.written_us, xstrdup(file.program ?: ""),
-				xstrdup(file.run ?: ""), false,
-			};
+		all[file.rank >= 0 ? ranked++ : n - ++unranked] = (struct candidate){
+			i, file.rank >= 0 ? file.rank : file.pid, file.ranks, file.round,
+			file.started_us, file.written_us, xstrdup(file.program ?: ""),
+			xstrdup(file.run ?: ""), false,
+		};
 		regions_free(&file);
 	}
 	/* A rank's forked children have no rank, and would skew the job's figures. */
-	if (ranked && ranked < n)
-		complain("left out %zu of %zu reports, which have no rank", n - ranked, n);
+	if (ranked && unranked)
+		complain("left out %zu of %zu reports, which have no rank", unranked, n);
 	if (ranked)
 		find_earlier(all, ranked);
 	else
-		memset(chosen, true, n);
+		find_outdated(all, n);
 	*silent = find_silent_rank(all, ranked);
 
-	for (size_t i = 0; i < ranked; i++) {
-		chosen[all[i].index] = !all[i].earlier;
+	for (size_t i = 0; i < n; i++) {
+		chosen[all[i].index] = !all[i].earlier && (!ranked || i < ranked);
 		if (all[i].earlier && !earlier++)
 			example = paths[all[i].index];
 		free(all[i].program);
 		free(all[i].run);
 	}
 	if (earlier)
-		complain("left out %zu of %zu reports, which are from an earlier run; the first is %s",
+		complain("left out %zu of %zu reports, which later ones replace; the first is %s",
 			 earlier, n, example);
 	free(all);
 	return chosen;
