@@ -86,11 +86,16 @@ check:
 check-unit:
 	@WERROR=1 selftests/run --unit
 
-# The checkers make the guest some twenty times slower, so the stress tests are short here.
+# The checkers make the guest's kernel very slow, so the stress tests are short here. So is the
+# list: the rig's tests of itself give the checkers none of our code, and scripts spend their time
+# starting programs, so only the C tests run on both vendors. kmemleak scans each page's descriptor.
+RIG_OWN_TESTS := faults ibs patching perf siblings stray_nmi watchdog
 check-debug:
 	@tools/setup build check kernel
 	@WERROR=1 PMCSHIM_STRESS_PERCENT=$(or $(PMCSHIM_STRESS_PERCENT),2) selftests/run \
-		--kernel debug -b pair --cover --stress --also debug/kmemleak --timeout 36000
+		--kernel debug -b pair --cover --stress --once '*.sh' --once stress/threads.c \
+		$(addprefix --omit rig/,$(RIG_OWN_TESTS)) --rig='--memory 512' \
+		--also debug/kmemleak --timeout 3600
 
 SLUB_DEBUG := FZP;FZPU,kmalloc-*,task_struct,mm_struct
 check-stress:

@@ -19,10 +19,10 @@ scan()
 	echo scan >"$control" && sleep 6 && echo scan >"$control" && cat "$control"
 }
 
-# A scan with the module loaded names its functions; one after it finds what only it pointed to.
+# Scans are slow, and one without the module also finds whatever leaked while it was loaded.
+# A report then has bare addresses for the module's functions, so say where it was.
 if [ -d /sys/module/pmcshim ]; then
-	run scan
-	check_eq "no leak with the module loaded" "0 " "$status $out"
+	note "the module's text was at $(</sys/module/pmcshim/sections/.text)"
 	check "the module unloads" rmmod pmcshim
 fi
 run scan

@@ -62,4 +62,23 @@ echo 'echo 1..1; echo ok 1 a' >"$tmp/selftests/kselftests/good.sh"
 tally "a test missing from the table" "0 1 0 1"
 tally "a kernel warning" "1 1 0 1" --boot one good
 check_match "the warning is shown" "WARNING: CPU: 0" "$out"
+
+# placed NAME "BOOT:TEST..." OPTION...
+placed()
+{
+	run "$tmp/selftests/run" "${@:3}"
+	check_eq "$1" "$2" \
+		"$(sed -n 's|^ok  *\(.*\): kselftests/\(.\).*|\1:\2|p' <<<"$out" | sort | xargs)"
+}
+
+printf '#!/bin/sh\nshift\nexec "$@"\n' >"$tmp/tools/rig/run"
+for name in a b c; do
+	cp "$tmp/selftests/kselftests/good.sh" "$tmp/selftests/kselftests/$name.sh"
+done
+printf '%s\n' 'boot '{one,two,three,four} 'test kselftests/a.sh one two' \
+	'test kselftests/b.sh three four' 'test kselftests/c.sh four' >"$tmp/selftests/boots"
+placed "--cover starts no needless boot" "four:b four:c one:a" -b one --cover
+placed "--omit" "one:a three:b" -b one --cover --omit c
+placed "--once takes the emptier boot" "four:c one:a three:b two:a" -b one -b two -b three -b four \
+	--once '*/b.sh'
 finish
