@@ -5,9 +5,10 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
-#include <linux/mmu_context.h>
+#include <linux/perf_event.h>
 #include <linux/sched/coredump.h>
 #include <linux/task_work.h>
+#include <linux/tracepoint.h>
 #include <linux/workqueue.h>
 #include <asm/processor.h>
 
@@ -37,13 +38,26 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
-static inline void pmcshim_leave_mm(void)
+/* Is perf in the middle of changing @pmu on this CPU? It disables it first. */
+static inline bool pmcshim_pmu_disabled(struct pmu *pmu)
 {
-#ifdef HAVE_LEAVE_MM_VOID
-	leave_mm();
+#ifdef HAVE_PMU_DISABLE_COUNT
+	return *this_cpu_ptr(pmu->pmu_disable_count);
+#elif defined(HAVE_CPU_PMU_CONTEXT_POINTER)
+	return (*this_cpu_ptr((struct perf_cpu_pmu_context * __percpu __force *)
+			      pmu->cpu_pmu_context))->pmu_disable_count;
 #else
-	leave_mm(smp_processor_id());
+	return false;
 #endif
+}
+
+/* Has the current task perf events that die if they ever find no counter? Interrupts are off. */
+static inline bool pmcshim_task_pins_events(const struct task_struct *task)
+{
+	/* An array on older kernels, whose first entry is for hardware events. */
+	const struct perf_event_context *context = READ_ONCE(*(void **)&task->perf_event_ctxp);
+
+	return context && !RB_EMPTY_ROOT(&context->pinned_groups.tree);
 }
 
 /* A number that moves when the address space is locked for writing, or always 0. */
@@ -88,12 +102,31 @@ static inline bool pmcshim_task_dumpable(struct task_struct *task)
 #endif
 
 /* Not every kernel exports task_work_add(). Returns false if @work will not run. */
-static inline bool pmcshim_task_work_add(struct callback_head *work)
+static inline bool pmcshim_task_work_add(struct task_struct *task, struct callback_head *work)
 {
 #ifdef HAVE_TASK_WORK_ADD
-	return !task_work_add(current, work, TWA_RESUME | TWAF_NO_ALLOC);
+	return !task_work_add(task, work, TWA_RESUME | TWAF_NO_ALLOC);
 #else
 	return false;
+#endif
+}
+
+/* Where tracepoints use SRCU, to detach a tracepoint's last probe starts a grace period. */
+static inline unsigned long pmcshim_tracepoint_grace_start(void)
+{
+#ifdef HAVE_TRACEPOINT_SRCU
+	return start_poll_synchronize_srcu(&tracepoint_srcu);
+#else
+	return 0;
+#endif
+}
+
+static inline bool pmcshim_tracepoint_grace_ended(unsigned long cookie)
+{
+#ifdef HAVE_TRACEPOINT_SRCU
+	return poll_state_synchronize_srcu(&tracepoint_srcu, cookie);
+#else
+	return true;
 #endif
 }
 

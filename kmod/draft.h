@@ -16,20 +16,28 @@ enum pmcshim_tap {
 	PMCSHIM_TAP_SAMPLED,
 };
 
+/*
+ * Slots are given as masks of their indexes. General slots are all alike, as are pairs, so of
+ * those only the number matters.
+ */
 struct pmcshim_draft {
-	u64 usable;
+	u64 usable;			/* counters */
+	u32 slots;			/* that it may use */
+	u32 used;			/* those that it does, taken from the lowest */
 	unsigned int type;
 	unsigned int nr_needs;
 	unsigned int nr_samplers;
+	bool plain;			/* picky events must wait */
 	u32 ibs_units;			/* their PMCSHIM_IBS_CAP_* bits */
 	u32 sampling;			/* a bit for each need that samples */
 	const struct pmcshim_need *needs[PMCSHIM_MAX_COUNTERS];
 	u8 modes[PMCSHIM_MAX_COUNTERS];
-	struct pmcshim_place places[PMCSHIM_MAX_COUNTERS];
+	u8 slot_of[PMCSHIM_MAX_COUNTERS];
 };
 
-void pmcshim_draft_init(struct pmcshim_draft *draft, unsigned int type, u64 usable);
+void pmcshim_draft_init(struct pmcshim_draft *draft, unsigned int type, u64 counters, u32 slots);
 enum pmcshim_reason pmcshim_draft_add(struct pmcshim_draft *draft, const struct pmcshim_set *set,
 				      unsigned int first, unsigned int end, u8 *taps);
+void pmcshim_draft_fill(const struct pmcshim_draft *draft, struct pmcshim_bank *bank);
 
 #endif

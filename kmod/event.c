@@ -58,28 +58,53 @@ static bool well_formed(const struct pmcshim_set *set, unsigned int i)
 	}
 }
 
-static enum pmcshim_reason rule_on(const struct pmcshim_set *set, const struct pmcshim_event *event,
-				   unsigned int type, struct pmcshim_ruling *ruling)
+/* @hosts are the counters that can count the event, whichever the caller has named. */
+static void choose_shape(const struct pmcshim_pmu *pmu, struct pmcshim_order *order, u32 hosts)
+{
+	const struct pmcshim_need *need = &order->ruling.need;
+	const u32 general = pmu->core.counters;
+	const bool shared = need->extra_msr[0] || need->arbitrated || order->ruling.node_wide;
+
+	/* Fixed counters and pairs have slots of their own. */
+	if (!(u32)need->counters || need->paired) {
+		order->picky = (u32)need->counters != hosts;
+		return;
+	}
+	order->picky = shared || (u32)need->counters != general;
+	/* perf would not let an experiment try a counter that cannot host the event. */
+	if (shared || (!(need->counters & general & ~hosts) &&
+		       (hosts != general || (pmu->quirks & PMCSHIM_QUIRK_NHM_RESET))))
+		order->shape.config = need->config | SELECT_INTERRUPT;
+}
+
+static enum pmcshim_reason rule_on(struct pmcshim_set *set, const struct pmcshim_event *event,
+				   unsigned int type, struct pmcshim_order *order)
 {
 	const struct pmcshim_pmu *pmu = &pmcshim_topology.types[type];
 	const bool allow = set->options & PMCSHIM_SET_ALLOW_REFUSED;
+	struct pmcshim_ruling *ruling = &order->ruling;
 	struct pmcshim_need *need = &ruling->need;
+	u32 hosts;
 
 	pmcshim_rule(pmu, &event->on[type], ruling);
 	if (ruling->verdict == PMCSHIM_VERDICT_REFUSED && !(allow && ruling->overridable))
 		return ruling->reason;
 
+	hosts = need->counters;
 	if (event->counters) {
 		/* A fixed counter has its one event, whoever asks. */
-		if (allow && (u32)need->counters)
+		if (allow && hosts)
 			need->counters |= (u32)pmu->core.counters;
 		need->counters &= event->counters;
 	}
-	if (need->counters & ~pmu->core.withheld)
-		return PMCSHIM_REASON_NONE;
-	ruling->verdict = PMCSHIM_VERDICT_REFUSED;
-	ruling->reason = PMCSHIM_REASON_NO_COUNTER;
-	return ruling->reason;
+	if (!need->counters) {
+		ruling->verdict = PMCSHIM_VERDICT_REFUSED;
+		ruling->reason = PMCSHIM_REASON_NO_COUNTER;
+		return ruling->reason;
+	}
+	choose_shape(pmu, order, hosts);
+	set->picky |= order->picky;
+	return PMCSHIM_REASON_NONE;
 }
 
 /*
@@ -100,18 +125,18 @@ int pmcshim_events_check(struct pmcshim_set *set, struct pmcshim_refusal *refusa
 		set->software |= set->events[i].type == PMCSHIM_EVENT_SOFTWARE;
 	}
 
-	set->rulings = kvcalloc(set->nr_events * set->nr_types, sizeof(*set->rulings),
-				GFP_KERNEL_ACCOUNT);
-	if (!set->rulings)
+	set->orders = kvcalloc(set->nr_events * set->nr_types, sizeof(*set->orders),
+			       GFP_KERNEL_ACCOUNT);
+	if (!set->orders)
 		return -ENOMEM;
 	for (i = 0; i < set->nr_events; i++) {
 		for (type = 0; type < set->nr_types; type++) {
-			struct pmcshim_ruling *ruling = pmcshim_set_ruling(set, i, type);
+			struct pmcshim_order *order = pmcshim_set_order(set, i, type);
 			enum pmcshim_reason reason;
 
-			if (!ruling)
+			if (!order)
 				continue;
-			reason = rule_on(set, &set->events[i], type, ruling);
+			reason = rule_on(set, &set->events[i], type, order);
 			if (reason && !err)
 				err = pmcshim_refuse_event(refusal, reason, i, type);
 		}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/moduleparam.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <asm/special_insns.h>
@@ -7,7 +8,7 @@
 #include "grant.h"
 #include "probe.h"
 #include "set.h"
-#include "visit.h"
+#include "slot.h"
 
 struct pmcshim_grant {
 	struct list_head link;
@@ -17,8 +18,14 @@ struct pmcshim_grant {
 
 struct mm_struct *pmcshim_grant_fading;
 
-static DEFINE_MUTEX(grants_lock);	/* the list, and the visits */
+static bool user_rdpmc = true;
+module_param(user_rdpmc, bool, 0644);
+MODULE_PARM_DESC(user_rdpmc, "Grant RDPMC to callers without CAP_PERFMON");
+
+/* Under pmcshim_sets_lock. */
 static LIST_HEAD(grants);
+static struct perf_event *stand_in_event;
+static struct mm_struct *stand_in_mm;
 
 /* Fork copies the word with the rest of the mm. */
 static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
@@ -37,13 +44,26 @@ int pmcshim_grants_prepare(void)
 	return probes.users ? 0 : pmcshim_probes_get(&probes);
 }
 
+/*
+ * Make CR4.PCE follow the word on @mm's CPUs. The CR4 helpers are not for modules, but perf does
+ * just this when an address space's last event is unmapped: each of its CPUs looks again at the
+ * one that it is running. A stand-in keeps the real word from passing through values that a
+ * fork could copy, and needs no mmap lock.
+ */
+static void refresh_cpus(struct mm_struct *mm)
+{
+	atomic_set(&stand_in_mm->context.perf_rdpmc_allowed, 1);
+	cpumask_copy(mm_cpumask(stand_in_mm), mm_cpumask(mm));
+	pmcshim_slots_pmu()->event_unmapped(stand_in_event, stand_in_mm);
+}
+
 /* A CPU enters mm_cpumask() before it reads the word, so none that matters is missed. */
 static void change_word(struct mm_struct *mm, int set, int clear)
 {
 	atomic_or(set, &mm->context.perf_rdpmc_allowed);
 	atomic_andnot(clear, &mm->context.perf_rdpmc_allowed);
 	smp_mb__after_atomic();	/* the word before the mask: pairs with switch_mm_irqs_off() */
-	pmcshim_visit(mm_cpumask(mm), NULL);
+	refresh_cpus(mm);
 }
 
 /* NULL without memory, or if @only_existing and the address space has no grant yet. */
@@ -53,12 +73,16 @@ struct pmcshim_grant *pmcshim_grant_get(bool trusted, bool only_existing)
 	struct mm_struct *mm = current->mm;
 	struct pmcshim_grant *grant;
 
-	mutex_lock(&grants_lock);
-	list_for_each_entry(grant, &grants, link) {
-		if (grant->mm == mm) {
-			grant->users++;
-			atomic_or(bits, &mm->context.perf_rdpmc_allowed);
-			goto out;
+	lockdep_assert_held(&pmcshim_sets_lock);
+	if (!pmcshim_slots_pmu() || (!trusted && !READ_ONCE(user_rdpmc)))
+		return NULL;
+	if (atomic_read(&mm->context.perf_rdpmc_allowed) & PMCSHIM_RDPMC_GRANTED) {
+		list_for_each_entry(grant, &grants, link) {
+			if (grant->mm == mm) {
+				grant->users++;
+				atomic_or(bits, &mm->context.perf_rdpmc_allowed);
+				return grant;
+			}
 		}
 	}
 	grant = only_existing ? NULL : kmalloc(sizeof(*grant), GFP_KERNEL_ACCOUNT);
@@ -69,25 +93,22 @@ struct pmcshim_grant *pmcshim_grant_get(bool trusted, bool only_existing)
 		list_add(&grant->link, &grants);
 		change_word(mm, bits, 0);
 	}
-out:
-	mutex_unlock(&grants_lock);
 	return grant;
 }
 
 void pmcshim_grant_put(struct pmcshim_grant *grant)
 {
-	mutex_lock(&grants_lock);
-	if (!--grant->users) {
-		list_del(&grant->link);
-		if (!(atomic_read(&grant->mm->context.perf_rdpmc_allowed) & PMCSHIM_RDPMC_TRUSTED))
-			WRITE_ONCE(pmcshim_grant_fading, grant->mm);
-		smp_mb__before_atomic();	/* pairs with pmcshim_grant_exposes() */
-		change_word(grant->mm, 0, PMCSHIM_RDPMC_GRANTED | PMCSHIM_RDPMC_TRUSTED);
-		WRITE_ONCE(pmcshim_grant_fading, NULL);
-		mmdrop(grant->mm);
-		kfree(grant);
-	}
-	mutex_unlock(&grants_lock);
+	lockdep_assert_held(&pmcshim_sets_lock);
+	if (--grant->users)
+		return;
+	list_del(&grant->link);
+	if (!(atomic_read(&grant->mm->context.perf_rdpmc_allowed) & PMCSHIM_RDPMC_TRUSTED))
+		WRITE_ONCE(pmcshim_grant_fading, grant->mm);
+	smp_mb__before_atomic();	/* pairs with pmcshim_grant_exposes() */
+	change_word(grant->mm, 0, PMCSHIM_RDPMC_GRANTED | PMCSHIM_RDPMC_TRUSTED);
+	WRITE_ONCE(pmcshim_grant_fading, NULL);
+	mmdrop(grant->mm);
+	kfree(grant);
 }
 
 /* With the sysfs setting rdpmc=0 a grant does nothing. That setting is not exported. */
@@ -96,37 +117,27 @@ bool pmcshim_grant_works(void)
 	return __read_cr4() & X86_CR4_PCE;
 }
 
-/* Have perf do its zeroing on every CPU. @grant is the caller's, so its mm is alive. */
-void pmcshim_grant_drain(const struct pmcshim_grant *grant)
+static void free_stand_ins(void)
 {
-	mutex_lock(&grants_lock);
-	pmcshim_visit(cpu_online_mask, grant->mm);
-	mutex_unlock(&grants_lock);
-}
-
-/*
- * The same from the hotplug thread. With no grant to borrow, the zeroing may still come
- * later; it is then seen as a foreign write.
- */
-void pmcshim_grant_drain_this_cpu(void)
-{
-	struct pmcshim_grant *grant;
-
-	mutex_lock(&grants_lock);
-	list_for_each_entry(grant, &grants, link) {
-		if (mmget_not_zero(grant->mm)) {
-			pmcshim_visit_here(grant->mm);
-			mmput_async(grant->mm);
-			break;
-		}
-	}
-	mutex_unlock(&grants_lock);
+	kfree(stand_in_event);
+	kfree(stand_in_mm);
 }
 
 int pmcshim_grants_init(void)
 {
+	int err = pmcshim_probes_find(&probes);
+
 	check_trace_callback_type_sched_process_fork(on_fork);
-	return pmcshim_probes_find(&probes) ?: pmcshim_visits_init();
+	if (err)
+		return err;
+	stand_in_event = kzalloc(sizeof(*stand_in_event), GFP_KERNEL);
+	stand_in_mm = kzalloc(sizeof(*stand_in_mm) + cpumask_size(), GFP_KERNEL);
+	if (!stand_in_event || !stand_in_mm) {
+		free_stand_ins();
+		return -ENOMEM;
+	}
+	stand_in_event->hw.flags = PERF_EVENT_FLAG_USER_READ_CNT;
+	return 0;
 }
 
 void pmcshim_grants_exit(void)
@@ -135,5 +146,6 @@ void pmcshim_grants_exit(void)
 	if (probes.users)
 		pmcshim_probes_put(&probes);
 	mutex_unlock(&pmcshim_sets_lock);
-	pmcshim_visits_exit();
+	pmcshim_probes_flush(&probes);
+	free_stand_ins();
 }

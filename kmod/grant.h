@@ -18,7 +18,7 @@ struct pmcshim_grant;
 /* An mm whose grant is gone, but which may still have CR4.PCE set on some CPU. */
 extern struct mm_struct *pmcshim_grant_fading;
 
-/* RDPMC reads every counter. Could @task, without privilege, use it? */
+/* RDPMC reads every counter. Could @task use it by our grant, and without privilege? */
 static __always_inline bool pmcshim_grant_exposes(const struct task_struct *task)
 {
 	const struct mm_struct *mm = task->mm;
@@ -30,18 +30,17 @@ static __always_inline bool pmcshim_grant_exposes(const struct task_struct *task
 	allowed = atomic_read_acquire(&mm->context.perf_rdpmc_allowed);
 	if (allowed & PMCSHIM_RDPMC_TRUSTED)
 		return false;
-	return (allowed || mm == READ_ONCE(pmcshim_grant_fading)) && !(task->flags & PF_KTHREAD);
+	return ((allowed & PMCSHIM_RDPMC_GRANTED) || mm == READ_ONCE(pmcshim_grant_fading)) &&
+	       !(task->flags & PF_KTHREAD);
 }
 
 /* Before the first grant: under pmcshim_sets_lock, and outside the hotplug lock. */
 int pmcshim_grants_prepare(void);
 
-/* Under the hotplug lock. A grant is for current->mm. */
+/* Under pmcshim_sets_lock. A grant is for current->mm. */
 struct pmcshim_grant *pmcshim_grant_get(bool trusted, bool only_existing);
 void pmcshim_grant_put(struct pmcshim_grant *grant);
 bool pmcshim_grant_works(void);
-void pmcshim_grant_drain(const struct pmcshim_grant *grant);
-void pmcshim_grant_drain_this_cpu(void);
 
 int pmcshim_grants_init(void);
 void pmcshim_grants_exit(void);

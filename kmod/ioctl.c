@@ -7,9 +7,10 @@
 
 #include "access.h"
 #include "ioctl.h"
-#include "lease.h"
 #include "refusal.h"
 #include "ring.h"
+#include "slot.h"
+#include "supply.h"
 #include "total.h"
 
 /* Every struct starts with its size. No release had shorter ones than these. */
@@ -49,7 +50,7 @@ static noinline int do_info(void __user *argument)
 	};
 	mutex_lock(&pmcshim_sets_lock);
 	cpus_read_lock();
-	if (pmcshim_lease_held())
+	if (pmcshim_slots_held())
 		info.flags |= PMCSHIM_INFO_LEASED;
 	info.nr_core_types = pmcshim_topology.nr_types;
 	for (type = 0; type < info.nr_core_types; type++)
@@ -262,7 +263,7 @@ static noinline int do_poke(void __user *argument)
 		return -EINVAL;
 	if (request.cpu >= nr_cpu_ids)
 		return -ENODEV;
-	return pmcshim_lease_poke(&request) ?: copy_out(argument, &request, sizeof(request));
+	return pmcshim_supply_poke(&request) ?: copy_out(argument, &request, sizeof(request));
 }
 
 static noinline int do_control(struct pmcshim_set *set, unsigned int request, unsigned long unused)

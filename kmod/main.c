@@ -7,9 +7,13 @@
 #include "cpu.h"
 #include "device.h"
 #include "grant.h"
+#include "hw/follow.h"
+#include "msr_probe.h"
 #include "netlink.h"
 #include "power.h"
 #include "sideband.h"
+#include "slot.h"
+#include "supply.h"
 #include "task.h"
 
 static void __init announce(void)
@@ -43,9 +47,13 @@ static int __init pmcshim_init(void)
 		return -ENODEV;
 	}
 
-	err = pmcshim_sideband_init() ?: pmcshim_cpus_init();
+	pmcshim_follow_init(&pmu);
+	err = pmcshim_sideband_init() ?: pmcshim_msr_probe_init() ?: pmcshim_slots_init();
 	if (err)
 		return err;
+	err = pmcshim_cpus_init();
+	if (err)
+		goto exit_slots;
 	err = pmcshim_tasks_init();
 	if (err)
 		goto exit_cpus;
@@ -77,6 +85,8 @@ exit_tasks:
 	pmcshim_tasks_exit();
 exit_cpus:
 	pmcshim_cpus_exit();
+exit_slots:
+	pmcshim_slots_exit();
 	return err;
 }
 
@@ -84,12 +94,17 @@ static void __exit pmcshim_exit(void)
 {
 	pmcshim_device_exit();
 	pmcshim_mappings_exit();
-	pmcshim_netlink_exit();
+	pmcshim_probes_flush(&pmcshim_msr_probes);
+	pmcshim_cpus_quiesce();
+	/* First: to remove a hotplug state does not take the lock that keeps tidying out. */
+	pmcshim_supply_exit();
 	pmcshim_power_exit();
+	pmcshim_netlink_exit();
 	pmcshim_nmi_exit();
 	pmcshim_grants_exit();
 	pmcshim_tasks_exit();
 	pmcshim_cpus_exit();
+	pmcshim_slots_exit();
 	xa_destroy(&pmcshim_sets);
 	rcu_barrier();	/* sets and contexts are freed by callbacks */
 }

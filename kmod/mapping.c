@@ -215,7 +215,7 @@ static void kick(struct irq_work *work)
 	struct lookup *lookup = container_of(work, struct lookup, kick);
 
 	if (lookup->task != current || !lookup->from_user ||
-	    !pmcshim_task_work_add(&lookup->task_work))
+	    !pmcshim_task_work_add(current, &lookup->task_work))
 		queue_work(system_highpri_wq, &lookup->work);
 }
 

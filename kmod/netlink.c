@@ -6,9 +6,9 @@
 #include "admit.h"
 #include "compat.h"
 #include "event.h"
-#include "lease.h"
 #include "netlink.h"
 #include "refusal.h"
+#include "slot.h"
 
 /* Notices from atomic context are gathered for this long, which bounds their rate. */
 #define NOTICE_DELAY	(HZ / 10)
@@ -57,7 +57,7 @@ static int put_core_type(struct sk_buff *skb, unsigned int type)
 static int put_caps(struct sk_buff *skb, bool privileged)
 {
 	const u32 flags = (privileged ? PMCSHIM_INFO_PRIVILEGED : 0) |
-			  (pmcshim_lease_held() ? PMCSHIM_INFO_LEASED : 0);
+			  (pmcshim_slots_held() ? PMCSHIM_INFO_LEASED : 0);
 	unsigned int type;
 	int err;
 
@@ -111,13 +111,12 @@ static int put_dry_run(struct sk_buff *skb, struct pmcshim_set *set,
 	int err = 0;
 
 	*verdict = pmcshim_events_check(set, refusal);
-	for (type = 0; set->rulings && type < set->nr_types; type++) {
+	for (type = 0; set->orders && type < set->nr_types; type++) {
 		const struct pmcshim_core *core = &pmcshim_topology.types[type].core;
 
 		memset(counters, PMCSHIM_NO_COUNTER, sizeof(counters));
 		if (!*verdict)
-			*verdict = pmcshim_admit_alone(set, type, core->counters & ~core->withheld,
-						       counters, refusal);
+			*verdict = pmcshim_admit_alone(set, type, core->counters, counters, refusal);
 		for (i = 0; !err && i < set->nr_events; i++) {
 			const struct pmcshim_ruling *ruling = pmcshim_set_ruling(set, i, type);
 
@@ -261,7 +260,9 @@ static int dump_sets(struct sk_buff *skb, struct netlink_callback *cb)
 
 static void read_regs(void *dump)
 {
-	pmcshim_hw_dump(dump, &pmcshim_topology.types[pmcshim_this_cpu()->type]);
+	const struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+
+	pmcshim_hw_dump(dump, &cpu->hw.layout, &pmcshim_topology.types[cpu->type]);
 }
 
 static int put_reg(struct sk_buff *skb, const struct pmcshim_reg *reg)
@@ -363,14 +364,13 @@ static DECLARE_DELAYED_WORK(notice_work, send_pending);
 void pmcshim_netlink_notice(enum pmcshim_notice notice)
 {
 	send_pending(NULL);
-	flush_work(&notice_work.work);
 	send_notice(notice, -1);
 }
 
 /* Neither an NMI nor the scheduler can queue work. */
 static void schedule_notices(struct irq_work *work)
 {
-	schedule_delayed_work(&notice_work, NOTICE_DELAY);
+	queue_delayed_work(pmcshim_unbound_wq, &notice_work, NOTICE_DELAY);
 }
 static DEFINE_IRQ_WORK(notice_kick, schedule_notices);
 

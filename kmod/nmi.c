@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The handler can interrupt any instruction of starting and stopping, and an NMI can arrive
- * well after its source has stopped. Two rules cover both.
+ * perf's handler takes the interrupts of counters, and calls ours for a slot that samples. For
+ * IBS the module has a handler of its own.
  *
- * A sampler is armed before its hardware can raise an NMI, and disarmed before the hardware
- * is stopped. So the handler and the stop never both write one register, and the handler
- * never restarts what is being stopped.
+ * That one can interrupt any instruction of starting and stopping. So an IBS sampler is armed
+ * before its hardware can raise an NMI, and disarmed before the hardware is stopped: the handler
+ * and the stop never both write one register, and nothing restarts what is being stopped.
  *
- * While it stops, and for a short window after a sample or a stop that may have left an NMI on
- * its way, the CPU claims NMIs that have no visible cause. The kernel would report those as
- * unknown, and may panic. A virtual CPU can be held up for longer than any window, so a stop
- * that sees a sample cut off also claims the next NMI, for as long as the handler is
- * registered. Otherwise we claim nothing.
+ * An NMI can arrive well after its source has stopped, and the kernel may panic over one that
+ * nobody claims. After a stop that can have this effect we claim one such NMI, as perf does for
+ * IBS, and only once every other handler has declined it. The next sample cancels that claim.
  */
 #include <linux/cpu.h>
-#include <linux/jiffies.h>
 #include <linux/random.h>
 #include <linux/timekeeping.h>
 #include <asm/nmi.h>
@@ -22,27 +19,23 @@
 #include "compat.h"
 #include "cpu.h"
 #include "hw/ibs_sample.h"
-#include "hw/overflow.h"
 #include "netlink.h"
 #include "task.h"
 
-#define CLAIM_JIFFIES	(HZ / 10)
 #define LINGER_JIFFIES	HZ
 
 /* Events after an overflow within which its NMI is expected: one period, kept between these. */
 #define MIN_SKID	(1U << 13)
 #define MAX_SKID	(1U << 20)
 
-/* After this many cut-off samples with no NMI between them, interrupts are not arriving. */
+/* After this many cut-off samples with no sample between them, interrupts are not arriving. */
 #define MAX_UNANSWERED	3U
+
+/* In hw_perf_event.interrupts. */
+#define PERF_THROTTLED	(~0ULL)
 
 #define for_each_sampler(sampler, nmi) \
 	for (sampler = (nmi)->samplers; sampler < (nmi)->end; sampler++)
-
-static void open_claim_window(struct pmcshim_nmi *nmi)
-{
-	WRITE_ONCE(nmi->claim_until, get_jiffies_64() + CLAIM_JIFFIES);
-}
 
 static u32 next_period(struct pmcshim_nmi *nmi, const struct pmcshim_set *set)
 {
@@ -81,21 +74,13 @@ static u32 events_to_arm(const struct pmcshim_set *set, u32 period, u32 done)
 	return max(round_down(period - done, set->period_step), set->min_left);
 }
 
-static void start_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler)
+static void start_counter(struct pmcshim_sampler *sampler)
 {
 	const struct pmcshim_member *member = sampler->member;
 
-	sampler->counter = &cpu->hw.counters[sampler->slot->counter];
-	if (!pmcshim_hw_arm(sampler->slot, sampler->counter,
-			    events_to_arm(sampler->set, member->period, member->done))) {
-		disturbed(sampler);
-		return;
-	}
-	sampler->programmed = true;
-	barrier();
+	sampler->job->left = events_to_arm(sampler->set, member->period, member->done);
+	sampler->job->period = member->period;
 	WRITE_ONCE(sampler->armed, true);
-	if (!pmcshim_hw_enable(&cpu->hw, sampler->slot))
-		disturbed(sampler);
 }
 
 static void start_ibs(struct pmcshim_sampler *sampler)
@@ -133,7 +118,9 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 		sampler->set = set;
 		sampler->member = planned->member;
 		sampler->ring = set->rings[cpu->id];
-		sampler->slot = planned->slot;
+		sampler->job = planned->job;
+		if (sampler->job)
+			sampler->job->period = 0;
 		sampler->modes = set->events[0].flags;
 		WRITE_ONCE(nmi->end, sampler + 1);
 
@@ -147,8 +134,8 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 		}
 		if (!sampler->member->period)
 			sampler->member->period = next_period(nmi, set);
-		if (sampler->slot)
-			start_counter(cpu, sampler);
+		if (sampler->job)
+			start_counter(sampler);
 		else
 			start_ibs(sampler);
 	}
@@ -164,54 +151,62 @@ static bool plausible(const struct pmcshim_member *member, s64 left)
 }
 
 /* An overflow that the handler has not seen happens again as soon as the sampler resumes. */
-static bool stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler, bool armed)
+static bool stop_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler)
 {
 	struct pmcshim_member *member = sampler->member;
-	bool sound;
-	s64 left;
+	const s64 left = sampler->job->left;
 
-	sound = pmcshim_hw_disable(&cpu->hw, sampler->slot, &left) &&
-		(!armed || plausible(member, left));
-	if (!sound)
+	if (!plausible(member, left)) {
 		disturbed(sampler);
-	if (left <= 0)
-		open_claim_window(&cpu->nmi);
-	member->done = armed ? member->period - clamp_t(s64, left, 0, member->period) : 0;
-	return sound && armed && left <= 0;
+		member->done = 0;
+		return false;
+	}
+	member->done = member->period - max_t(s64, left, 0);
+	/* Without a status register, perf knows an overflow only by the counter, now at rest. */
+	if (left <= 0 && !cpu->hw.layout.status_msr)
+		WRITE_ONCE(cpu->nmi.owed, true);
+	return left <= 0;
 }
 
 /* IBS may tag an op between the last look at it and the write that stops it. */
-static bool stop_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler, bool armed)
+static bool stop_ibs(struct pmcshim_nmi *nmi, struct pmcshim_sampler *sampler)
 {
 	const struct pmcshim_ibs_config *config = &sampler->set->ibs;
 
-	open_claim_window(nmi);
+	sampler->programmed = false;
 	if (pmcshim_ibs_stop(config, &sampler->ibs, &sampler->member->done))
-		return armed && (sampler->ibs.seen & config->unit->valid);
+		return sampler->ibs.seen & config->unit->valid;
 	yield_ibs(sampler);
 	return false;
 }
 
-void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
+static bool stop_sampler(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler)
+{
+	struct pmcshim_nmi *nmi = &cpu->nmi;
+	bool armed;
+
+	/* One instruction, as the handler disarms a sampler that it throttles. */
+	armed = xchg(&sampler->armed, false);
+	if (sampler->programmed) {
+		WRITE_ONCE(nmi->owed, true);
+		return stop_ibs(nmi, sampler) && armed;
+	}
+	if (sampler->job && sampler->job->period && !armed)
+		sampler->member->done = 0;
+	return sampler->job && armed && stop_counter(cpu, sampler);
+}
+
+/* Stops the plan's bank too, and returns what pmcshim_hw_stop() does. */
+bool pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 {
 	struct pmcshim_nmi *nmi = &cpu->nmi;
 	struct pmcshim_sampler *sampler;
-	bool cut_off = false, owed;
+	bool cut_off = false, intact;
 
-	/* Assume that an NMI will be owed, so that one which comes during the stop pays it. */
 	WRITE_ONCE(nmi->stopping, true);
-	owed = xchg(&nmi->owed, true);
-	if (!owed)
-		nmi->unanswered = 0;
+	intact = !cpu->plan->counters || pmcshim_hw_stop(&cpu->hw, &cpu->plan->bank);
 	for_each_sampler(sampler, nmi) {
-		/* One instruction, as the handler disarms a sampler that it throttles. */
-		const bool armed = xchg(&sampler->armed, false);
-
-		if (!sampler->programmed)
-			continue;
-		sampler->programmed = false;
-		if (sampler->slot ? !stop_counter(cpu, sampler, armed) :
-				    !stop_ibs(nmi, sampler, armed))
+		if (!stop_sampler(cpu, sampler))
 			continue;
 		cut_off = true;
 		if (unlikely(nmi->unanswered == MAX_UNANSWERED))
@@ -219,10 +214,25 @@ void pmcshim_nmi_stop(struct pmcshim_cpu *cpu)
 	}
 	if (cut_off)
 		nmi->unanswered = min(nmi->unanswered + 1, MAX_UNANSWERED);
-	else if (!owed)
-		WRITE_ONCE(nmi->owed, false);
 	WRITE_ONCE(nmi->end, &nmi->samplers[0]);
 	WRITE_ONCE(nmi->stopping, false);
+	return intact;
+}
+
+/* Is a sample waiting for its interrupt, or has someone else taken IBS? A stop will judge that. */
+bool pmcshim_nmi_stalled(struct pmcshim_cpu *cpu)
+{
+	struct pmcshim_sampler *sampler;
+
+	for_each_sampler(sampler, &cpu->nmi) {
+		if (!READ_ONCE(sampler->armed))
+			continue;
+		if (sampler->job ? !sampler->job->event ||
+				   pmcshim_hw_left(&cpu->hw, sampler->job) <= 0 :
+				   !pmcshim_ibs_counting(&sampler->set->ibs, &sampler->ibs))
+			return true;
+	}
+	return false;
 }
 
 /*
@@ -261,6 +271,7 @@ static __always_inline bool begin_next_period(struct pmcshim_nmi *nmi,
 					      u64 now)
 {
 	sampler->ring->taken++;
+	nmi->unanswered = 0;
 	if (sampler->set->sampling.jitter)
 		sampler->member->period = next_period(nmi, sampler->set);
 	if (likely(pmcshim_throttle_pass(&nmi->throttle, sampler->ring, regs, now)))
@@ -269,29 +280,52 @@ static __always_inline bool begin_next_period(struct pmcshim_nmi *nmi,
 	return false;
 }
 
-static bool handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler,
-			   struct pt_regs *regs)
+/* perf has armed the counter again, with the last period less the skid. */
+static void handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *sampler,
+			   struct perf_event *event, struct pt_regs *regs)
 {
+	const struct pmcshim_set *set = sampler->set;
+	const s64 left = local64_read(&event->hw.period_left);
+	struct pmcshim_hit hit = { .time = ktime_get_mono_fast_ns() };
+	struct pmcshim_job *job = sampler->job;
 	struct pmcshim_nmi *nmi = &cpu->nmi;
-	struct pmcshim_hit hit = {};
-	u32 period;
-	u64 skid;
+	const u32 skid = job->period - left;
+	s64 next;
 
-	if (!pmcshim_hw_overflowed(&cpu->hw, sampler->slot, sampler->counter, &skid))
-		return false;
-	hit.time = ktime_get_mono_fast_ns();
 	take_sample(nmi, sampler, regs, &hit);
-	if (!begin_next_period(nmi, sampler, regs, hit.time))
-		return true;
-
-	/* The skid belongs to the new interval, but must leave the interrupted code some of it. */
-	period = sampler->member->period;
-	if (!pmcshim_hw_arm(sampler->slot, sampler->counter,
-			    events_to_arm(sampler->set, period, min_t(u64, skid, period / 2)))) {
+	if (unlikely(event->hw.interrupts == PERF_THROTTLED))
+		pmcshim_throttle_pause(&nmi->throttle);
+	nmi->owed = false;
+	if (unlikely(!begin_next_period(nmi, sampler, regs, hit.time))) {
+		next = cpu->hw.slots[job->slot].period;
+	} else if (likely(!set->sampling.jitter && set->period_step == 1 &&
+			  skid <= job->period / 2 && left >= set->min_left)) {
+		WRITE_ONCE(job->due, local64_read(&event->count) + left);
+		return;
+	} else {
+		/* The skid belongs to the new interval, but must leave the interrupted code some. */
+		job->period = sampler->member->period;
+		event->hw.sample_period = job->period;
+		next = events_to_arm(set, job->period, min(skid, job->period / 2));
+	}
+	if (!pmcshim_hw_rearm(&cpu->hw, job, next)) {
 		WRITE_ONCE(sampler->armed, false);
 		disturbed(sampler);
 	}
-	return true;
+}
+
+void pmcshim_nmi_overflow(struct perf_event *event, struct perf_sample_data *data,
+			  struct pt_regs *regs)
+{
+	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+	struct pmcshim_sampler *sampler;
+
+	for_each_sampler(sampler, &cpu->nmi) {
+		if (sampler->job && sampler->job->event == event && READ_ONCE(sampler->armed))
+			handle_counter(cpu, sampler, event, regs);
+	}
+	/* We have a throttle of our own, and hw/counter.c restarts a slot that perf's has stopped. */
+	event->hw.interrupts = 0;
 }
 
 /* @op is a constant, so that each unit gets straight code and a record of a known size. */
@@ -328,35 +362,32 @@ static __always_inline bool handle_ibs(struct pmcshim_nmi *nmi, struct pmcshim_s
 /* The true number matters: after more than one, the kernel forgives a back-to-back NMI. */
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
-	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
-	struct pmcshim_nmi *nmi = &cpu->nmi;
+	struct pmcshim_nmi *nmi = &pmcshim_this_cpu()->nmi;
 	struct pmcshim_sampler *sampler;
 	int handled = 0;
 
 	for_each_sampler(sampler, nmi) {
-		if (!READ_ONCE(sampler->armed))
+		if (!READ_ONCE(sampler->armed) || sampler->job)
 			continue;
-		if (sampler->slot)
-			handled += handle_counter(cpu, sampler, regs);
-		else if (sampler->set->ibs.unit == &pmcshim_ibs_op)
+		if (sampler->set->ibs.unit == &pmcshim_ibs_op)
 			handled += handle_ibs(nmi, sampler, regs, true);
 		else
 			handled += handle_ibs(nmi, sampler, regs, false);
 	}
-	if (!handled) {
-		if (nmi->stopping || nmi->owed || time_before64(get_jiffies_64(), nmi->claim_until))
-			handled = NMI_HANDLED;
-	} else if (!cpu->hw.masks_lvt || handled > 1 || nmi->owed) {
-		/* AMD's NMIs come late. On Intel, only one whose work was just done for it can. */
-		open_claim_window(nmi);
-	}
-	nmi->owed = false;
-	/*
-	 * Even if the NMI is not claimed, since it may have been ours and masked the vector. Last,
-	 * which avoids spurious NMIs on Haswell and later, and does no harm before.
-	 */
-	pmcshim_hw_unmask(&cpu->hw);
+	if (handled)
+		nmi->owed = false;
 	return handled;
+}
+
+static int claim_late_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct pmcshim_nmi *nmi = &pmcshim_this_cpu()->nmi;
+
+	if (!nmi->owed && !nmi->stopping)
+		return NMI_DONE;
+	nmi->owed = false;
+	nmi->unanswered = 0;
+	return NMI_HANDLED;
 }
 
 struct ibs_query {
@@ -387,43 +418,71 @@ bool pmcshim_nmi_ibs_busy(const struct pmcshim_set *set)
 	return query.busy;
 }
 
-/* Under pmcshim_sets_lock. */
-static unsigned int nr_users;
-static bool registered;
+/* To unregister a handler waits for RCU, so these have a lock of their own. */
+static DEFINE_MUTEX(handlers_lock);
+static unsigned int nr_samplers, nr_ibs;
+static bool claims_late, handles_ibs;
 
-static void retire_handler(struct work_struct *work)
+static void retire_handlers(struct work_struct *work)
 {
-	mutex_lock(&pmcshim_sets_lock);
-	if (registered && !nr_users) {
-		unsigned int id;
+	unsigned int id;
 
+	mutex_lock(&handlers_lock);
+	if (handles_ibs && !nr_ibs) {
 		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
-		registered = false;
+		handles_ibs = false;
+	}
+	if (claims_late && !nr_samplers) {
+		unregister_nmi_handler(NMI_UNKNOWN, KBUILD_MODNAME);
+		claims_late = false;
 		for_each_possible_cpu(id)
 			pmcshim_cpu(id)->nmi.owed = false;
 	}
-	mutex_unlock(&pmcshim_sets_lock);
+	mutex_unlock(&handlers_lock);
 }
-static DECLARE_DELAYED_WORK(retirement, retire_handler);
+static DECLARE_DELAYED_WORK(retirement, retire_handlers);
 
-/* Ours comes first because perf's handler, once Intel PT has woken it, acknowledges all. */
-int pmcshim_nmi_get(void)
+/* Only AMD has IBS, and counters without a status register. */
+static bool needs_handlers(void)
 {
-	int err = registered ? 0 : register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST,
-							KBUILD_MODNAME);
+	return pmcshim_topology.types[0].core.vendor == PMCSHIM_VENDOR_AMD;
+}
 
-	if (err)
-		return err;
-	registered = true;
-	nr_users++;
-	return 0;
+int pmcshim_nmi_get(const struct pmcshim_set *set)
+{
+	int err = 0;
+
+	if (!needs_handlers())
+		return 0;
+	mutex_lock(&handlers_lock);
+	if (!claims_late) {
+		err = register_nmi_handler(NMI_UNKNOWN, claim_late_nmi, 0, KBUILD_MODNAME);
+		claims_late = !err;
+	}
+	if (!err && set->ibs.unit && !handles_ibs) {
+		err = register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+		handles_ibs = !err;
+	}
+	if (!err) {
+		nr_samplers++;
+		nr_ibs += !!set->ibs.unit;
+	} else {
+		mod_delayed_work(pmcshim_unbound_wq, &retirement, LINGER_JIFFIES);
+	}
+	mutex_unlock(&handlers_lock);
+	return err;
 }
 
 /* A handler slows every NMI, perf's included, so it goes: but only after any late one. */
-void pmcshim_nmi_put(void)
+void pmcshim_nmi_put(const struct pmcshim_set *set)
 {
-	if (!--nr_users)
-		mod_delayed_work(pmcshim_unbound_wq, &retirement, LINGER_JIFFIES);
+	if (!needs_handlers())
+		return;
+	mutex_lock(&handlers_lock);
+	nr_samplers--;
+	nr_ibs -= !!set->ibs.unit;
+	mutex_unlock(&handlers_lock);
+	mod_delayed_work(pmcshim_unbound_wq, &retirement, LINGER_JIFFIES);
 }
 
 void pmcshim_nmi_init(void)
@@ -435,7 +494,6 @@ void pmcshim_nmi_init(void)
 
 		nmi->end = nmi->samplers;
 		nmi->random = get_random_u32() | 1;
-		nmi->claim_until = get_jiffies_64();
 		pmcshim_throttle_init(&nmi->throttle);
 	}
 }

@@ -15,7 +15,7 @@ static void hide(const struct pmcshim_set *set, u8 *taps)
 									  PMCSHIM_TAP_HIDDEN;
 }
 
-/* Admission has made sure that this fits, unless a CPU has since come up with less. */
+/* Admission has made sure that this fits, unless perf has left this CPU too few slots. */
 static void place_exact(struct pmcshim_plan *plan, struct pmcshim_draft *draft,
 			struct pmcshim_member *member, u8 *taps)
 {
@@ -83,61 +83,23 @@ static void place_groups(struct pmcshim_plan *plan, struct pmcshim_draft *draft,
 	}
 }
 
-/* Turn needs into slots, the counting ones first. @slot_of maps the former to the latter. */
-static void fill_bank(struct pmcshim_bank *bank, const struct pmcshim_draft *draft, u8 *slot_of)
-{
-	unsigned int i, counting = 0, sampling = draft->nr_needs - hweight32(draft->sampling);
-
-	bank->nr_counting = sampling;
-	bank->fixed = 0;
-	bank->general = 0;
-	bank->special = false;
-	bank->any_general = false;
-	for (i = 0; i < draft->nr_needs; i++) {
-		const bool samples = draft->sampling & BIT(i);
-		const bool general = draft->places[i].counter < PMCSHIM_FIXED_BASE;
-		struct pmcshim_slot *slot;
-
-		slot_of[i] = samples ? sampling++ : counting++;
-		slot = &bank->slots[slot_of[i]];
-		pmcshim_slot_init(slot, draft->needs[i], draft->places[i], draft->modes[i],
-				  samples);
-		bank->any_general |= general;
-		if (samples)
-			continue;
-		bank->special |= slot->special;
-		if (general)
-			bank->general |= BIT_ULL(slot->counter);
-		else
-			bank->fixed |= slot->select;
-	}
-}
-
-static void finish_entry(struct pmcshim_plan *plan, struct pmcshim_entry *entry, const u8 *slot_of)
+static void finish_entry(struct pmcshim_plan *plan, struct pmcshim_entry *entry)
 {
 	const struct pmcshim_set *set = entry->set;
 	u8 *taps = &plan->taps[entry->first_tap];
 	unsigned int i;
 
 	entry->plain = true;
-	entry->gated = set->gated;
 	for (i = 0; i < set->nr_events; i++) {
-		if (taps[i] >= PMCSHIM_MAX_COUNTERS) {
-			entry->plain = false;
-			entry->gated = false;
-			continue;
-		}
-		taps[i] = slot_of[taps[i]];
-		/*
-		 * A reader can be moved to another core type between loading an index and
-		 * RDPMC. It will retry, but only if the index did not fault there.
-		 */
-		if (!(pmcshim_topology.common & BIT_ULL(plan->bank.slots[taps[i]].counter)))
-			entry->gated = false;
+		entry->plain &= taps[i] < PMCSHIM_MAX_COUNTERS;
+		plan->lacking |= taps[i] == PMCSHIM_TAP_WAITING;
 	}
+	entry->gated = set->gated && entry->plain;
+	for (i = 0; entry->gated && i < set->nr_events; i++)
+		plan->bank.jobs[taps[i]].gated = true;
 	for (i = 0; i < plan->nr_samplers; i++) {
 		if (plan->samplers[i].set == set && !set->ibs.unit) {
-			plan->samplers[i].slot = &plan->bank.slots[taps[0]];
+			plan->samplers[i].job = &plan->bank.jobs[taps[0]];
 			taps[0] = PMCSHIM_TAP_SAMPLED;
 			entry->plain = false;
 		}
@@ -147,13 +109,13 @@ static void finish_entry(struct pmcshim_plan *plan, struct pmcshim_entry *entry,
 void pmcshim_plan_build(struct pmcshim_plan *plan, u64 key, struct pmcshim_draft *draft,
 			struct pmcshim_members *cpu, struct pmcshim_members *thread)
 {
-	u8 slot_of[PMCSHIM_MAX_COUNTERS];
 	unsigned int i, nr_taps;
 
 	plan->key = key;
 	plan->nr_entries = 0;
 	plan->nr_samplers = 0;
 	plan->software = false;
+	plan->lacking = false;
 	nr_taps = enter(plan, draft, cpu, 0);
 	if (thread)
 		enter(plan, draft, thread, nr_taps);
@@ -162,15 +124,19 @@ void pmcshim_plan_build(struct pmcshim_plan *plan, u64 key, struct pmcshim_draft
 	place_groups(plan, draft, plan->rotor, UINT_MAX);
 	place_groups(plan, draft, 0, plan->rotor);
 
-	fill_bank(&plan->bank, draft, slot_of);
+	pmcshim_draft_fill(draft, &plan->bank);
 	for (i = 0; i < plan->nr_entries; i++) {
 		if (!plan->entries[i].tapless)
-			finish_entry(plan, &plan->entries[i], slot_of);
+			finish_entry(plan, &plan->entries[i]);
 	}
 	plan->counters = draft->nr_needs;
+	plan->lone = plan->nr_entries == 1 && plan->entries->plain && !plan->nr_samplers &&
+		     plan->entries->set->nr_events == draft->nr_needs;
+	for (i = 0; plan->lone && i < draft->nr_needs; i++)
+		plan->lone = plan->taps[i] == i;
 	if (plan->next_rotor != plan->rotor)
 		plan->pace = PMCSHIM_PACE_ROTATE;
-	else if (plan->counters || plan->nr_samplers)
+	else if (plan->counters || plan->nr_samplers || plan->lacking)
 		plan->pace = PMCSHIM_PACE_WATCH;
 	else
 		plan->pace = PMCSHIM_PACE_NONE;

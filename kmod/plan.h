@@ -8,7 +8,6 @@
 #define PMCSHIM_PLAN_H
 
 #include "draft.h"
-#include "hw/hw.h"
 #include "member.h"
 
 #define PMCSHIM_MAX_ENTRIES	(2 * PMCSHIM_MAX_SETS_PER_TARGET)
@@ -16,6 +15,9 @@
 
 /* In a key: the running address space can use RDPMC, and is not trusted. */
 #define PMCSHIM_KEY_EXPOSED	BIT_ULL(0)
+/* perf could not place the plan's events, so some or all of them were left out. */
+#define PMCSHIM_KEY_PLAIN	BIT_ULL(1)
+#define PMCSHIM_KEY_BARE	BIT_ULL(2)
 
 /* How often a loaded plan needs the CPU's timer. */
 enum pmcshim_pace {
@@ -28,7 +30,7 @@ struct pmcshim_entry {
 	struct pmcshim_set *set;
 	struct pmcshim_tally *tally;	/* while the plan is loaded */
 	u16 first_tap;
-	bool plain;		/* every tap is a slot */
+	bool plain;		/* every tap is a job */
 	bool gated;		/* its counter page can be opened */
 	bool tapless;		/* there was no room: every event waits */
 };
@@ -36,7 +38,7 @@ struct pmcshim_entry {
 struct pmcshim_plan_sampler {
 	struct pmcshim_member *member;
 	struct pmcshim_set *set;
-	const struct pmcshim_slot *slot;	/* NULL for IBS */
+	struct pmcshim_job *job;	/* NULL for IBS */
 };
 
 struct pmcshim_plan {
@@ -47,10 +49,12 @@ struct pmcshim_plan {
 	enum pmcshim_pace pace;
 	unsigned int nr_entries;
 	unsigned int nr_samplers;
+	bool lone;		/* one set, whose events are the jobs, in order: the usual case */
 	bool counters;		/* the bank is not empty */
 	bool software;
+	bool lacking;		/* some event waits for a counter */
 	struct pmcshim_entry entries[PMCSHIM_MAX_ENTRIES];
-	u8 taps[PMCSHIM_MAX_TAPS];	/* a slot's index, or an enum pmcshim_tap */
+	u8 taps[PMCSHIM_MAX_TAPS];	/* a job's index, or an enum pmcshim_tap */
 	struct pmcshim_bank bank;
 	struct pmcshim_plan_sampler samplers[PMCSHIM_MAX_SAMPLERS];
 };

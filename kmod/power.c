@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A CPU loses its PMU registers when it goes offline or sleeps, and the kernel saves none of
- * them. So it gives them back on the way down, and claims them anew on the way up.
+ * perf drops a CPU's events when it goes offline, and after a suspend they look active though
+ * their registers are gone. So a CPU gives its slots back on the way down, and takes new ones on
+ * the way up.
  */
 #include <linux/cpu.h>
 #include <linux/reboot.h>
 #include <linux/suspend.h>
 
-#include "grant.h"
-#include "lease.h"
+#include "hw/survey.h"
 #include "power.h"
+#include "slot.h"
+#include "supply.h"
 
 static enum cpuhp_state hotplug_state;
 static bool paused;	/* changed under pmcshim_sets_lock and the hotplug lock */
@@ -40,12 +42,18 @@ static void flag_all_sets(void)
 	xa_unlock(&pmcshim_sets);
 }
 
+/* Its slots come first, or its sets would be flagged for waiting on them. */
+static void supply(struct pmcshim_cpu *cpu)
+{
+	cpu->supplied = cpu->type != PMCSHIM_NO_TYPE;
+}
+
 static void activate(void *unused)
 {
 	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
 
 	cpu->active = true;
-	pmcshim_lease_enter(cpu);
+	pmcshim_cpu_replan(NULL);
 }
 
 static void deactivate(void *unused)
@@ -53,8 +61,8 @@ static void deactivate(void *unused)
 	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
 
 	cpu->active = false;
+	cpu->supplied = false;
 	pmcshim_cpu_reload(NULL);
-	pmcshim_lease_leave(cpu);
 	/* These fire on this CPU with interrupts off, so neither is running now. */
 	hrtimer_try_to_cancel(&cpu->timer);
 	cpu->pace = PMCSHIM_PACE_NONE;
@@ -68,14 +76,18 @@ static int cpu_up_here(unsigned int id)
 	const bool had_smt = pmcshim_topology.smt;
 
 	cpu->type = pmcshim_topology_add_this_cpu();
+	if (cpu->type != PMCSHIM_NO_TYPE)
+		pmcshim_hw_init(&cpu->hw, &pmcshim_topology.types[cpu->type]);
 	flag_cpu_sets(cpu);
-	/* Some errata need SMT, so the rulings on live sets may no longer hold. */
-	if (pmcshim_topology.smt != had_smt)
+	/* Some errata need SMT, so what was true of live sets may no longer hold. */
+	if (pmcshim_topology.smt != had_smt) {
 		flag_all_sets();
+		on_each_cpu(pmcshim_cpu_reload, NULL, true);
+	}
 	if (paused)
 		return 0;
-	if (pmcshim_lease_held())
-		pmcshim_grant_drain_this_cpu();
+	supply(cpu);
+	pmcshim_supply_tidy();
 	local_irq_disable();
 	activate(NULL);
 	local_irq_enable();
@@ -88,18 +100,29 @@ static int cpu_down_here(unsigned int id)
 	local_irq_disable();
 	deactivate(NULL);
 	local_irq_enable();
+	pmcshim_slots_release(pmcshim_cpu(id), ~0U);
 	return 0;
 }
 
 /* Tasks run on for a while after the pause begins, and before it ends: flag every set. */
 static void set_paused(bool pause)
 {
+	unsigned int id;
+
 	mutex_lock(&pmcshim_sets_lock);
 	cpus_read_lock();
 	if (paused != pause) {
 		flag_all_sets();
 		paused = pause;
-		on_each_cpu(pause ? deactivate : activate, NULL, true);
+		if (pause) {
+			on_each_cpu(deactivate, NULL, true);
+			pmcshim_supply_tidy();
+		} else {
+			for_each_online_cpu(id)
+				supply(pmcshim_cpu(id));
+			pmcshim_supply_tidy();
+			on_each_cpu(activate, NULL, true);
+		}
 	}
 	cpus_read_unlock();
 	mutex_unlock(&pmcshim_sets_lock);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/sched/signal.h>
 #include <linux/string.h>
 
 #include "compat.h"
@@ -8,12 +9,13 @@
 #include "set.h"
 
 /*
- * Probes go with their last user, so that an idle module adds nothing to a context switch. But
- * to attach them again patches kernel text and waits for an RCU grace period. So once they have
- * been called back a few times in a row, they stay until their users have paused.
+ * Probes go after their last user, so that an idle module adds nothing to a context switch. But
+ * to attach them again patches kernel text and waits for a grace period, so they stay a moment.
  */
 #define PAUSE_JIFFIES	(HZ / 10)
-#define LOOP_RETURNS	3
+#define GRACE_JIFFIES	(2 * HZ)
+
+static unsigned long grace_period;	/* since the latest detachment; under pmcshim_sets_lock */
 
 /*
  * This does not wait for running probes. They reach sets only through contexts and loaded
@@ -25,26 +27,43 @@ static void detach(struct pmcshim_probes *group, unsigned int nr)
 		tracepoint_probe_unregister(group->probes[nr].tracepoint,
 					    group->probes[nr].function, NULL);
 	group->attached = false;
-	group->detached_at = jiffies;
+	grace_period = pmcshim_tracepoint_grace_start();
+}
+
+/*
+ * Registration would wait for this itself, without limit, through a worker that is bound to the
+ * boot CPU. A real-time task there could hold it up for ever.
+ */
+static int await_grace_period(void)
+{
+	const unsigned long deadline = jiffies + GRACE_JIFFIES;
+
+	while (grace_period && !pmcshim_tracepoint_grace_ended(grace_period)) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		if (time_after(jiffies, deadline)) {
+			pr_warn_ratelimited("not counting: a task keeps a CPU from its kernel workers\n");
+			return -ETIMEDOUT;
+		}
+		schedule_timeout_killable(1);
+	}
+	grace_period = 0;
+	return 0;
 }
 
 static int attach(struct pmcshim_probes *group)
 {
-	const bool soon = time_before(jiffies, group->detached_at + PAUSE_JIFFIES);
+	int err = await_grace_period();
 	unsigned int i;
 
-	for (i = 0; i < group->nr; i++) {
-		int err = tracepoint_probe_register(group->probes[i].tracepoint,
-						    group->probes[i].function, NULL);
-
-		if (err) {
+	for (i = 0; !err && i < group->nr; i++) {
+		err = tracepoint_probe_register(group->probes[i].tracepoint,
+						group->probes[i].function, NULL);
+		if (err)
 			detach(group, i);
-			return err;
-		}
 	}
-	group->attached = true;
-	group->returns = soon ? group->returns + 1 : 0;
-	return 0;
+	group->attached = !err;
+	return err;
 }
 
 static void retire(struct work_struct *work)
@@ -98,11 +117,7 @@ int pmcshim_probes_get(struct pmcshim_probes *group)
 void pmcshim_probes_put(struct pmcshim_probes *group)
 {
 	lockdep_assert_held(&pmcshim_sets_lock);
-	if (--group->users)
-		return;
-	if (group->returns < LOOP_RETURNS)
-		detach(group, group->nr);
-	else
+	if (!--group->users)
 		mod_delayed_work(pmcshim_unbound_wq, &group->retirement, PAUSE_JIFFIES);
 }
 

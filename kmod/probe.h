@@ -20,8 +20,6 @@ struct pmcshim_probes {
 	/* Under pmcshim_sets_lock. */
 	unsigned int users;
 	bool attached;
-	unsigned int returns;		/* attachments in a row that came soon after a detachment */
-	unsigned long detached_at;	/* jiffies */
 };
 
 int pmcshim_probes_find(struct pmcshim_probes *group);

@@ -11,12 +11,13 @@
 #include "admit.h"
 #include "event.h"
 #include "grant.h"
-#include "lease.h"
+#include "msr_probe.h"
 #include "power.h"
 #include "refusal.h"
 #include "ring.h"
 #include "set.h"
 #include "sideband.h"
+#include "supply.h"
 #include "task.h"
 
 #define KNOWN_OPTIONS	(PMCSHIM_SET_DISABLED | PMCSHIM_SET_ON_EXEC | PMCSHIM_SET_CHILDREN | \
@@ -29,10 +30,11 @@ enum {
 	HOLDS_CHARGE = BIT(0),
 	HOLDS_TASK_PROBES = BIT(1),
 	HOLDS_SIDEBAND_PROBES = BIT(2),
-	HOLDS_LEASE = BIT(3),
+	HOLDS_MSR_PROBE = BIT(3),
 	HOLDS_GUARD = BIT(4),
 	HOLDS_TARGET = BIT(5),
 	HOLDS_NMI = BIT(6),
+	HOLDS_SLOTS = BIT(7),
 };
 
 DEFINE_MUTEX(pmcshim_sets_lock);
@@ -80,7 +82,10 @@ struct pmcshim_set *pmcshim_set_alloc(struct pmcshim_event *events, unsigned int
 {
 	struct pmcshim_set *set = kzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
 
-	if (!set || !zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT)) {
+	if (!set || !zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT) ||
+	    !zalloc_cpumask_var(&set->covered, GFP_KERNEL_ACCOUNT)) {
+		if (set)
+			free_cpumask_var(set->cpus);
 		kfree(set);
 		kvfree(events);
 		return NULL;
@@ -128,8 +133,9 @@ static void free_set(struct kref *refs)
 	free_page((unsigned long)set->page);
 	free_percpu(set->tallies);
 	kfree(set->solo);
-	kvfree(set->rulings);
+	kvfree(set->orders);
 	kvfree(set->events);
+	free_cpumask_var(set->covered);
 	free_cpumask_var(set->cpus);
 	/* An irq_work can run on two CPUs at once, and irq_work_sync() waits for only one. */
 	call_rcu(&set->rcu, free_memory);
@@ -189,24 +195,16 @@ static bool is_callers_own(const struct pmcshim_set *set)
 	return is_solo(set) && set->task == current;
 }
 
-/* With @probed false, as if every counter worked and none belonged to firmware. */
-static int check_fit(const struct pmcshim_set *set, bool probed, struct pmcshim_refusal *refusal)
+/* As if every counter worked, and nobody else held one. */
+static int check_fit(const struct pmcshim_set *set, struct pmcshim_refusal *refusal)
 {
 	unsigned int type;
+	int err = 0;
 
-	for (type = 0; type < set->nr_types; type++) {
-		const struct pmcshim_core *core = &pmcshim_topology.types[type].core;
-		const u64 usable = probed ? pmcshim_pmu_usable(&pmcshim_topology.types[type]) :
-					    core->counters & ~core->withheld;
-		int err = pmcshim_admit_alone(set, type, usable, NULL, refusal);
-
-		if (err && probed)
-			return pmcshim_refuse(refusal, core->broken ? PMCSHIM_REASON_PMU_BROKEN :
-					      PMCSHIM_REASON_COUNTERS_TAKEN);
-		if (err)
-			return err;
-	}
-	return 0;
+	for (type = 0; !err && type < set->nr_types; type++)
+		err = pmcshim_admit_alone(set, type, pmcshim_topology.types[type].core.counters,
+					  NULL, refusal);
+	return err;
 }
 
 static int check_request(struct pmcshim_set *set, const struct pmcshim_ioc_create *request,
@@ -220,7 +218,7 @@ static int check_request(struct pmcshim_set *set, const struct pmcshim_ioc_creat
 	err = find_target(set, request->pid, cpus, refusal) ?:
 	      pmcshim_events_check(set, refusal) ?:
 	      pmcshim_events_check_sampling(set, refusal) ?:
-	      check_fit(set, false, refusal);
+	      check_fit(set, refusal);
 	cpus_read_unlock();
 	if (!err && set->sampling.signal && !is_callers_own(set))
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_MALFORMED);
@@ -253,7 +251,7 @@ static int allocate(struct pmcshim_set *set, struct pmcshim_refusal *refusal)
 	return pmcshim_rings_alloc(set);
 }
 
-static int take_machine(struct pmcshim_set *set, struct pmcshim_refusal *refusal)
+static int take_machine(struct pmcshim_set *set)
 {
 	int err = pmcshim_probes_get(&pmcshim_task_probes);
 
@@ -262,7 +260,7 @@ static int take_machine(struct pmcshim_set *set, struct pmcshim_refusal *refusal
 	set->holds |= HOLDS_TASK_PROBES;
 
 	if (pmcshim_set_samples(set)) {
-		err = pmcshim_nmi_get();
+		err = pmcshim_nmi_get(set);
 		if (err)
 			return err;
 		set->holds |= HOLDS_NMI;
@@ -276,10 +274,10 @@ static int take_machine(struct pmcshim_set *set, struct pmcshim_refusal *refusal
 	if (!set->hardware)
 		return 0;
 
-	err = pmcshim_lease_get(refusal);
+	err = pmcshim_grants_prepare() ?: pmcshim_probes_get(&pmcshim_msr_probes);
 	if (err)
 		return err;
-	set->holds |= HOLDS_LEASE;
+	set->holds |= HOLDS_MSR_PROBE;
 	if (set->privileged && (!set->task || !same_thread_group(set->task, current) ||
 				(set->options & PMCSHIM_SET_CHILDREN))) {
 		nr_guarded++;
@@ -290,10 +288,8 @@ static int take_machine(struct pmcshim_set *set, struct pmcshim_refusal *refusal
 
 static int take_target(struct pmcshim_set *set, struct pmcshim_refusal *refusal)
 {
-	int err = check_fit(set, true, refusal);
+	int err = 0;
 
-	if (err)
-		return err;
 	if (set->ibs.unit && pmcshim_nmi_ibs_busy(set))
 		return pmcshim_refuse(refusal, PMCSHIM_REASON_IBS_BUSY);
 	if (set->scope == PMCSHIM_SCOPE_CPUS && !pmcshim_cpus_join(set))
@@ -301,7 +297,12 @@ static int take_target(struct pmcshim_set *set, struct pmcshim_refusal *refusal)
 	set->holds |= HOLDS_TARGET;
 	if (set->task)
 		err = pmcshim_task_attach(set, refusal);
-	return err ?: pmcshim_admit(set, refusal);
+	else
+		cpumask_copy(set->covered, set->cpus);
+	if (err || !set->hardware)
+		return err ?: pmcshim_admit(set, refusal);
+	set->holds |= HOLDS_SLOTS;
+	return pmcshim_supply_open(set, refusal);
 }
 
 /* Going without RDPMC is no error: no key fits the gate then, and reads use the ioctl. */
@@ -347,9 +348,9 @@ static int start(struct pmcshim_set *set, u32 reader_key, struct pmcshim_refusal
 		set->id = 0;
 		return err;
 	}
-	err = take_machine(set, refusal);
+	err = take_machine(set);
 	if (err)
-		return err;
+		return err == -ETIMEDOUT ? pmcshim_refuse(refusal, PMCSHIM_REASON_NO_LOCK) : err;
 
 	cpus_read_lock();
 	err = take_target(set, refusal);
@@ -378,16 +379,18 @@ static void stop(struct pmcshim_set *set)
 		pmcshim_cpus_leave(set);
 	if (set->grant)
 		pmcshim_grant_put(set->grant);
+	if (set->holds & HOLDS_SLOTS)
+		pmcshim_supply_close(set);
 	cpus_read_unlock();
 
 	if (set->holds & HOLDS_GUARD)
 		nr_guarded--;
-	if (set->holds & HOLDS_LEASE)
-		pmcshim_lease_put();
+	if (set->holds & HOLDS_MSR_PROBE)
+		pmcshim_probes_put(&pmcshim_msr_probes);
 	if (set->holds & HOLDS_SIDEBAND_PROBES)
 		pmcshim_probes_put(&pmcshim_sideband_probes);
 	if (set->holds & HOLDS_NMI)
-		pmcshim_nmi_put();
+		pmcshim_nmi_put(set);
 	if (set->holds & HOLDS_TASK_PROBES)
 		pmcshim_probes_put(&pmcshim_task_probes);
 	if (set->id)

@@ -4,14 +4,13 @@
  *
  * Locks, outermost first:
  *
- *   pmcshim_sets_lock   every change to a set's life, and the lease
+ *   pmcshim_sets_lock   every change to a set's life, and to the slots
  *   cpus_read_lock()    the core types, and which CPUs are active
- *   grants_lock         grant.c
  *   threads_lock        task.c: which threads are watched, and by which sets
  *   context->lock       one thread's sets and plan; taken inside the scheduler's lock
  *
- * Registering a tracepoint and creating a perf event take the hotplug lock themselves, so
- * they happen outside it, and hotplug callbacks never take pmcshim_sets_lock.
+ * Registering a tracepoint takes the hotplug lock itself, so it happens outside it, and hotplug
+ * callbacks never take pmcshim_sets_lock. perf's own locks come after the hotplug lock.
  *
  * Threads and CPUs point to a set without a reference. pmcshim_set_stop() removes every
  * such pointer and waits for each CPU that had the set loaded.
@@ -28,6 +27,7 @@
 #include <linux/wait.h>
 #include <linux/xarray.h>
 
+#include "hw/bank.h"
 #include "hw/ibs.h"
 #include "topology.h"
 
@@ -66,11 +66,12 @@ struct pmcshim_set {
 	u32 options;			/* PMCSHIM_SET_* */
 	enum pmcshim_scope scope;
 	struct pmcshim_event *events;
-	struct pmcshim_ruling *rulings;	/* see pmcshim_set_ruling() */
+	struct pmcshim_order *orders;	/* see pmcshim_set_order() */
 	unsigned int nr_types;
 	bool smt;			/* the machine had it when the rulings were made */
 	bool hardware;			/* some event takes a counter */
 	bool software;
+	bool picky;			/* some order is */
 	bool gated;			/* the counter page is kept up to date */
 	struct task_struct *task;	/* the target */
 	cpumask_var_t cpus;		/* likewise */
@@ -88,6 +89,8 @@ struct pmcshim_set {
 	bool enabled;
 	bool stopped;
 	unsigned int holds;		/* what pmcshim_set_stop() must give back */
+	cpumask_var_t covered;		/* the CPUs on which it has asked for slots */
+	unsigned long opened_at;	/* jiffies */
 	struct pmcshim_grant *grant;
 	atomic_t nr_threads;
 
@@ -113,12 +116,33 @@ extern struct mutex pmcshim_sets_lock;
 extern struct xarray pmcshim_sets;	/* the sets that have not stopped, by id */
 
 /* NULL unless the event takes a counter on this core type. */
-static inline struct pmcshim_ruling *pmcshim_set_ruling(const struct pmcshim_set *set,
-							unsigned int event, unsigned int type)
+static inline struct pmcshim_order *pmcshim_set_order(const struct pmcshim_set *set,
+						      unsigned int event, unsigned int type)
 {
 	if (!(set->events[event].core_types & BIT(type)))
 		return NULL;
-	return &set->rulings[event * set->nr_types + type];
+	return &set->orders[event * set->nr_types + type];
+}
+
+static inline struct pmcshim_ruling *pmcshim_set_ruling(const struct pmcshim_set *set,
+							unsigned int event, unsigned int type)
+{
+	struct pmcshim_order *order = pmcshim_set_order(set, event, type);
+
+	return order ? &order->ruling : NULL;
+}
+
+/* On a counter or with IBS. Software events know no mode. */
+static inline bool pmcshim_set_counts_kernel(const struct pmcshim_set *set)
+{
+	unsigned int i;
+
+	for (i = 0; i < set->nr_events; i++) {
+		if (set->events[i].type != PMCSHIM_EVENT_SOFTWARE &&
+		    (set->events[i].flags & PMCSHIM_EVENT_KERNEL))
+			return true;
+	}
+	return false;
 }
 
 static inline struct pmcshim_tally *pmcshim_set_tally(const struct pmcshim_set *set,

@@ -56,10 +56,10 @@ static void free_context(struct rcu_head *rcu)
 	kfree(container_of(rcu, struct pmcshim_context, rcu));
 }
 
-/* From atomic context too; look-ups may still be passing through it. */
+/* From atomic context too; look-ups may still be passing through it. An unused one has no count. */
 void pmcshim_spare_put(struct pmcshim_context *context)
 {
-	if (context)
+	if (context && (!context->task || refcount_dec_and_test(&context->refs)))
 		call_rcu(&context->rcu, free_context);
 }
 

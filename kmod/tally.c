@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tallying the events that have no counter: software events, and those that go without. */
+/* The less usual tallying: several sets, software events, and events without a counter. */
 #include <linux/sched.h>
 
 #include "tally.h"
@@ -34,23 +34,55 @@ static u64 software_delta(const struct pmcshim_software_state *software, u64 eve
 	}
 }
 
-void pmcshim_tally_start_software(struct pmcshim_cpu *cpu, const struct task_struct *task)
+static void clear_software(struct pmcshim_cpu *cpu)
+{
+	cpu->software.minor = 0;
+	cpu->software.major = 0;
+	cpu->software.switches = 0;
+	cpu->software.migrations = 0;
+}
+
+static void start_software(struct pmcshim_cpu *cpu, const struct task_struct *task)
 {
 	struct pmcshim_context *thread = cpu->thread;
 
-	pmcshim_tally_clear_software(cpu);
+	clear_software(cpu);
 	cpu->software.minor_base = task->min_flt;
 	cpu->software.major_base = task->maj_flt;
 	if (thread)
 		cpu->software.migrations = thread->last_cpu >= 0 && thread->last_cpu != cpu->id;
 }
 
-void pmcshim_tally_clear_software(struct pmcshim_cpu *cpu)
+/* The bank has just been started, for @task. */
+void pmcshim_tally_open_all(struct pmcshim_cpu *cpu, struct pmcshim_plan *plan,
+			    const struct task_struct *task)
 {
-	cpu->software.minor = 0;
-	cpu->software.major = 0;
-	cpu->software.switches = 0;
-	cpu->software.migrations = 0;
+	unsigned int i;
+
+	if (plan->software)
+		start_software(cpu, task);
+	for (i = 0; i < plan->nr_entries; i++)
+		pmcshim_tally_open(cpu, plan, &plan->entries[i], false);
+}
+
+/* The bank has just been read or, if @closing, stopped. */
+void pmcshim_tally_add_all(struct pmcshim_cpu *cpu, struct pmcshim_plan *plan, u64 now,
+			   bool closing)
+{
+	const u64 elapsed = pmcshim_tally_elapsed(cpu, now);
+	unsigned int i;
+
+	cpu->since = now;
+	plan->ran += elapsed;
+	if (plan->software)
+		pmcshim_tally_follow(cpu, current);
+	for (i = 0; i < plan->nr_entries; i++) {
+		pmcshim_tally_add(cpu, plan, &plan->entries[i], elapsed, false);
+		if (closing)
+			pmcshim_tally_close(&plan->entries[i]);
+	}
+	if (plan->software)
+		clear_software(cpu);
 }
 
 void pmcshim_tally_add_mixed(const struct pmcshim_cpu *cpu, const struct pmcshim_entry *entry,
@@ -67,6 +99,9 @@ void pmcshim_tally_add_mixed(const struct pmcshim_cpu *cpu, const struct pmcshim
 
 		switch (tap) {
 		case PMCSHIM_TAP_WAITING:
+			if (cpu->excused && !entry->tapless &&
+			    !(set->events[i].flags & PMCSHIM_EVENT_KERNEL))
+				break;
 			event->waiting += elapsed;
 			break;
 		case PMCSHIM_TAP_ABSENT:
@@ -82,10 +117,34 @@ void pmcshim_tally_add_mixed(const struct pmcshim_cpu *cpu, const struct pmcshim
 		case PMCSHIM_TAP_SAMPLED:
 			break;
 		default:
-			event->value += plan->bank.slots[tap].delta;
+			event->value += plan->bank.jobs[tap].delta;
 		}
+		if (set->gated && (event->waiting | event->absent | event->hidden))
+			pmcshim_set_flag(set, PMCSHIM_FLAG_GAPS);
 	}
-	/* All its events are for counters, so one of them has gone without. */
-	if (set->gated)
-		pmcshim_set_flag(set, PMCSHIM_FLAG_GAPS);
+}
+
+/* Also from an NMI. */
+void pmcshim_tally_shut_gates(const struct pmcshim_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_entries; i++) {
+		if (plan->entries[i].gated)
+			WRITE_ONCE(*plan->entries[i].set->page_gate, 0);
+	}
+}
+
+/* The bank has just been read and tallied. A gate that is open is left so, for its reader. */
+void pmcshim_tally_renew_gates(const struct pmcshim_cpu *cpu, const struct pmcshim_plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->nr_entries; i++) {
+		const struct pmcshim_entry *entry = &plan->entries[i];
+		struct pmcshim_set *set = entry->set;
+
+		if (entry->gated && !READ_ONCE(*set->page_gate) && !atomic_read(&set->flags))
+			pmcshim_open_gate(cpu, plan, entry, false);
+	}
 }

@@ -22,7 +22,7 @@ static LIST_HEAD(all_contexts);
 
 struct pmcshim_context *pmcshim_context_first(const struct pmcshim_set *set)
 {
-	if (set->solo)
+	if (set && set->solo)
 		return pmcshim_context_find(set->task);
 	return list_first_or_null_rcu(&all_contexts, struct pmcshim_context, link);
 }
@@ -30,7 +30,7 @@ struct pmcshim_context *pmcshim_context_first(const struct pmcshim_set *set)
 struct pmcshim_context *pmcshim_context_next(const struct pmcshim_set *set,
 					     struct pmcshim_context *context)
 {
-	if (set->solo)
+	if (set && set->solo)
 		return NULL;
 	return list_next_or_null_rcu(&all_contexts, &context->link, struct pmcshim_context, link);
 }
@@ -53,6 +53,7 @@ static int add_member(const struct task_struct *task, struct pmcshim_set *set, b
 			return -ENOMEM;
 		*spare = NULL;
 		raw_spin_lock_init(&context->lock);
+		refcount_set(&context->refs, 1);
 		context->task = task;
 		context->cpu = -1;
 		context->last_cpu = -1;
@@ -108,14 +109,16 @@ static void unlock_context(struct pmcshim_context *context)
 	raw_spin_unlock(&threads_lock);
 }
 
-static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state)
+static notrace void on_switch(void *data, bool preempt, struct task_struct *prev,
+			      struct task_struct *next, unsigned int prev_state)
 {
-	struct pmcshim_context *context = pmcshim_context_find(next);
 	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
+	struct pmcshim_context *context = pmcshim_context_find(next);
 
-	if (context || cpu->plan)
+	if (cpu->plan)
 		pmcshim_cpu_switch(cpu, next, context);
+	else if (context)
+		pmcshim_cpu_enter(cpu, next, context);
 }
 
 static void bequeath(struct pmcshim_context *context, struct task_struct *child,
@@ -302,6 +305,8 @@ static int attach_thread(struct pmcshim_set *set, struct task_struct *task,
 		return err;
 	}
 
+	if (set->hardware)
+		cpumask_or(set->covered, set->covered, &task->cpus_mask);
 	/* A task that is anywhere else when this lands has been through on_switch() since. */
 	smp_call_function_single(task_cpu(task), reload_if_running, task, true);
 	return 0;

@@ -5,6 +5,7 @@
 
 #include <linux/hash.h>
 #include <linux/rculist.h>
+#include <linux/refcount.h>
 
 #include "plan.h"
 #include "probe.h"
@@ -23,6 +24,9 @@ struct pmcshim_context {
 	int cpu;		/* where its plan is loaded, or -1 */
 	int last_cpu;
 	bool bequeaths;		/* some member may follow new threads */
+	bool requesting;	/* @request is queued as task work; under @lock */
+	struct callback_head request;
+	refcount_t refs;	/* one while it is linked, and one for @request */
 	struct list_head link;
 	struct rcu_head rcu;
 	struct pmcshim_members members;
@@ -49,7 +53,7 @@ static __always_inline struct pmcshim_context *pmcshim_context_find(const struct
 	return NULL;
 }
 
-/* Under RCU: every context that @set could be in or, for a CPU set, could meet. */
+/* Under RCU: every context that @set could be in or, for a CPU set or NULL, could meet. */
 struct pmcshim_context *pmcshim_context_first(const struct pmcshim_set *set);
 struct pmcshim_context *pmcshim_context_next(const struct pmcshim_set *set,
 					     struct pmcshim_context *context);

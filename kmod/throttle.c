@@ -61,6 +61,16 @@ bool pmcshim_throttle_judge(struct pmcshim_throttle *throttle, struct pmcshim_ri
 	return !throttle->pause;
 }
 
+/* In the NMI, before pmcshim_throttle_pass(): perf's own throttle has stopped a sampler. */
+void pmcshim_throttle_pause(struct pmcshim_throttle *throttle)
+{
+	if (throttle->pause)
+		return;
+	WRITE_ONCE(throttle->pause, MIN_PAUSE);
+	pmcshim_netlink_notice_here(PMCSHIM_NOTICE_THROTTLE);
+	irq_work_queue(&throttle->pulse);
+}
+
 /* Timers cannot be started from an NMI, so the pulse does that too. */
 static void on_pulse(struct irq_work *work)
 {

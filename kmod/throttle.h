@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Keeping a CPU alive under any request for samples. perf's throttle does not cover ours. */
+/* Keeping a CPU alive under any request for samples. perf's throttle does not cover IBS. */
 #ifndef PMCSHIM_THROTTLE_H
 #define PMCSHIM_THROTTLE_H
 
@@ -39,6 +39,7 @@ static inline bool pmcshim_throttle_pass(struct pmcshim_throttle *throttle,
 	return pmcshim_throttle_judge(throttle, ring, now);
 }
 
+void pmcshim_throttle_pause(struct pmcshim_throttle *throttle);
 void pmcshim_throttle_cancel(struct pmcshim_throttle *throttle);
 void pmcshim_throttle_init(struct pmcshim_throttle *throttle);
 void pmcshim_throttle_exit(struct pmcshim_throttle *throttle);

@@ -7,7 +7,7 @@
 /* If the set leaves that CPU before the IPI lands, it has settled its tally on the way. */
 static __always_inline void sync_tally(const struct pmcshim_tally *tally)
 {
-	/* Pairs with pmcshim_tally_add(). */
+	/* Pairs with pmcshim_tally_close(). */
 	const unsigned int loaded_on = smp_load_acquire(&tally->loaded_on);
 	bool here;
 
@@ -22,14 +22,18 @@ static __always_inline void sync_tally(const struct pmcshim_tally *tally)
 		smp_call_function_single(loaded_on - 1, pmcshim_cpu_sync, NULL, true);
 }
 
+static bool is_loaded(int cpu, void *set)
+{
+	/* As in sync_tally(). */
+	return smp_load_acquire(&pmcshim_set_tally(set, cpu)->loaded_on);
+}
+
 void pmcshim_totals_sync(const struct pmcshim_set *set, int cpu)
 {
-	if (set->solo || cpu >= 0) {
+	if (set->solo || cpu >= 0)
 		sync_tally(pmcshim_set_tally(set, cpu));
-		return;
-	}
-	for_each_possible_cpu(cpu)
-		sync_tally(per_cpu_ptr(set->tallies, cpu));
+	else
+		on_each_cpu_cond_mask(is_loaded, pmcshim_cpu_sync, (void *)set, true, set->cpus);
 }
 
 static __always_inline void take_share(const struct pmcshim_tally *tally, unsigned int i,
@@ -41,7 +45,7 @@ static __always_inline void take_share(const struct pmcshim_tally *tally, unsign
 
 	for (;; cpu_relax()) {
 		sequence = READ_ONCE(tally->sequence);
-		smp_rmb();	/* pairs with the barriers in pmcshim_tally_add_entry() */
+		smp_rmb();	/* pairs with the barriers in pmcshim_tally_add() */
 		time = tally->time;
 		event = tally->events[i];
 		smp_rmb();	/* likewise */

@@ -14,9 +14,14 @@ void *probe = vm_flags_mod;
 void *probe = hrtimer_setup;
 #endif
 
-#ifdef PROBE_LEAVE_MM_VOID
-#include <linux/mmu_context.h>
-static_assert(__same_type(&leave_mm, void (*)(void)));
+#ifdef PROBE_PMU_DISABLE_COUNT
+#include <linux/perf_event.h>
+int probe = offsetof(struct pmu, pmu_disable_count);
+#endif
+
+#ifdef PROBE_CPU_PMU_CONTEXT_POINTER
+#include <linux/perf_event.h>
+int probe = sizeof((*((struct pmu *)0)->cpu_pmu_context)->pmu_disable_count);
 #endif
 
 #ifdef PROBE_GENL_MCAST_CAP
@@ -63,4 +68,9 @@ int probe = TWAF_NO_ALLOC;
 #ifdef PROBE_SYSTEM_DFL_WQ
 #include <linux/workqueue.h>
 void *probe = &system_dfl_wq;
+#endif
+
+#ifdef PROBE_TRACEPOINT_SRCU
+#include <linux/tracepoint.h>
+void *probe = &tracepoint_srcu;
 #endif

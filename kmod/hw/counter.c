@@ -1,298 +1,484 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Starting, reading and stopping claimed counters. Most of this runs in a context switch. */
+/*
+ * Loading, reading and unloading a bank. Most of this runs in a context switch. Interrupts are
+ * off, so only perf's NMI handler can come between two instructions. That one may read, reload
+ * or stop a counter, but never moves an event.
+ */
 #include <linux/errno.h>
 
-#include "hw/hw.h"
-#include "hw/overflow.h"
+#include "hw/bank.h"
+#include "hw/survey.h"
 
-/* AMD's event 0xfff. The odd counter's low 16 bits then extend the even one below it. */
-#define SELECT_MERGE		(0xfULL << 32 | 0xff | SELECT_ENABLE)
+/* The upper 16 bits of a negative count, which an AMD pair keeps in its odd counter. */
+#define MERGE_ALL_ONES		0xffff
+#define WRITE_TRIES		3
 
-void pmcshim_slot_init(struct pmcshim_slot *slot, const struct pmcshim_need *need,
-		       struct pmcshim_place place, unsigned int modes, bool interrupt)
+static __always_inline u64 top_bit(const struct pmcshim_hw *hw)
 {
-	const bool user = modes & PMCSHIM_EVENT_USER, kernel = modes & PMCSHIM_EVENT_KERNEL;
-
-	*slot = (struct pmcshim_slot){
-		.extra = need->extra,
-		.extra_msr = need->extra_msr[place.twin],
-		.counter = place.counter,
-		.paired = need->paired,
-	};
-	slot->special = slot->extra_msr || slot->paired;
-	if (place.counter >= PMCSHIM_FIXED_BASE)
-		slot->select = ((user ? FIXED_USER : 0) | (kernel ? FIXED_KERNEL : 0) |
-				(interrupt ? FIXED_INTERRUPT : 0)) << FIXED_SHIFT(place.counter);
-	else
-		slot->select = (place.twin ? need->twin_config : need->config) | SELECT_ENABLE |
-			       (user ? SELECT_USER : 0) | (kernel ? SELECT_KERNEL : 0) |
-			       (interrupt ? SELECT_INTERRUPT : 0);
+	return hw->mask ^ hw->mask >> 1;
 }
 
-static int write_extra(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+static const struct pmcshim_counter *odd_of(const struct pmcshim_hw *hw,
+					    const struct pmcshim_job *job)
 {
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; i < hw->nr_extras; i++) {
-		if (hw->saved_extras[i].msr == slot->extra_msr) {
-			hw->saved_extras[i].written = true;
-			msr_put(slot->extra_msr, slot->extra, &err);
-			return err;
-		}
-	}
-	return -ENODEV;
+	return job->order->ruling.need.paired ? &hw->layout.counters[job->event->hw.idx + 1] : NULL;
 }
 
-static noinline int start_special(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+/*
+ * The counter is not counting. It is written before perf's copies of it: the other way round,
+ * an NMI in between would leave perf a stale copy, and a count of nearly the whole range.
+ */
+static __always_inline void set_counter(struct perf_event *event, u32 msr, u64 value, s64 left,
+					int *err)
 {
-	int err = slot->extra_msr ? write_extra(hw, slot) : 0;
-
-	if (slot->paired)
-		msr_put(hw->counters[slot->counter + 1].select_msr, SELECT_MERGE, &err);
-	return err;
+	msr_put(msr, value, err);
+	local64_set(&event->hw.prev_count, value);
+	local64_set(&event->hw.period_left, left);
+	local64_set(&event->count, 0);
 }
 
-/* Some cores share a second MSR between SMT siblings: this also catches their clashes. */
-static noinline int check_special(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+/* With a check, and again if the NMI of an earlier overflow has reloaded it meanwhile. */
+static bool set_counter_checked(const struct pmcshim_hw *hw, struct perf_event *event, s64 left,
+				u64 *raw)
 {
-	int err = 0;
+	const u64 value = -left & hw->mask;
+	unsigned int tries;
 
-	if (slot->extra_msr && msr_get(slot->extra_msr, &err) != slot->extra)
-		return -EBUSY;
-	if (slot->paired &&
-	    msr_get(hw->counters[slot->counter + 1].select_msr, &err) != SELECT_MERGE)
-		return -EBUSY;
-	return err;
-}
+	for (tries = 0; tries < WRITE_TRIES; tries++) {
+		int err = 0;
 
-static noinline void stop_special(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
-{
-	if (slot->paired) {
-		const struct pmcshim_counter *odd = &hw->counters[slot->counter + 1];
-
-		msr_restore(odd->select_msr, 0);
-		msr_restore(odd->value_msr, odd->rest);
-	}
-}
-
-static __always_inline const struct pmcshim_counter *counter_of(const struct pmcshim_hw *hw,
-								const struct pmcshim_slot *slot)
-{
-	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
-
-	/* Or gcc works the address out afresh for each field. */
-	OPTIMIZER_HIDE_VAR(counter);
-	return counter;
-}
-
-/* Compiled twice. The usual bank needs no call, and so no registers saved for one. */
-static __always_inline bool start(struct pmcshim_hw *hw, struct pmcshim_bank *bank, bool unusual)
-{
-	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
-	int err = 0;
-
-	if (unusual && hw->reset && bank->any_general)
-		err = hw->reset(hw, bank->general);
-
-	for (; slot < end; slot++) {
-		const struct pmcshim_counter *counter = counter_of(hw, slot);
-
-		slot->last = counter->rest;
-		if (unlikely(pmc_get(counter->rdpmc, &err) != counter->rest)) {
-			msr_put(counter->value_msr, counter->rest, &err);
-			if (pmc_get(counter->rdpmc, &err) != counter->rest)
-				err = -EIO;
-		}
-		if (!counter->select_msr)
-			continue;
-		if (unusual && slot->special)
-			err |= start_special(hw, slot);
-		msr_put(counter->select_msr, slot->select, &err);
-	}
-	if (bank->fixed) {
-		hw->fixed = hw->fixed_foreign | bank->fixed;
-		msr_put(hw->fixed_msr, hw->fixed, &err);
-	}
-	if (hw->global_msr && unlikely(msr_get(hw->global_msr, &err) != hw->global))
-		msr_put(hw->global_msr, hw->global, &err);
-	return !err;
-}
-
-static noinline bool start_unusual(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
-{
-	return start(hw, bank, true);
-}
-
-bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
-{
-	if (unlikely(bank->special || (hw->reset && bank->any_general)))
-		return start_unusual(hw, bank);
-	return start(hw, bank, false);
-}
-
-/* Counters are restarted long before they wrap, so one that fell was written by another hand. */
-static __always_inline void take_delta(struct pmcshim_slot *slot,
-				       const struct pmcshim_counter *counter, int *err)
-{
-	u64 now = pmc_get(counter->rdpmc, err);
-
-	if (unlikely(*err || now < slot->last)) {
-		slot->delta = 0;
-		*err = -EBUSY;
-		return;
-	}
-	slot->delta = now - slot->last;
-	slot->last = now;
-}
-
-/* Not 0 if a control register that the bank relies on has changed. */
-static __always_inline u64 control_changes(const struct pmcshim_hw *hw, bool fixed, int *err)
-{
-	u64 changes = 0;
-
-	if (hw->global_msr)
-		changes = ~msr_get(hw->global_msr, err) & hw->usable;
-	if (fixed)
-		changes |= msr_get(hw->fixed_msr, err) ^ hw->fixed;
-	return changes;
-}
-
-bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
-{
-	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
-	u64 changes = 0;
-	int err = 0;
-
-	for (; slot < end; slot++) {
-		const struct pmcshim_counter *counter = counter_of(hw, slot);
-
-		take_delta(slot, counter, &err);
-		if (!counter->select_msr)
-			continue;
-		changes |= msr_get(counter->select_msr, &err) ^ slot->select;
-		if (unlikely(slot->special))
-			err |= check_special(hw, slot);
-	}
-	changes |= control_changes(hw, bank->fixed, &err);
-	return !err && !changes;
-}
-
-/* After a fault, the write that was to stop a counter may be the one that failed. */
-static noinline __cold bool stop_again(struct pmcshim_hw *hw)
-{
-	unsigned int i;
-
-	if (hw->fixed_msr)
-		msr_restore(hw->fixed_msr, hw->fixed);
-	for_each_counter(i, hw->usable) {
-		if (hw->counters[i].select_msr)
-			msr_restore(hw->counters[i].select_msr, 0);
-		msr_restore(hw->counters[i].value_msr, hw->counters[i].rest);
-	}
-	return false;
-}
-
-static __always_inline bool stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank, bool unusual)
-{
-	struct pmcshim_slot *slot = bank->slots, *end = slot + bank->nr_counting;
-	int err = 0;
-	u64 changes;
-
-	changes = control_changes(hw, bank->fixed, &err);
-	if (bank->fixed) {
-		hw->fixed = hw->fixed_foreign;
-		msr_put(hw->fixed_msr, hw->fixed, &err);
-	}
-	for (; slot < end; slot++) {
-		const struct pmcshim_counter *counter = counter_of(hw, slot);
-
-		if (counter->select_msr) {
-			changes |= msr_get(counter->select_msr, &err) ^ slot->select;
-			msr_put(counter->select_msr, 0, &err);
-		}
-		take_delta(slot, counter, &err);
-		if (unusual && slot->special) {
-			err |= check_special(hw, slot);
-			stop_special(hw, slot);
-		}
-		msr_put(counter->value_msr, counter->rest, &err);
-	}
-	return unlikely(err) ? stop_again(hw) : !changes;
-}
-
-static noinline bool stop_unusual(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
-{
-	return stop(hw, bank, true);
-}
-
-/* Sampling slots have been disabled already. */
-bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
-{
-	return unlikely(bank->special) ? stop_unusual(hw, bank) : stop(hw, bank, false);
-}
-
-/* True once a counter has used an eighth of its range: over half of it is still ahead. */
-bool pmcshim_hw_wants_restart(const struct pmcshim_hw *hw, const struct pmcshim_bank *bank)
-{
-	unsigned int i;
-
-	for (i = 0; i < bank->nr_counting; i++) {
-		const struct pmcshim_counter *counter = &hw->counters[bank->slots[i].counter];
-
-		if (bank->slots[i].last - counter->rest > counter->mask / 8)
+		set_counter(event, event->hw.event_base, value, left, &err);
+		*raw = pmc_get(event->hw.event_base_rdpmc, &err);
+		if (!err && (*raw & hw->mask) == value)
 			return true;
 	}
 	return false;
 }
 
-bool pmcshim_hw_enable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+/* For a slot that no job is on. False if its counter does not hold the value. */
+bool pmcshim_hw_rest(const struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
 {
-	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
-	int err = slot->special ? start_special(hw, slot) : 0;
+	u64 raw;
 
-	if (counter->select_msr) {
-		msr_put(counter->select_msr, slot->select, &err);
-	} else {
-		hw->fixed |= slot->select;
-		msr_put(hw->fixed_msr, hw->fixed, &err);
-	}
-	return !err;
+	return set_counter_checked(hw, slot->event, slot->period, &raw);
 }
 
-static bool slot_intact(struct pmcshim_hw *hw, const struct pmcshim_slot *slot)
+/* Write the kernel's latest value with our changes, and again if an NMI has a later one. */
+noinline bool pmcshim_hw_merge_fixed(struct pmcshim_hw *hw, u64 clear, u64 set)
 {
-	const u32 select_msr = hw->counters[slot->counter].select_msr;
-	int err = slot->special ? check_special(hw, slot) : 0;
-	u64 changes = control_changes(hw, !select_msr, &err);
+	bool written;
+	u64 epoch;
 
-	if (select_msr)
-		changes |= msr_get(select_msr, &err) ^ slot->select;
-	return !err && !changes;
+	do {
+		epoch = READ_ONCE(hw->fixed_epoch);
+		written = msr_restore(hw->layout.fixed_msr,
+				      (READ_ONCE(hw->fixed_seen) & ~clear) | set);
+	} while (epoch != READ_ONCE(hw->fixed_epoch));
+	return written;
 }
 
-static s64 events_left(const struct pmcshim_counter *counter, int *err)
+/*
+ * Returns what the register held. If @hw->fixed_epoch moves meanwhile, an NMI has changed perf's
+ * fields and this may have undone that: the caller must then merge.
+ */
+static __always_inline u64 swap_fixed(struct pmcshim_hw *hw, u64 clear, u64 set, int *err)
 {
-	return -sign_extend64(pmc_get(counter->rdpmc, err), fls64(counter->mask) - 1);
+	int unread = 0;
+	const u64 was = msr_get(hw->layout.fixed_msr, &unread);
+
+	/* Junk must not reach perf's fields. */
+	if (unlikely(unread))
+		*err = unread;
+	else
+		msr_put(hw->layout.fixed_msr, (was & ~clear) | set, err);
+	return was;
 }
 
-/* @left is not positive if the counter had overflowed. */
-bool pmcshim_hw_disable(struct pmcshim_hw *hw, const struct pmcshim_slot *slot, s64 *left)
+void pmcshim_hw_put_fixed(struct pmcshim_hw *hw, u64 clear, u64 set, int *err)
 {
-	const struct pmcshim_counter *counter = &hw->counters[slot->counter];
-	bool intact = slot_intact(hw, slot);
+	const u64 epoch = READ_ONCE(hw->fixed_epoch);
+
+	swap_fixed(hw, clear, set, err);
+	if (epoch != READ_ONCE(hw->fixed_epoch))
+		pmcshim_hw_merge_fixed(hw, clear, set);
+}
+
+/* perf programs these, but someone else may have changed them while the slot was at rest. */
+static void restore_companions(const struct pmcshim_hw *hw, const struct pmcshim_job *job, int *err)
+{
+	const struct hw_perf_event_extra *extra = &job->event->hw.extra_reg;
+	const struct pmcshim_counter *odd = odd_of(hw, job);
+
+	if (extra->reg && msr_get(extra->reg, err) != extra->config)
+		msr_put(extra->reg, extra->config, err);
+	if (odd && msr_get(odd->select_msr, err) != SELECT_MERGE)
+		msr_put(odd->select_msr, SELECT_MERGE, err);
+	if (odd && job->samples)
+		msr_put(odd->value_msr, MERGE_ALL_ONES, err);
+}
+
+/* perf calls an event's overflow handler only while its attributes have a period. */
+static noinline int prepare_job(const struct pmcshim_hw *hw, struct pmcshim_job *job)
+{
+	struct perf_event *event = job->event;
+	const bool arms = job->samples && job->period;
 	int err = 0;
 
-	if (counter->select_msr) {
-		msr_restore(counter->select_msr, 0);
-	} else {
-		hw->fixed &= ~slot->select;
-		msr_restore(hw->fixed_msr, hw->fixed);
+	restore_companions(hw, job, &err);
+	job->last = pmc_get(job->rdpmc, &err);
+	if ((arms || (job->last & hw->mask) != job->rest) &&
+	    !set_counter_checked(hw, event, arms ? job->left : event->hw.sample_period, &job->last))
+		return -EIO;
+	if (arms) {
+		job->due = job->left;
+		event->hw.sample_period = job->period;
+		barrier();
+		WRITE_ONCE(event->attr.sample_period, job->period);
 	}
-	*left = events_left(counter, &err);
-	if (*left <= 0)
-		pmcshim_hw_acknowledge(hw, slot);
-	stop_special(hw, slot);
-	msr_restore(counter->value_msr, counter->rest);
+	return err;
+}
+
+/* Compiled twice. The usual bank needs no call, and so no registers saved for one. */
+static __always_inline int start_jobs(struct pmcshim_hw *hw, struct pmcshim_bank *bank, bool slowly)
+{
+	struct pmcshim_job *job = bank->jobs;
+	int err = 0;
+
+	do {
+		if (slowly) {
+			err |= prepare_job(hw, job);
+		} else {
+			job->last = pmc_get(job->rdpmc, &err);
+			if (unlikely(job->last != job->rest))
+				return -EAGAIN;
+		}
+		if (job->select_msr)
+			msr_put(job->select_msr, job->select, &err);
+	} while (++job < bank->end);
+	return err;
+}
+
+static __always_inline bool start_controls(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	int err = 0;
+	u64 epoch;
+
+	if (hw->layout.global_msr) {
+		const u64 global = msr_get(hw->layout.global_msr, &err);
+
+		if (unlikely(~global & bank->counters) && !err)
+			msr_put(hw->layout.global_msr, global | bank->counters, &err);
+	}
+	hw->fixed_modes = bank->fixed & FIXED_ALL_MODES;
+	if (!bank->fixed)
+		return !err;
+	epoch = READ_ONCE(hw->fixed_epoch);
+	swap_fixed(hw, bank->fixed_mask, bank->fixed, &err);
+	if (likely(epoch == READ_ONCE(hw->fixed_epoch)))
+		return !err;
+	return pmcshim_hw_merge_fixed(hw, bank->fixed_mask, bank->fixed) && !err;
+}
+
+/* A job that the quick way has started already stops again, so that its counter can be set. */
+static noinline bool start_slowly(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	struct pmcshim_job *job;
+	int err;
+
+	for_each_job(job, bank) {
+		if (!bank->unusual && job->select_msr)
+			msr_restore(job->select_msr, job->event->hw.config | SELECT_ENABLE);
+	}
+	err = start_jobs(hw, bank, true);
+	return start_controls(hw, bank) && !err;
+}
+
+/* @bank has been placed, and has a job. */
+notrace bool pmcshim_hw_start(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	bank->on = true;
+	barrier();
+	WRITE_ONCE(hw->bank, bank);
+	if (unlikely(bank->unusual || start_jobs(hw, bank, false)))
+		return start_slowly(hw, bank);
+	return start_controls(hw, bank);
+}
+
+/* The count since the job started, by perf's accounts. @gap is the part that those lack yet. */
+static u64 count_of(const struct pmcshim_hw *hw, const struct pmcshim_job *job, u64 *raw, u64 *gap,
+		    int *err)
+{
+	struct perf_event *event = job->event;
+	u64 count, previous;
+
+	do {
+		previous = local64_read(&event->hw.prev_count);
+		count = local64_read(&event->count);
+		barrier();
+		*raw = pmc_get(job->rdpmc, err);
+		barrier();
+	} while (previous != local64_read(&event->hw.prev_count) ||
+		 count != local64_read(&event->count));
+	*gap = (*raw - previous) & hw->mask;
+	return (count + *gap) & hw->count_mask;
+}
+
+/* A counter that is not negative has just wrapped, or else someone has cleared it. */
+static bool has_overflowed(const struct pmcshim_hw *hw, const struct pmcshim_job *job, int *err)
+{
+	return hw->layout.status_msr &&
+	       (msr_get(hw->layout.status_msr, err) & BIT_ULL(job->event->hw.idx));
+}
+
+static noinline int take_delta_slowly(const struct pmcshim_hw *hw, struct pmcshim_job *job)
+{
+	u64 epoch, count, raw, gap;
+	bool plausible;
+	int err = 0;
+
+	do {
+		epoch = READ_ONCE(hw->epoch);
+		count = count_of(hw, job, &raw, &gap, &err);
+		plausible = raw & top_bit(hw) ? !(gap & top_bit(hw)) :
+						has_overflowed(hw, job, &err);
+	} while (epoch != READ_ONCE(hw->epoch));
+
+	job->delta = 0;
+	if (err || !plausible || job->overwritten || count < job->seen)
+		return -EBUSY;
+	job->delta = count - job->seen;
+	job->last = raw;
+	job->seen = count;
+	return 0;
+}
+
+/* Not positive once the sampling job has overflowed, until its handler has run. */
+s64 pmcshim_hw_left(const struct pmcshim_hw *hw, const struct pmcshim_job *job)
+{
+	u64 due, count, raw, gap;
+	int err = 0;
+
+	do {
+		due = READ_ONCE(job->due);
+		count = count_of(hw, job, &raw, &gap, &err);
+	} while (due != READ_ONCE(job->due));
+	return err ? S64_MIN / 2 : due - count;
+}
+
+static bool job_intact(const struct pmcshim_hw *hw, const struct pmcshim_job *job, u64 fixed)
+{
+	const struct hw_perf_event *hwc = &job->event->hw;
+	const struct pmcshim_counter *odd = odd_of(hw, job);
+	u64 changes;
+	int err = 0;
+
+	if (job->select_msr)
+		changes = msr_get(job->select_msr, &err) ^ job->select;
+	else
+		changes = (fixed >> FIXED_SHIFT(hwc->idx) & FIXED_FIELD) ^ pmcshim_job_field(job);
+	if (hwc->extra_reg.reg)
+		changes |= msr_get(hwc->extra_reg.reg, &err) ^ hwc->extra_reg.config;
+	if (odd)
+		changes |= msr_get(odd->select_msr, &err) ^ SELECT_MERGE;
+	/* Last, since an NMI can throttle a sampler at any time. */
+	if (job->samples && (READ_ONCE(hwc->state) & PERF_HES_STOPPED))
+		changes = 0;
+	return !changes && !err && !job->overwritten;
+}
+
+/* perf leaves a count behind when it moves a slot, and the next task could read it. */
+static bool rebind(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	const u64 before = bank->counters | hw->visited;
+	const bool sound = pmcshim_hw_bind(hw, bank);
+	const u64 left = before & ~bank->counters;
+	unsigned int i;
+
+	hw->visited = 0;
+	for_each_bit(i, left ? left & pmcshim_hw_idle(hw, NULL) : 0)
+		msr_restore(hw->layout.counters[i].value_msr, 0);
+	return sound;
+}
+
+/* Follow perf to where it has the slots now, and compare the controls with what we wrote. */
+static bool bank_intact(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	const bool moved = !pmcshim_bank_current(hw, bank);
+	const struct pmcshim_job *job;
+	bool intact;
+	u64 fixed = 0;
+	int err = 0;
+
+	bank->epoch = READ_ONCE(hw->epoch);
+	intact = !moved || rebind(hw, bank);
+	if (!intact || (bank->counters & ~hw->proved))
+		bank->hw = NULL;
+	if (hw->layout.global_msr)
+		intact &= !(~msr_get(hw->layout.global_msr, &err) & bank->counters);
+	if (bank->fixed)
+		fixed = msr_get(hw->layout.fixed_msr, &err);
+	for_each_job(job, bank)
+		intact &= job->event && job_intact(hw, job, fixed);
 	return intact && !err;
+}
+
+bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	bool intact = bank_intact(hw, bank);
+	struct pmcshim_job *job;
+
+	for_each_job(job, bank) {
+		job->delta = 0;
+		if (job->event && !job->samples)
+			intact &= !take_delta_slowly(hw, job);
+	}
+	return intact;
+}
+
+/* perf's throttle stops a sampler, and would leave it to the next tick to start it again. */
+static void restart_slot(struct perf_event *event)
+{
+	struct pmu *pmu = event->pmu;
+
+	pmu->pmu_disable(pmu);
+	pmu->stop(event, PERF_EF_UPDATE);
+	pmu->start(event, PERF_EF_RELOAD);
+	pmu->pmu_enable(pmu);
+}
+
+static bool stop_job(const struct pmcshim_hw *hw, struct pmcshim_job *job)
+{
+	const struct pmcshim_slot *slot = &hw->slots[job->slot];
+	struct perf_event *event = slot->event;
+	bool intact = true;
+
+	if (job->samples) {
+		WRITE_ONCE(event->attr.sample_period, 0);
+		barrier();
+		event->hw.sample_period = slot->period;
+	}
+	job->delta = 0;
+	if (job->event) {
+		if (job->select_msr)
+			msr_restore(job->select_msr, event->hw.config | SELECT_ENABLE);
+		if (job->samples)
+			job->left = pmcshim_hw_left(hw, job);
+		else
+			intact = !take_delta_slowly(hw, job);
+		if (event->hw.state & PERF_HES_STOPPED)
+			restart_slot(event);
+		intact &= pmcshim_hw_rest(hw, slot);
+	}
+	job->seen = 0;
+	job->overwritten = false;
+	return intact;
+}
+
+static noinline bool stop_slowly(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	bool intact = bank_intact(hw, bank);
+	struct pmcshim_job *job;
+	int err = 0;
+
+	WRITE_ONCE(bank->on, false);
+	if (bank->fixed)
+		pmcshim_hw_put_fixed(hw, bank->fixed & FIXED_ALL_MODES, 0, &err);
+	for_each_job(job, bank)
+		intact &= stop_job(hw, job);
+	WRITE_ONCE(hw->bank, NULL);
+	return intact && !err;
+}
+
+/* After a fault, the write that was to stop a counter may be the one that failed. */
+static noinline __cold bool stop_again(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	struct pmcshim_job *job;
+	int err = 0;
+
+	if (bank->fixed)
+		pmcshim_hw_put_fixed(hw, bank->fixed & FIXED_ALL_MODES, 0, &err);
+	for_each_job(job, bank) {
+		if (job->select_msr)
+			msr_restore(job->select_msr, job->event->hw.config | SELECT_ENABLE);
+		pmcshim_hw_rest(hw, &hw->slots[job->slot]);
+		job->delta = 0;
+		job->seen = 0;
+		job->overwritten = false;
+	}
+	WRITE_ONCE(hw->bank, NULL);
+	return false;
+}
+
+/* An NMI has come between, or a counter has fallen. The jobs before @job have stopped. */
+static noinline bool stop_the_rest(struct pmcshim_hw *hw, struct pmcshim_bank *bank,
+				   struct pmcshim_job *job, bool intact)
+{
+	if (bank->fixed)
+		intact &= pmcshim_hw_merge_fixed(hw, bank->fixed & FIXED_ALL_MODES, 0);
+	for (; job < bank->end; job++) {
+		intact &= !job->select_msr || job_intact(hw, job, 0);
+		intact &= stop_job(hw, job);
+	}
+	WRITE_ONCE(hw->bank, NULL);
+	return intact;
+}
+
+/* The usual bank needs no call here, and so few registers saved. */
+notrace bool pmcshim_hw_stop(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
+{
+	struct pmcshim_job *job = bank->jobs;
+	u64 changes = 0;
+	int err = 0;
+
+	if (unlikely(bank->unusual || !pmcshim_bank_placed(hw, bank)))
+		return stop_slowly(hw, bank);
+
+	WRITE_ONCE(bank->on, false);
+	if (hw->layout.global_msr)
+		changes = ~msr_get(hw->layout.global_msr, &err) & bank->counters;
+	/* What moves the fixed epoch moves the other too, which the loop tests. */
+	if (bank->fixed)
+		changes |= (swap_fixed(hw, bank->fixed & FIXED_ALL_MODES, 0, &err) &
+			    bank->fixed_mask) ^ bank->fixed;
+	do {
+		const s64 delta = pmc_get(job->rdpmc, &err) - job->last;
+		struct perf_event *event = job->event;
+
+		if (unlikely(delta < 0 || !pmcshim_bank_current(hw, bank)))
+			return err ? stop_again(hw, bank) : stop_the_rest(hw, bank, job, !changes);
+		job->delta = delta;
+		job->seen = 0;
+		if (job->select_msr) {
+			changes |= msr_get(job->select_msr, &err) ^ job->select;
+			msr_put(job->select_msr, event->hw.config | SELECT_ENABLE, &err);
+		}
+		set_counter(event, job->value_msr, job->rest, event->hw.sample_period, &err);
+	} while (++job < bank->end);
+	if (unlikely(err))
+		return stop_again(hw, bank);
+	WRITE_ONCE(hw->bank, NULL);
+	return !changes;
+}
+
+/* True once a counter has used an eighth of its range: over a quarter is still ahead. */
+bool pmcshim_hw_wants_restart(const struct pmcshim_hw *hw, const struct pmcshim_bank *bank)
+{
+	const struct pmcshim_job *job;
+
+	for_each_job(job, bank) {
+		if (job->seen > hw->mask / 8)
+			return true;
+	}
+	return false;
+}
+
+/* In a sampling job's overflow handler, where perf has armed it with another number. */
+bool pmcshim_hw_rearm(const struct pmcshim_hw *hw, struct pmcshim_job *job, s64 left)
+{
+	struct perf_event *event = hw->slots[job->slot].event;
+	int err = 0;
+
+	set_counter(event, event->hw.event_base, -left & hw->mask, left, &err);
+	WRITE_ONCE(job->due, left);
+	return !err;
 }

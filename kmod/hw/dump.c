@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A CPU's PMU registers, read for display. This writes nothing, and needs no lease. */
+/* A CPU's PMU registers, read for display. This writes nothing. */
 #include <linux/kernel.h>
-#include <linux/string.h>
 
 #include "hw/hw.h"
 #include "hw/ibs.h"
@@ -23,20 +22,18 @@ static __printf(3, 4) struct pmcshim_reg *add(struct pmcshim_reg *reg, u32 msr,
 	return err ? reg : reg + 1;
 }
 
-void pmcshim_hw_dump(struct pmcshim_dump *dump, const struct pmcshim_pmu *pmu)
+void pmcshim_hw_dump(struct pmcshim_dump *dump, const struct pmcshim_layout *layout,
+		     const struct pmcshim_pmu *pmu)
 {
 	u32 extras[PMCSHIM_MAX_EXTRA_MSRS];
 	unsigned int i, nr_extras = pmcshim_pmu_extra_msrs(pmu, extras);
-	struct pmcshim_hw *hw = &dump->layout;
 	struct pmcshim_reg *reg = dump->regs;
 
-	memset(hw, 0, sizeof(*hw));
-	pmcshim_hw_ops(pmu)->lay_out(hw, pmu);
-	reg = add(reg, hw->global_msr, "global_ctrl");
-	reg = add(reg, hw->status_msr, "global_status");
-	reg = add(reg, hw->fixed_msr, "fixed_ctrl");
-	for_each_counter(i, pmu->core.counters) {
-		const struct pmcshim_counter *counter = &hw->counters[i];
+	reg = add(reg, layout->global_msr, "global_ctrl");
+	reg = add(reg, layout->status_msr, "global_status");
+	reg = add(reg, layout->fixed_msr, "fixed_ctrl");
+	for_each_bit(i, pmu->core.counters) {
+		const struct pmcshim_counter *counter = &layout->counters[i];
 
 		reg = add(reg, counter->select_msr, "evtsel%u", i);
 		if (i < PMCSHIM_FIXED_BASE)

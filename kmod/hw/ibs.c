@@ -62,6 +62,17 @@ bool pmcshim_ibs_running(const struct pmcshim_ibs_unit *unit)
 	return (msr_get(unit->ctl_msr, &err) & unit->enable) && !err;
 }
 
+/* Is the unit running as we set it, with no sample waiting? */
+bool pmcshim_ibs_counting(const struct pmcshim_ibs_config *config,
+			  const struct pmcshim_ibs_state *state)
+{
+	const struct pmcshim_ibs_unit *unit = config->unit;
+	int err = 0;
+	const u64 ctl = msr_get(unit->ctl_msr, &err);
+
+	return !err && !(ctl & unit->valid) && !((ctl ^ READ_ONCE(state->shadow)) & unit->settings);
+}
+
 enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
 					  const struct pmcshim_pmu *pmu,
 					  const struct pmcshim_event *event,

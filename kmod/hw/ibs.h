@@ -42,6 +42,8 @@ extern const struct pmcshim_ibs_unit pmcshim_ibs_op, pmcshim_ibs_fetch;
 
 bool pmcshim_ibs_wired(void);
 bool pmcshim_ibs_running(const struct pmcshim_ibs_unit *unit);
+bool pmcshim_ibs_counting(const struct pmcshim_ibs_config *config,
+			  const struct pmcshim_ibs_state *state);
 enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,
 					  const struct pmcshim_pmu *pmu,
 					  const struct pmcshim_event *event,

@@ -6,13 +6,17 @@
 
 #define INTEL_PMC0			0x0c1
 #define INTEL_PERFEVTSEL0		0x186
+#define INTEL_OFFCORE_RSP0		0x1a6
 #define INTEL_FIXED_CTR0		0x309
 #define INTEL_PERF_CAPABILITIES		0x345
 #define INTEL_FIXED_CTR_CTRL		0x38d
 #define INTEL_GLOBAL_STATUS		0x38e
 #define INTEL_GLOBAL_CTRL		0x38f
-#define INTEL_GLOBAL_OVF_CTRL		0x390
+#define INTEL_OFF_MODULE_RSP0		0x3e0
+#define INTEL_PEBS_ENABLE		0x3f1
+#define INTEL_PEBS_FRONTEND		0x3f7
 #define INTEL_A_PMC0			0x4c1
+#define INTEL_ROW_LENGTH		10	/* general counters at these addresses */
 
 /* Version 6 has more counters than fit the old address ranges, and new ranges for them. */
 #define INTEL_OLD_GENERAL		8
@@ -36,39 +40,6 @@ static void intel_refine(struct pmcshim_core *core)
 	capabilities = msr_get(INTEL_PERF_CAPABILITIES, &err);
 	if (!err && (capabilities & CAPABILITY_FULL_WRITES))
 		core->features |= PMCSHIM_FEATURE_FULL_WRITES;
-}
-
-/*
- * Errata AAK100, AAP53 and BD53: on Nehalem and Westmere a newly programmed counter may
- * miscount unless these events have first run on all four for an instant. The selectors of
- * @starting are about to be written anyway.
- */
-static int nehalem_reset(struct pmcshim_hw *hw, u64 starting)
-{
-	static const u32 events[] = { 0x4300b5, 0x4300d2, 0x4300b1, 0x4300b1 };
-	const u32 ours = hw->usable & GENMASK(ARRAY_SIZE(events) - 1, 0);
-	const u64 others = hw->global & hw->foreign;
-	unsigned int i;
-	int err = 0;
-
-	msr_put(INTEL_GLOBAL_CTRL, others, &err);
-#pragma GCC unroll 4
-	for (i = 0; i < ARRAY_SIZE(events); i++) {
-		if (ours & BIT(i)) {
-			msr_put(INTEL_PERFEVTSEL0 + i, events[i], &err);
-			msr_put(INTEL_PMC0 + i, 0, &err);
-		}
-	}
-	msr_put(INTEL_GLOBAL_CTRL, others | ours, &err);
-	msr_put(INTEL_GLOBAL_CTRL, others, &err);
-#pragma GCC unroll 4
-	for (i = 0; i < ARRAY_SIZE(events); i++) {
-		if (ours & ~starting & BIT(i))
-			msr_put(INTEL_PERFEVTSEL0 + i, 0, &err);
-		if (ours & BIT(i))
-			msr_put(INTEL_PMC0 + i, hw->counters[i].rest, &err);
-	}
-	return err;
 }
 
 static void lay_out_general(struct pmcshim_counter *counter, unsigned int i,
@@ -97,31 +68,45 @@ static void lay_out_fixed(struct pmcshim_counter *counter, unsigned int i,
 		counter->value_msr = INTEL_V6_FX0_CTR + INTEL_V6_STRIDE * i;
 }
 
-static void intel_lay_out(struct pmcshim_hw *hw, const struct pmcshim_pmu *pmu)
+static void intel_lay_out(struct pmcshim_layout *layout, const struct pmcshim_pmu *pmu)
 {
 	const struct pmcshim_core *core = &pmu->core;
 	unsigned int i;
 
-	for_each_counter(i, core->counters) {
+	for_each_bit(i, core->counters) {
 		if (i < PMCSHIM_FIXED_BASE)
-			lay_out_general(&hw->counters[i], i, core);
+			lay_out_general(&layout->counters[i], i, core);
 		else
-			lay_out_fixed(&hw->counters[i], i - PMCSHIM_FIXED_BASE, core);
+			lay_out_fixed(&layout->counters[i], i - PMCSHIM_FIXED_BASE, core);
 	}
-	hw->masks_lvt = true;
 	if (core->counters & ~PMCSHIM_GENERAL_MASK)
-		hw->fixed_msr = INTEL_FIXED_CTR_CTRL;
+		layout->fixed_msr = INTEL_FIXED_CTR_CTRL;
 	if (core->features & PMCSHIM_FEATURE_GLOBAL_CTRL) {
-		hw->global_msr = INTEL_GLOBAL_CTRL;
-		hw->status_msr = INTEL_GLOBAL_STATUS;
-		hw->ack_msr = INTEL_GLOBAL_OVF_CTRL;
-		if (pmu->quirks & PMCSHIM_QUIRK_NHM_RESET)
-			hw->reset = nehalem_reset;
+		layout->global_msr = INTEL_GLOBAL_CTRL;
+		layout->status_msr = INTEL_GLOBAL_STATUS;
+		layout->pebs_msr = INTEL_PEBS_ENABLE;
 	}
 }
+
+static const struct pmcshim_msr_range intel_ranges[] = {
+	{ INTEL_PMC0, INTEL_ROW_LENGTH, 1, PMCSHIM_ROLE_VALUE },
+	{ INTEL_A_PMC0, INTEL_ROW_LENGTH, 1, PMCSHIM_ROLE_VALUE },
+	{ INTEL_PERFEVTSEL0, INTEL_ROW_LENGTH, 1, PMCSHIM_ROLE_SELECT },
+	{ INTEL_FIXED_CTR0, PMCSHIM_MAX_FIXED, 1, PMCSHIM_ROLE_VALUE, PMCSHIM_FIXED_BASE },
+	{ INTEL_V6_GP0_CTR, PMCSHIM_MAX_GENERAL, INTEL_V6_STRIDE, PMCSHIM_ROLE_VALUE },
+	{ INTEL_V6_GP0_CFG_A, PMCSHIM_MAX_GENERAL, INTEL_V6_STRIDE, PMCSHIM_ROLE_SELECT },
+	{ INTEL_V6_FX0_CTR, PMCSHIM_MAX_FIXED, INTEL_V6_STRIDE, PMCSHIM_ROLE_VALUE,
+	  PMCSHIM_FIXED_BASE },
+	{ INTEL_FIXED_CTR_CTRL, 1, 1, PMCSHIM_ROLE_FIXED },
+	{ INTEL_GLOBAL_CTRL, 1, 1, PMCSHIM_ROLE_GLOBAL },
+	{ INTEL_OFFCORE_RSP0, 2, 1, PMCSHIM_ROLE_EXTRA },
+	{ INTEL_OFF_MODULE_RSP0, 4, 1, PMCSHIM_ROLE_EXTRA },
+	{ INTEL_PEBS_FRONTEND, 1, 1, PMCSHIM_ROLE_EXTRA },
+	{}
+};
 
 const struct pmcshim_hw_ops pmcshim_intel_ops = {
 	.refine = intel_refine,
 	.lay_out = intel_lay_out,
-	.first_select_msr = INTEL_PERFEVTSEL0,
+	.ranges = intel_ranges,
 };

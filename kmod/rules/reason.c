@@ -38,9 +38,9 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 	case PMCSHIM_REASON_COUNTERS_TAKEN:
 		return "other sets hold the counters that these events need; close one (`pmcread info` lists them), ask for fewer events, or allow multiplexing";
 	case PMCSHIM_REASON_PERF_OWNS_PMU:
-		return "perf or the NMI watchdog owns the PMU; run `sudo sysctl kernel.nmi_watchdog=0` or use pmcread's --pause-watchdog, and stop perf users and VMs with a virtual PMU";
+		return "perf, the NMI watchdog or firmware holds the counters that these events need; ask for fewer events, allow multiplexing, or stop the other user";
 	case PMCSHIM_REASON_NO_LOCK:
-		return "this kernel's perf cannot be kept off the counters of this CPU, so counts could be overwritten; use the perf back end (--backend perf)";
+		return "this kernel's perf does not share its counters in the way that the module needs (`sudo dmesg` says why); use the perf back end (--backend perf)";
 	case PMCSHIM_REASON_PMU_BROKEN:
 		return "the PMU faults or does not count; in a virtual machine enable its virtual PMU (QEMU: -cpu host), and otherwise look for a firmware setting that reserves the counters";
 	case PMCSHIM_REASON_IBS_BUSY:

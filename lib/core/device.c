@@ -9,7 +9,6 @@
 
 #include "core/device.h"
 #include "core/error.h"
-#include "core/sysfs.h"
 
 static int explain_open(int code, struct pmcshim_error *err)
 {
@@ -129,6 +128,11 @@ void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error 
 {
 	struct pmcshim_error perf = *err;
 
+	/* Both lack the same counters. */
+	if (module->reason == PMCSHIM_REASON_PERF_OWNS_PMU && perf.code == -EBUSY) {
+		*err = *module;
+		return;
+	}
 	if (module->code == -ENODEV || (perf.code != -EACCES && perf.code != -EBUSY &&
 					perf.code != -ENOSYS && perf.code != -EOPNOTSUPP))
 		return;
@@ -153,10 +157,6 @@ int pmcshim_device_create(int fd, struct pmcshim_ioc_create *create,
 	if (reason == PMCSHIM_REASON_NONE)
 		return pmcshim_fail(err, code, "the pmcshim module could not create the set: %s",
 				    strerror(-code));
-	if (reason == PMCSHIM_REASON_PERF_OWNS_PMU &&
-	    pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0))
-		return pmcshim_refuse(err, code, reason, NULL, -1,
-				      "the PMU is busy, because the NMI watchdog is on: run `sudo sysctl kernel.nmi_watchdog=0`, and stop any perf session");
 	if (create->pid &&
 	    (reason == PMCSHIM_REASON_NO_TASK || reason == PMCSHIM_REASON_DENIED_TASK))
 		return pmcshim_refuse(err, code, reason, NULL, -1, "pid %d: %s", create->pid,

@@ -34,7 +34,7 @@ int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reas
 		   const struct pmcshim_program *program, int event, const char *format, ...)
 	__attribute__((format(printf, 6, 7)));
 
-static inline bool pmcshim_lacks_lease(const struct pmcshim_error *err)
+static inline bool pmcshim_lacks_slots(const struct pmcshim_error *err)
 {
 	return err->reason == PMCSHIM_REASON_PERF_OWNS_PMU || err->reason == PMCSHIM_REASON_NO_LOCK;
 }
@@ -42,7 +42,7 @@ static inline bool pmcshim_lacks_lease(const struct pmcshim_error *err)
 /* The module lets a user watch only descendants; perf_event, any process that ptrace could. */
 static inline bool pmcshim_perf_may_serve(const struct pmcshim_error *err)
 {
-	return pmcshim_lacks_lease(err) || err->reason == PMCSHIM_REASON_DENIED_TASK;
+	return pmcshim_lacks_slots(err) || err->reason == PMCSHIM_REASON_DENIED_TASK;
 }
 
 static inline bool pmcshim_lacks_kernel_mode(const struct pmcshim_error *err)

@@ -23,7 +23,7 @@ const struct pmcshim_machine *pmcshim_machine_host(void);
 /* This machine as the module describes it. */
 void pmcshim_machine_from_info(struct pmcshim_machine *machine,
 			       const struct pmcshim_ioc_info *info);
-/* The same for a new set, without the faults of an earlier lease: the next one probes anew. */
+/* The same for a new set, without the faults of an earlier one: the module tests its counters anew. */
 void pmcshim_machine_for_set(struct pmcshim_machine *machine, const struct pmcshim_ioc_info *info);
 /* Any machine, by a libpfm4 PMU name or a rig profile. */
 int pmcshim_machine_named(struct pmcshim_machine *machine, const char *name,

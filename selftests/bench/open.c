@@ -34,13 +34,14 @@ static void with_perf(void *attr)
 int main(void)
 {
 	struct bench_row row = { 75, "Open and close the only set, in a loop", .peer = "perf",
-				 .budget = -1, .msr_budget = -1 };
+				 .msr_budget = -1 };
 	struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
 	char events[] = "cycles:u";
 	struct pmcshim_set *other;
 
 	row.cost = bench_measure_all(with_set, events, TRIES);
 	row.peer_cost = bench_measure_all(with_perf, &attr, TRIES);
+	row.budget = 2 * row.peer_cost.work;
 	bench_print(&row);
 
 	other = bench_open(events, 0);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "rival.h"
 #include "sampling.h"
 
 #define SKIPPED		4
@@ -126,15 +127,18 @@ static struct bench_cost theirs(bool ibs, struct bench_cost base)
 	return cost;
 }
 
-static void compare(int order, const char *operation, bool ibs, struct bench_cost base)
+static void compare(int order, const char *operation, bool ibs, bool budgeted,
+		    struct bench_cost base)
 {
-	struct bench_row row = { order, operation, .peer = "perf", .msr_budget = -1 };
+	struct bench_row row = { order, operation, .peer = "perf", .budget = -1, .msr_budget = -1 };
 
 	row.cost = ours(ibs ? "ibs_op//u" : "instructions:u", base);
 	/* The module's NMI handler stays for a second, and would add to perf's cost. */
 	sleep(2);
 	row.peer_cost = theirs(ibs, base);
-	row.budget = row.peer_cost.work / 2;
+	/* A counter's interrupt goes through perf's handler, and that of IBS through ours alone. */
+	if (budgeted)
+		row.budget = ibs ? row.peer_cost.work / 2 : row.peer_cost.work * 11 / 10;
 	bench_print(&row);
 }
 
@@ -144,8 +148,15 @@ int main(void)
 
 	pin_to_cpu(sched_getcpu());
 	base = cheapest(none_taken, NULL, 0);
-	compare(90, "One sample, NMI to ring", false, base);
-	if (ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS)
-		compare(91, "One IBS sample, NMI to ring", true, base);
+	compare(90, "One sample, NMI to ring", false, true, base);
+	if (!(ibs_caps() & PMCSHIM_IBS_CAP_DISPATCHED_OPS))
+		return 0;
+
+	/* With the watchdog on, every NMI also runs perf's handler for counters. */
+	compare(91, "One IBS sample, NMI to ring", true, false, base);
+	if (on_rig() && write_setting(WATCHDOG_SETTING, 0)) {
+		compare(92, "The same, watchdog off", true, true, base);
+		write_setting(WATCHDOG_SETTING, 1);
+	}
 	return 0;
 }

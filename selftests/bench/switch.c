@@ -7,16 +7,20 @@
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bench.h"
-#include "counting.h"
+#include "rival.h"
+#include "sampling.h"
 
 #define EVENTS		"instructions:u,cycles:u"
 #define SKIPPED		4
 
-static bool finished;
+static bool ready, finished;
+static const char *partners_event;
 
 static void yield(void *unused)
 {
@@ -26,8 +30,12 @@ static void yield(void *unused)
 
 static void *partner(void *unused)
 {
+	struct pmcshim_set *set = partners_event ? bench_open(partners_event, 0) : NULL;
+
+	__atomic_store_n(&ready, true, __ATOMIC_RELAXED);
 	while (!__atomic_load_n(&finished, __ATOMIC_RELAXED))
 		sched_yield();
+	pmcshim_close(set);
 	return unused;
 }
 
@@ -40,10 +48,12 @@ static struct bench_cost round_trip(struct bench_cost base)
 
 	if (sched_setscheduler(0, SCHED_FIFO, &realtime))
 		errx(on_rig() ? 1 : SKIPPED, "needs the right to use SCHED_FIFO");
+	ready = false;
 	finished = false;
 	if (pthread_create(&thread, NULL, partner, NULL))
 		errx(1, "cannot start a thread");
-	sched_yield();
+	while (!__atomic_load_n(&ready, __ATOMIC_RELAXED))
+		usleep(1000);
 	cost = bench_measure(yield, NULL);
 	__atomic_store_n(&finished, true, __ATOMIC_RELAXED);
 	pthread_join(thread, NULL);
@@ -51,20 +61,13 @@ static struct bench_cost round_trip(struct bench_cost base)
 	return (struct bench_cost){ cost.work - base.work, cost.msr_writes - base.msr_writes };
 }
 
-static struct bench_cost with_set(pid_t pid, struct bench_cost base)
+static struct bench_cost with_set(const char *events, pid_t pid, struct bench_cost base)
 {
-	struct pmcshim_set *set = bench_open(EVENTS, pid);
+	struct pmcshim_set *set = bench_open(events, pid);
 	const struct bench_cost cost = round_trip(base);
 
 	pmcshim_close(set);
 	return cost;
-}
-
-/* This makes the module keep its probes for a moment. */
-static void open_and_close_in_a_loop(void)
-{
-	for (int i = 0; i < 8; i++)
-		pmcshim_close(bench_open(EVENTS, 0));
 }
 
 static struct bench_cost with_perf(pid_t pid, struct bench_cost base)
@@ -90,12 +93,40 @@ static struct bench_cost per_switch(struct bench_cost trip)
 	return (struct bench_cost){ (trip.work + 1) / 2, (trip.msr_writes + 1) / 2 };
 }
 
+static void print_special(const char *operation, struct bench_cost cost)
+{
+	bench_print(&(struct bench_row){ 71, operation, cost, .budget = -1, .msr_budget = -1 });
+}
+
+/* Events that perf must see as they are, as the rig's profiles spell them. */
+static void special_cases(struct bench_cost base)
+{
+	const char *profile = getenv("PMCSHIM_RIG");
+	struct pmcshim_sampler *sampler = open_sampler("instructions:u",
+						       (struct pmcshim_sampler_options){
+		.backend = PMCSHIM_BACKEND_MODULE, .period = INT32_MAX,
+	});
+
+	if (!sampler)
+		exit(1);
+	print_special("Switch a sampled thread", round_trip(base));
+	pmcshim_sampler_close(sampler);
+	if (!strncmp(profile, "zen", 3))
+		print_special("Switch a thread with a merged pair", with_set("rff03:u", 0, base));
+	if (strcmp(profile, "nehalem") != 0)
+		return;
+	print_special("Switch a thread with a second MSR",
+		      with_set("cpu/event=0xb7,umask=1,offcore_rsp=0x4001/u", 0, base));
+	partners_event = "r0f40:u";
+	print_special("Switch two threads that reshape a slot", with_set("branches:u", 0, base));
+	partners_event = NULL;
+}
+
 int main(void)
 {
 	struct bench_row counted = { 70, "Switch a 2-event thread out and in", .budget = 600 };
-	struct bench_row bystander = { 71, "Switch other threads, beside a set", .budget = 60 };
-	struct bench_row idle = { 72, "Switch threads, after the last set", .budget = 0 };
-	struct bench_row paused = { 73, "The same, 1 s after a loop of sets", .budget = 0 };
+	struct bench_row bystander = { 72, "Switch other threads, beside a set", .budget = 60 };
+	struct bench_row idle = { 73, "Switch threads, 0.2 s after the last set", .budget = 0 };
 	struct bench_cost base = {};
 	struct worker sleeper;
 
@@ -105,12 +136,12 @@ int main(void)
 	sleep(2);
 	base = round_trip(base);
 
-	counted.cost = with_set(0, base);
-	bystander.cost = per_switch(with_set(sleeper.pid, base));
+	counted.cost = with_set(EVENTS, 0, base);
+	bystander.cost = per_switch(with_set(EVENTS, sleeper.pid, base));
+	usleep(200000);
 	idle.cost = per_switch(round_trip(base));
-	open_and_close_in_a_loop();
-	sleep(1);
-	paused.cost = per_switch(round_trip(base));
+	if (on_rig())
+		special_cases(base);
 	counted.peer = "perf";
 	counted.peer_cost = with_perf(0, base);
 	counted.msr_budget = counted.peer_cost.msr_writes;
@@ -121,6 +152,5 @@ int main(void)
 	bench_print(&counted);
 	bench_print(&bystander);
 	bench_print(&idle);
-	bench_print(&paused);
 	return 0;
 }

@@ -61,7 +61,7 @@ FIXTURE_TEARDOWN(abi)
 	close(self->fd);
 }
 
-TEST_F(abi, info_and_the_lease)
+TEST_F(abi, info_and_the_slots)
 {
 	unsigned int cpus = 0;
 

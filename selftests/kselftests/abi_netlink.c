@@ -142,7 +142,7 @@ static void note(const struct pmcshim_netlink_notice *notice, void *seen)
 	*(unsigned int *)seen |= 1 << notice->notice;
 }
 
-TEST_F(netlink, notices_of_the_lease)
+TEST_F(netlink, notices_of_the_slots)
 {
 	struct pollfd wait = { .fd = pmcshim_netlink_subscribe(self->nl, &err), .events = POLLIN };
 	const unsigned int both = 1 << PMCSHIM_NOTICE_LEASE_TAKEN |

@@ -7,10 +7,12 @@
 #include <signal.h>
 #include <sys/socket.h>
 
+#include "rival.h"
 #include "unprivileged.h"
 #include "core/netlink.h"
 
 #define RDPMC_SETTING	"/sys/bus/event_source/devices/cpu/rdpmc"
+#define USER_RDPMC	"/sys/module/pmcshim/parameters/user_rdpmc"
 #define RDPMC_FIXED	(1U << 30)
 #define SWEPT		24
 
@@ -83,6 +85,7 @@ static pid_t fork_alice(int *socket)
 
 FIXTURE(rdpmc) {
 	struct subject own, roots;
+	long watchdog;
 };
 
 FIXTURE_SETUP(rdpmc)
@@ -91,13 +94,16 @@ FIXTURE_SETUP(rdpmc)
 	if (_metadata->exit_code)
 		return;
 	signal(SIGSEGV, on_fault);
-	if (has_rdpmc() || !read_setting(RDPMC_SETTING))
+	if (read_setting(RDPMC_SETTING) != 1)
 		SKIP(return, "needs the sysfs setting rdpmc=1");
+	ASSERT_FALSE(has_rdpmc());
 	ASSERT_TRUE(pin_to_cpu(0));
 }
 
-FIXTURE_TEARDOWN(rdpmc)
+FIXTURE_TEARDOWN_PARENT(rdpmc)
 {
+	if (self->watchdog > 0)
+		EXPECT_TRUE(write_setting(WATCHDOG_SETTING, 1));
 }
 
 TEST_F(rdpmc, ends_with_the_last_set)
@@ -207,14 +213,42 @@ TEST_F(rdpmc, is_withheld_while_root_watches_the_cpus)
 	EXPECT_EQ(OUTCOME_RIGHT, subject_judge(&self->roots));
 }
 
+TEST_F(rdpmc, can_be_kept_from_users)
+{
+	pid_t alice;
+
+	ASSERT_TRUE(write_setting(USER_RDPMC, 0));
+	alice = fork();
+	if (!alice) {
+		ASSERT_TRUE(become_user(ALICE, 0));
+		ASSERT_EQ(0, subject_open(&self->own, KIND_THREAD, 0));
+		subject_work(&self->own, SUBJECT_ROUNDS);
+		_exit(has_rdpmc() || subject_judge(&self->own) != OUTCOME_RIGHT);
+	}
+	EXPECT_EQ(0, wait_for_child(alice));
+	EXPECT_EQ(0, subject_open(&self->own, KIND_THREAD, 0));
+	EXPECT_TRUE(has_rdpmc());
+	EXPECT_TRUE(write_setting(USER_RDPMC, 1));
+}
+
+/* Minus perf's longest period, with full-width writes and without. Such a slot tells nothing. */
+static bool is_at_rest(uint64_t value)
+{
+	return value == (1ULL << 47) + 1 || value == (1ULL << 48) - INT32_MAX;
+}
+
 /* Alice has RDPMC first. Then root counts branches in both modes, on her CPU. */
 static void sweep_beside(struct __test_metadata *_metadata, struct _test_data_rdpmc *self,
 			 enum kind kind, bool of_alice)
 {
 	uint64_t before[SWEPT], after[SWEPT];
+	pid_t alice;
 	int socket;
-	const pid_t alice = fork_alice(&socket);
 
+	/* Any grant of RDPMC shows the watchdog's counter, which moves. */
+	self->watchdog = read_setting(WATCHDOG_SETTING);
+	ASSERT_TRUE(self->watchdog <= 0 || write_setting(WATCHDOG_SETTING, 0));
+	alice = fork_alice(&socket);
 	if (!alice) {
 		ASSERT_EQ(0, subject_open(&self->own, KIND_THREAD, 0));
 		ASSERT_LE(4, sweep(before));
@@ -222,7 +256,7 @@ static void sweep_beside(struct __test_metadata *_metadata, struct _test_data_rd
 		subject_work(&self->own, SUBJECT_ROUNDS);
 		ASSERT_LE(4, sweep(after));
 		for (int i = 0; i < SWEPT; i++) {
-			if (swept_index(i) == self->own.page->event[0].index)
+			if (swept_index(i) == self->own.page->event[0].index || is_at_rest(after[i]))
 				continue;
 			EXPECT_EQ(before[i], after[i]) TH_LOG("counter %#x", swept_index(i));
 		}

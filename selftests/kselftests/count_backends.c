@@ -2,6 +2,7 @@
 /* Which back end `auto` takes, and what a user is told when one cannot serve. */
 #include <errno.h>
 #include <signal.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -14,6 +15,7 @@
 #include "events/events.h"
 #include "harness.h"
 #include "machine.h"
+#include "rival.h"
 #include "sampling.h"
 
 #define ROUNDS		100000ULL
@@ -67,30 +69,44 @@ TEST_F(idle, the_module_comes_first)
 	ASSERT_EQ(0, pmcshim_open(&set, LOOP_EVENTS, NULL, NULL));
 	EXPECT_EQ(PMCSHIM_BACKEND_MODULE, pmcshim_backend(set));
 	EXPECT_EQ(NULL, pmcshim_backend_note(set));
-	EXPECT_EQ(-EBUSY, try_open(&other, LOOP_EVENTS, PMCSHIM_BACKEND_PERF));
-	EXPECT_SAYS(err.message, "pmcshim module");
+	ASSERT_EQ(0, try_open(&other, "instructions:u", PMCSHIM_BACKEND_PERF));
 	EXPECT_GT(0, try_open(&other, "cycles,instrucions", PMCSHIM_BACKEND_AUTO));
 	EXPECT_SAYS(err.message, "instrucions");
 	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
 }
 
-TEST_F(idle, perf_holds_the_pmu)
+TEST_F(idle, perf_holds_every_counter)
 {
+	struct pmcshim_options other_cpu = {
+		.size = sizeof(other_cpu), .target = PMCSHIM_TARGET_CPUS, .cpus = "1",
+	};
+	const cpu_set_t both = { { 3 } };
 	struct pmcshim_set *holder, *set;
 
 	setenv("PMCSHIM_BACKEND", "perf", 1);
-	ASSERT_EQ(0, pmcshim_open(&holder, "cycles", NULL, NULL));
+	holder = open_set(distinct_events(0, general_counters()), &other_cpu);
+	ASSERT_NE(NULL, holder);
 	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(holder));
 	EXPECT_EQ(NULL, pmcshim_backend_note(holder));
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(both), &both));
 	EXPECT_EQ(-EBUSY, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
 	EXPECT_EQ(PMCSHIM_REASON_PERF_OWNS_PMU, err.reason);
 
+	/* On the other CPU alone there is room. */
 	unsetenv("PMCSHIM_BACKEND");
+	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(0, pmcshim_open(&set, LOOP_EVENTS, NULL, NULL));
+	EXPECT_EQ(PMCSHIM_BACKEND_MODULE, pmcshim_backend(set));
+	pmcshim_close(set);
+
+	/* perf's own events give way to an exact set on its back end, but not to a slot. */
+	pmcshim_close(holder);
+	for (unsigned int i = 0; i < general_counters(); i++)
+		ASSERT_LE(0, rival_open(0, rival_branches(), 0, 0));
+	ASSERT_EQ(0, pmcshim_open(&set, "branches:u", NULL, NULL));
 	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(set));
 	ASSERT_NE(NULL, pmcshim_backend_note(set));
-	EXPECT_SAYS(pmcshim_backend_note(set), "owns the PMU");
-	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+	EXPECT_SAYS(pmcshim_backend_note(set), "holds the counters");
 }
 
 TEST_F(idle, perf_works_after_a_client_is_killed)
@@ -313,20 +329,16 @@ TEST(watchdog)
 
 	if (!watchdog_is_on())
 		SKIP(return, "the NMI watchdog is off");
-	EXPECT_EQ(-EBUSY, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_MODULE));
-	EXPECT_SAYS(err.message, "sysctl kernel.nmi_watchdog=0");
-
-	/* Without a fixed counter for it, the watchdog leaves one general counter too few. */
-	if (pmcshim_machine_host()->types[0].core.vendor == PMCSHIM_VENDOR_AMD) {
-		EXPECT_EQ(-EBUSY, try_open(&set, distinct_events(0, general_counters()),
-					   PMCSHIM_BACKEND_PERF));
-		EXPECT_SAYS(err.message, "sysctl kernel.nmi_watchdog=0");
+	/* Without a fixed counter for it, the watchdog takes a general one. */
+	if (is_amd_cpu()) {
+		for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_PERF; backend++) {
+			EXPECT_EQ(-EBUSY, try_open(&set, distinct_events(0, general_counters() + 1),
+						   backend));
+			EXPECT_SAYS(err.message, "NMI watchdog");
+		}
 	}
-
-	ASSERT_EQ(0, try_open(&set, LOOP_EVENTS, PMCSHIM_BACKEND_AUTO));
-	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(set));
-	EXPECT_SAYS(pmcshim_backend_note(set), "sysctl kernel.nmi_watchdog=0");
-	EXPECT_TRUE(loop_is_exact(set, ROUNDS));
+	ASSERT_EQ(0, try_open(&set, distinct_events(0, general_counters()), PMCSHIM_BACKEND_AUTO));
+	EXPECT_EQ(PMCSHIM_BACKEND_MODULE, pmcshim_backend(set));
 }
 
 TEST(no_pmu)

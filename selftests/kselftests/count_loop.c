@@ -5,6 +5,7 @@
 
 #include "counting.h"
 #include "harness.h"
+#include "machine.h"
 
 #define THREADS		8
 #define LEGS		16
@@ -94,12 +95,18 @@ TEST_F(loop, eight_threads_migrate)
 /* Real counters take a day to use up their 48 bits, so the rig speeds them up. */
 FIXTURE(wrap) {
 	struct pmcshim_options module;
+	unsigned int shortened;	/* by how many bits perf's longest period is less than 2^47 */
 };
 
 FIXTURE_SETUP(wrap)
 {
+	struct pmcshim_ioc_info info;
+
 	if (!on_rig())
 		SKIP(return, "needs the rig");
+	ASSERT_EQ(0, module_info(&info));
+	if (!(info.cores[0].features & PMCSHIM_FEATURE_FULL_WRITES))
+		self->shortened = 16;
 	self->module.size = sizeof(self->module);
 	self->module.backend = PMCSHIM_BACKEND_MODULE;
 }
@@ -111,7 +118,7 @@ FIXTURE_TEARDOWN_PARENT(wrap)
 
 TEST_F(wrap, eight_threads_migrate)
 {
-	ASSERT_TRUE(rig_magnify(30));
+	ASSERT_TRUE(rig_magnify(30 - self->shortened));
 	EXPECT_EQ(THREADS, threads_that_count_exactly(&self->module));
 }
 
@@ -119,7 +126,7 @@ TEST_F(wrap, a_thread_that_neither_reads_nor_yields)
 {
 	struct pmcshim_set *set;
 
-	ASSERT_TRUE(rig_magnify(21));
+	ASSERT_TRUE(rig_magnify(21 - self->shortened));
 	set = open_set(LOOP_EVENTS, &self->module);
 	ASSERT_NE(NULL, set);
 	EXPECT_TRUE(loop_is_exact(set, 70000000));

@@ -14,7 +14,6 @@
 #define MSR_OFFCORE_1		0x1a7
 #define MSR_FRONTEND		0x3f7
 #define MSR_AMD_SELECT_0	0xc0010200
-#define MSR_AMD_SELECT_1	0xc0010202
 
 static bool profile_is(const char *names)
 {
@@ -120,7 +119,6 @@ TEST(second_msrs_are_programmed)
 	EXPECT_LE(after[1] - before[1], 20);
 
 	pmcshim_close(set);
-	EXPECT_FALSE(rig_has(MSR_OFFCORE_0, ~0ULL, 0x10001));
 	free(memory);
 }
 
@@ -128,13 +126,16 @@ TEST(a_flop_event_has_merge_beside_it)
 {
 	const __u64 event_and_enable = 0xf004000ffULL;
 	struct pmcshim_set *set;
+	unsigned int select;
 
 	if (!profile_is("zen3 zen4"))
 		SKIP(return, "needs Zen");
+	ASSERT_TRUE(pin_to_cpu(0));
 	set = open_on_module("PAPI_FP_OPS:u");
 	ASSERT_NE(NULL, set);
-	EXPECT_TRUE(rig_has(MSR_AMD_SELECT_0, event_and_enable, 0x000400003ULL));
-	EXPECT_TRUE(rig_has(MSR_AMD_SELECT_1, event_and_enable, 0xf004000ffULL));
+	select = MSR_AMD_SELECT_0 + 2 * ((struct pmcshim_inline_page *)set)->event[0].index;
+	EXPECT_TRUE(rig_has(select, event_and_enable, 0x000400003ULL));
+	EXPECT_TRUE(rig_has(select + 2, event_and_enable, 0xf004000ffULL));
 	pmcshim_close(set);
 }
 

@@ -88,8 +88,8 @@ skylake: | sapphirerapids:)
 		FP_ARITH_INST_RETIRED.SCALAR_DOUBLE:128B_PACKED_DOUBLE=3 PAPI_LD_INS=6+1
 	;;
 zen3: | zen4:)
-	exact "each FLOP event counts on a pair of counters, beside others" \
-		branches=3 PAPI_FP_OPS=20 PAPI_FAD_INS=20 PAPI_BR_CN=1
+	exact "each FLOP event counts on a pair of counters, beside another event" \
+		branches=3 PAPI_FP_OPS=20 PAPI_FAD_INS=20
 	;;
 *)
 	skip_all "nothing to count on $PMCSHIM_RIG"

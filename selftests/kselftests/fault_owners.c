@@ -1,19 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Other users of the PMU: perf, the NMI watchdog, firmware, and programs that write MSRs. */
-#include <linux/perf_event.h>
-#include <sys/syscall.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 
 #include "faults.h"
-
-#define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
-
-static int perf_open(uint64_t config)
-{
-	struct perf_event_attr attr = { .size = sizeof(attr), .config = config };
-
-	attr.exclude_kernel = 1;
-	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
-}
 
 /* perf leaves selectors set, and zeroes its counters when some process next gains RDPMC. */
 TEST_F(fault, counters_that_perf_left_dirty)
@@ -23,8 +13,7 @@ TEST_F(fault, counters_that_perf_left_dirty)
 		int events[4];
 
 		for (int i = 0; i < 4; i++) {
-			events[i] = perf_open(i ? PERF_COUNT_HW_BRANCH_INSTRUCTIONS :
-						  PERF_COUNT_HW_INSTRUCTIONS);
+			events[i] = rival_open(RIVAL_THIS_THREAD, i ? rival_branches() : 0xc0, 0, 0);
 			ASSERT_LE(0, events[i]);
 		}
 		ASSERT_TRUE(pin_to_cpu(1) && pin_to_cpu(0));
@@ -44,14 +33,13 @@ TEST_F(fault, counters_that_perf_left_dirty)
 		outcome = subject_judge(&self->subject);
 		EXPECT_TRUE(is_undisturbed(&self->subject, outcome));
 		subject_close(&self->subject);
-		/* perf's own writes are in the record too. */
-		ASSERT_TRUE(invariants_rebase(&self->invariants));
 		EXPECT_INVARIANTS(outcome, "a %s set", kind_names[kind]);
 	}
 }
 
-TEST_F(fault, a_selector_that_is_set_but_off_is_free_and_is_put_back)
+TEST_F(fault, a_selector_that_is_set_but_off_is_free)
 {
+	WITHOUT_THE_WATCHDOG();
 	ASSERT_NE(NULL, rig("set foreign-write=%s", is_intel() ? "0x186:0x1300c0" :
 								 "0xc0010000:0x1300c0"));
 	ASSERT_NE(NULL, rig("set foreign-write=%s:0x1234", is_intel() ? "0xc1" : "0xc0010004"));
@@ -64,32 +52,24 @@ TEST_F(fault, a_selector_that_is_set_but_off_is_free_and_is_put_back)
 	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the set");
 }
 
-TEST_F(fault, perf_is_kept_out_in_mid_run_and_works_afterwards)
+/* perf zeroes the counters that it has used when a process next gains RDPMC, whoever has them. */
+static bool let_perf_zero_its_counters(void)
 {
-	uint64_t count = 0;
-	int event;
+	const int event = rival_open(0, rival_branches(), 0, RIVAL_DISABLED);
+	void *page = mmap(NULL, 4096, PROT_READ, MAP_SHARED, event, 0);
 
-	ASSERT_EQ(0, subject_open(&self->subject, KIND_THREAD, 0));
-	EXPECT_EQ(-1, perf_open(PERF_COUNT_HW_INSTRUCTIONS));
-	EXPECT_EQ(EBUSY, errno);
-	subject_work(&self->subject, SUBJECT_ROUNDS);
-	EXPECT_EQ(OUTCOME_RIGHT, subject_judge(&self->subject));
-	subject_close(&self->subject);
-	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the set");
-
-	event = perf_open(PERF_COUNT_HW_INSTRUCTIONS);
-	run_loop(SUBJECT_ROUNDS);
-	ASSERT_EQ(sizeof(count), read(event, &count, sizeof(count)));
-	EXPECT_TRUE(count_is(count, 2ULL * SUBJECT_ROUNDS, SLACK));
+	return page != MAP_FAILED && !munmap(page, 4096) && !close(event);
 }
 
 TEST_F(fault, a_counter_that_firmware_enabled_is_left_alone)
 {
 	const uint64_t counters = first_core()->counters;
 
+	WITHOUT_THE_WATCHDOG();
 	for (unsigned int i = 0; i < 64; i++) {
 		if (!(counters >> i & 1))
 			continue;
+		ASSERT_TRUE(module_becomes_idle() && let_perf_zero_its_counters());
 		ASSERT_TRUE(invariants_add_firmware(&self->invariants, 1ULL << i));
 		EXPECT_EQ(OUTCOME_RIGHT, subject_life(KIND_THREAD));
 		EXPECT_GE(OUTCOME_FLAGGED, subject_life(KIND_SAMPLER));
@@ -101,6 +81,7 @@ TEST_F(fault, a_counter_that_firmware_enabled_is_left_alone)
 
 TEST_F(fault, firmware_holds_every_counter)
 {
+	WITHOUT_THE_WATCHDOG();
 	ASSERT_TRUE(invariants_add_firmware(&self->invariants, first_core()->counters));
 	EXPECT_EQ(-EBUSY, subject_open(&self->subject, KIND_THREAD, 0));
 	EXPECT_INVARIANTS(OUTCOME_ERROR, "after the refusal");
@@ -119,8 +100,7 @@ static bool is_possible(const char *intrusion)
 
 TEST_F(fault, a_foreign_write_in_mid_run_is_flagged)
 {
-	/* IBS takes no lease, so nothing would put the counters back after its wipe. */
-	ASSERT_TRUE(rig("set wipe") && invariants_rebase(&self->invariants));
+	ASSERT_TRUE(invariants_wipe(&self->invariants));
 	for (size_t i = 0; i < ARRAY_SIZE(intrusions); i++) {
 		for_each_kind(kind) {
 			enum outcome outcome;
@@ -136,6 +116,7 @@ TEST_F(fault, a_foreign_write_in_mid_run_is_flagged)
 			if (kind < KIND_SAMPLER)
 				EXPECT_EQ(PMCSHIM_COUNT_DISTURBED, self->subject.flags);
 			subject_close(&self->subject);
+			self->invariants.needs_wipe = true;
 			EXPECT_INVARIANTS(outcome, "%s, a %s set", intrusions[i], kind_names[kind]);
 		}
 	}
@@ -155,12 +136,13 @@ TEST_F(fault, a_foreign_write_before_the_set_is_enabled)
 			subject_work(&self->subject, SUBJECT_ROUNDS);
 			outcome = subject_judge(&self->subject);
 			subject_close(&self->subject);
+			self->invariants.needs_wipe = true;
 			EXPECT_INVARIANTS(outcome, "%s, a %s set", intrusions[i], kind_names[kind]);
 		}
 	}
 }
 
-/* An inline read cannot see the selectors. The module shuts the gate when it next looks. */
+/* The kernel does not see these writes. The module shuts the gate when it next looks. */
 TEST_F(fault, inline_reads_stop_after_a_foreign_write)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(intrusions); i++) {
@@ -178,11 +160,56 @@ TEST_F(fault, inline_reads_stop_after_a_foreign_write)
 			run_loop(SUBJECT_ROUNDS);
 		EXPECT_EQ(OUTCOME_FLAGGED, subject_judge_inline(&self->subject, 1));
 		subject_close(&self->subject);
+		self->invariants.needs_wipe = true;
 		EXPECT_INVARIANTS(OUTCOME_FLAGGED, "%s", intrusions[i]);
 	}
 }
 
-/* Is any counter of the last CPU enabled with an interrupt, as the watchdog's is? */
+/* The registers of the set's one event, which is on a general counter or on fixed counter 0. */
+static uint32_t register_of(const struct subject *subject, int which)
+{
+	const uint32_t index = subject->page->event[0].index;
+	const uint32_t fixed[] = { 0x38d, 0x309, 0x38f };
+	const uint32_t intel[] = { 0x186 + index, 0xc1 + index, 0x38f };
+	const uint32_t amd[] = { 0xc0010200 + 2 * index, 0xc0010201 + 2 * index, 0xc0000301 };
+
+	return (index >> 30 ? fixed : is_intel() ? intel : amd)[which];
+}
+
+/* As LIKWID and pcm write: a selector, a counter or the global control, and perhaps back again. */
+TEST_F(fault, a_write_through_the_msr_driver_is_flagged_at_once)
+{
+	int msr;
+
+	ASSERT_EQ(0, system("modprobe msr allow_writes=on"));
+	msr = open("/dev/cpu/0/msr", O_RDWR | O_CLOEXEC);
+	ASSERT_LE(0, msr);
+	for (int i = 0; i < 12; i++) {
+		const int which = i % 3;
+		const bool restores = i / 3 % 2;
+		uint64_t was, value = which == 1 ? 0xffff00000000 : 0;
+		uint32_t address;
+
+		subject_prepare(&self->subject, KIND_THREAD);
+		if (i >= 6)
+			event_use_branches(&self->subject.event);
+		ASSERT_EQ(0, subject_create(&self->subject));
+		ASSERT_EQ(OUTCOME_RIGHT, subject_judge_inline(&self->subject, 1));
+		address = register_of(&self->subject, which);
+		ASSERT_EQ(8, pread(msr, &was, 8, address));
+		ASSERT_EQ(8, pwrite(msr, &value, 8, address));
+		if (restores)
+			ASSERT_EQ(8, pwrite(msr, &was, 8, address));
+		EXPECT_EQ(0, (uint32_t)self->subject.page->gate[0]) TH_LOG("MSR %#x", address);
+		ASSERT_EQ(0, subject_read(&self->subject));
+		EXPECT_EQ(PMCSHIM_COUNT_DISTURBED, self->subject.flags) TH_LOG("MSR %#x", address);
+		subject_close(&self->subject);
+		self->invariants.needs_wipe = true;
+		EXPECT_INVARIANTS(OUTCOME_FLAGGED, "MSR %#x", address);
+	}
+}
+
+/* Is any counter of the last CPU counting both modes with an interrupt, as the watchdog's is? */
 static bool watchdog_is_armed(void)
 {
 	for (const char *line = rig("regs"); line && (line = strstr(line, "cpu1 ")); line++) {
@@ -192,7 +219,8 @@ static bool watchdog_is_armed(void)
 		const bool selector = (msr >= 0x186 && msr < 0x18e) ||
 				      (msr >= 0xc0010000 && msr < 0xc0010004);
 
-		if ((selector && (value & 0x500000) == 0x500000) || (msr == 0x38d && value & 0x80))
+		if ((selector && (value & 0x530000) == 0x530000) ||
+		    (msr == 0x38d && (value & 0xb0) == 0xb0))
 			return true;
 	}
 	return false;
@@ -200,38 +228,26 @@ static bool watchdog_is_armed(void)
 
 TEST_F(fault, the_watchdog_is_on_at_the_start)
 {
-	ASSERT_TRUE(write_setting(WATCHDOG, 1));
-	EXPECT_TRUE(watchdog_is_armed());
+	ASSERT_TRUE(write_setting(WATCHDOG_SETTING, 1));
 	for_each_kind(kind) {
-		const int err = subject_open(&self->subject, kind, 0);
-
-		EXPECT_EQ(kind == KIND_IBS ? 0 : -EBUSY, err);
-		EXPECT_EQ(err ? PMCSHIM_REASON_PERF_OWNS_PMU : 0,
-			  self->subject.create.refusal.reason);
-		subject_close(&self->subject);
+		EXPECT_GE(OUTCOME_FLAGGED, subject_life(kind)) TH_LOG("%s", kind_names[kind]);
+		EXPECT_TRUE(watchdog_is_armed());
 	}
-	EXPECT_TRUE(watchdog_is_armed());
-	EXPECT_EQ(1, read_setting(WATCHDOG));
-	ASSERT_TRUE(write_setting(WATCHDOG, 0));
-	EXPECT_GE(OUTCOME_FLAGGED, subject_life(KIND_THREAD));
-	ASSERT_TRUE(invariants_rebase(&self->invariants));
-	EXPECT_INVARIANTS(OUTCOME_ERROR, "after the watchdog");
+	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the sets");
 }
 
 TEST_F(fault, the_watchdog_is_switched_on_in_mid_run)
 {
+	WITHOUT_THE_WATCHDOG();
+	ASSERT_FALSE(watchdog_is_armed());
 	ASSERT_EQ(0, subject_open(&self->subject, KIND_THREAD, 0));
 	subject_work(&self->subject, SUBJECT_ROUNDS);
-	EXPECT_TRUE(write_setting(WATCHDOG, 1));
+	EXPECT_TRUE(write_setting(WATCHDOG_SETTING, 1));
 	subject_work(&self->subject, SUBJECT_ROUNDS);
 	EXPECT_EQ(OUTCOME_RIGHT, subject_judge(&self->subject));
-	subject_close(&self->subject);
-	EXPECT_TRUE(write_setting(WATCHDOG, 0));
-	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the set");
-
-	EXPECT_TRUE(write_setting(WATCHDOG, 1));
 	EXPECT_TRUE(watchdog_is_armed());
-	EXPECT_TRUE(write_setting(WATCHDOG, 0));
+	subject_close(&self->subject);
+	EXPECT_INVARIANTS(OUTCOME_RIGHT, "after the set");
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* PMUs as hypervisors offer them: registers that fault or lie, and CPUID that makes no sense. */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
@@ -8,7 +9,7 @@
 
 #define I386_IOCTL	54
 /* A life has fewer accesses than this, unless a slow kernel fills it with samples. */
-#define EVERY_ACCESS	64
+#define EVERY_ACCESS	128
 
 static const char *const lies[] = { "faulting", "drop-writes", "frozen", "reads-zero" };
 
@@ -22,29 +23,29 @@ static int hold_tracepoints(struct subject *holder)
 }
 
 /*
- * Fail access 1, 2, ... of a set's life, until a life ends before the fault. CPU 1 takes and
- * gives back its counters at the same time as CPU 0, so it is offline: each N is then one step.
- * For speed, one counter of each kind is left to the module, and firmware has the others.
+ * Fail access 1, 2, ... of a set's life, perf's included, until a life ends before the fault.
+ * CPU 1 may be busy with its counters at the same time, so it is offline: each N is then one step.
  */
 static void fault_each_access(struct __test_metadata *_metadata, struct _test_data_fault *self,
 			      enum kind kind)
 {
-	const uint64_t spared = 1 | 1ULL << PMCSHIM_FIXED_BASE;
 	unsigned int seen[NR_OUTCOMES] = {};
 	struct subject holder;
 	long n = 0, accesses;
 
-	ASSERT_TRUE(set_cpu_online(1, false));
+	WITHOUT_THE_WATCHDOG();
+	ASSERT_TRUE(set_cpu_online(1, false) && invariants_wipe(&self->invariants));
 	ASSERT_EQ(0, hold_tracepoints(&holder));
+	ASSERT_NE(NULL, rig("expect unchecked MSR access|NMI received for unknown"));
+	self->invariants.perf_may_fault = true;
 	self->invariants.files = 1;
-	ASSERT_TRUE(invariants_add_firmware(&self->invariants, first_core()->counters & ~spared));
 	do {
 		enum outcome outcome = OUTCOME_ERROR;
 		int err;
 
-		self->invariants.keep_switches = true;
+		self->invariants.needs_wipe = true;
 		n += n < EVERY_ACCESS ? 1 : n / 8;
-		ASSERT_NE(NULL, rig("set gp-at=%ld", n));
+		ASSERT_TRUE(module_becomes_idle() && rig("forget") && rig("set gp-at=%ld", n));
 		err = subject_open(&self->subject, kind, 0);
 		if (!err) {
 			subject_work(&self->subject, 2ULL * SUBJECT_PERIOD);
@@ -61,7 +62,6 @@ static void fault_each_access(struct __test_metadata *_metadata, struct _test_da
 	TH_LOG("%ld accesses: %u right, %u flagged, %u errors", accesses, seen[OUTCOME_RIGHT],
 	       seen[OUTCOME_FLAGGED], seen[OUTCOME_ERROR]);
 	EXPECT_LT(0, seen[OUTCOME_FLAGGED]);
-	ASSERT_TRUE(rig("clear") && rig("set wipe"));
 }
 
 TEST_F(fault, each_msr_access_of_a_count)
@@ -84,10 +84,11 @@ TEST_F(fault, each_msr_access_of_ibs)
 TEST_F(fault, a_lying_counter_is_found_and_left_out)
 {
 	const uint64_t counters = first_core()->counters;
-	const unsigned int victims[] = { 31 - __builtin_clz(counters), PMCSHIM_FIXED_BASE };
+	const cpu_set_t both = { { 3 } };
+	const unsigned int victims[] = { 0, PMCSHIM_FIXED_BASE, 31 - __builtin_clz(counters) };
 
-	/* No one could restore another value than 0 to a counter that reads 0. */
-	ASSERT_TRUE(rig("set wipe") && invariants_rebase(&self->invariants));
+	WITHOUT_THE_WATCHDOG();
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(both), &both));
 	for (size_t i = 0; i < ARRAY_SIZE(lies) * ARRAY_SIZE(victims); i++) {
 		const unsigned int victim = victims[i / ARRAY_SIZE(lies)];
 		const char *lie = lies[i % ARRAY_SIZE(lies)];
@@ -95,6 +96,7 @@ TEST_F(fault, a_lying_counter_is_found_and_left_out)
 		if (!(counters >> victim & 1))
 			continue;
 		/* On one CPU alone, which need not be the caller's. */
+		ASSERT_TRUE(invariants_wipe(&self->invariants));
 		ASSERT_NE(NULL, rig("set %s=%s%u@%zu", lie,
 				    victim < PMCSHIM_FIXED_BASE ? "pmc" : "fixed",
 				    victim % PMCSHIM_FIXED_BASE, (i + i / 4) % 2));
@@ -112,13 +114,36 @@ TEST_F(fault, a_lying_counter_is_found_and_left_out)
 
 TEST_F(fault, a_pmu_whose_counters_all_lie_is_refused)
 {
+	WITHOUT_THE_WATCHDOG();
 	for (size_t i = 0; i < ARRAY_SIZE(lies); i++) {
+		ASSERT_TRUE(invariants_wipe(&self->invariants));
 		ASSERT_NE(NULL, rig("set %s=pmc0,pmc1,pmc2,pmc3,pmc4,pmc5,pmc6,pmc7,%s", lies[i],
 				    "fixed0,fixed1,fixed2"));
 		EXPECT_EQ(-EIO, subject_open(&self->subject, KIND_THREAD, 0));
 		subject_close(&self->subject);
 		EXPECT_INVARIANTS(OUTCOME_ERROR, "%s", lies[i]);
 	}
+}
+
+/* KVM still adds the instructions that it emulates, and may have room for each counter alone. */
+TEST_F(fault, counters_that_the_host_has_taken_are_refused)
+{
+	const struct pmcshim_options options = {
+		sizeof(options), .backend = PMCSHIM_BACKEND_MODULE,
+	};
+	struct pmcshim_set *set;
+
+	WITHOUT_THE_WATCHDOG();
+	ASSERT_NE(NULL, rig("set host-takes=all"));
+	EXPECT_EQ(-EIO, subject_open(&self->subject, KIND_THREAD, 0));
+	EXPECT_INVARIANTS(OUTCOME_ERROR, "with none left");
+
+	ASSERT_NE(NULL, rig("set host-room=2"));
+	set = open_set(LOOP_EVENTS, &options);
+	EXPECT_TRUE(set && loop_is_exact(set, SUBJECT_ROUNDS));
+	pmcshim_close(set);
+	EXPECT_EQ(-EIO, pmcshim_open(&set, LOOP_EVENTS ",branch-misses:u", &options, NULL));
+	EXPECT_INVARIANTS(OUTCOME_ERROR, "with room for two");
 }
 
 /* As after a live migration. A counter that merely freezes cannot be told from a rare event. */
@@ -128,11 +153,13 @@ TEST_F(fault, counters_that_start_to_lie_in_mid_run)
 		"set faulting=all", "set drop-writes=all", "set reads-zero=all",
 	};
 
+	WITHOUT_THE_WATCHDOG();
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(commands); i++) {
 		const enum kind kind = i % 2 ? KIND_CPUS : KIND_MULTIPLEXED;
 		enum outcome outcome;
 
 		ASSERT_EQ(0, subject_open(&self->subject, kind, 0));
+		ASSERT_TRUE(pin_to_cpu(1) && pin_to_cpu(0));
 		subject_work(&self->subject, SUBJECT_ROUNDS);
 		ASSERT_TRUE(subject_suffer(&self->subject, commands[i / 2]));
 		for (int cpu = 1; cpu >= 0; cpu--) {
@@ -153,14 +180,14 @@ TEST_F(fault, counters_narrower_than_cpuid_says)
 		"set real-width=32", "set real-width=40", "set sign-extend", "set real-width=24",
 	};
 
+	WITHOUT_THE_WATCHDOG();
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		enum outcome outcome;
 
-		ASSERT_NE(NULL, rig("set wipe"));
-		ASSERT_TRUE(invariants_rebase(&self->invariants));
+		ASSERT_TRUE(invariants_wipe(&self->invariants));
 		ASSERT_NE(NULL, rig("%s", commands[i]));
 		outcome = subject_life(KIND_THREAD);
-		if (i < 2)
+		if (i < 3)
 			EXPECT_EQ(OUTCOME_RIGHT, outcome) TH_LOG("%s", commands[i]);
 		EXPECT_NE(OUTCOME_WRONG, subject_life(KIND_SAMPLER)) TH_LOG("%s", commands[i]);
 		EXPECT_INVARIANTS(outcome, "%s", commands[i]);
@@ -171,21 +198,22 @@ static const struct {
 	const char *switches;
 	enum pmcshim_vendor vendor;
 	int general;	/* the counters that the module should offer; 0 if it should not load */
+	bool counts;	/* perf goes by what it saw at boot, and those registers are still there */
 } cpuids[] = {
-	{ "version=0", PMCSHIM_VENDOR_INTEL, 0 },
-	{ "max-leaf=9", PMCSHIM_VENDOR_INTEL, 0 },
-	{ "counters=0 fixed=0", PMCSHIM_VENDOR_INTEL, 0 },
-	{ "width=0", PMCSHIM_VENDOR_INTEL, 0 },
-	{ "width=64", PMCSHIM_VENDOR_INTEL, 0 },
-	{ "version=1 counters=2", PMCSHIM_VENDOR_INTEL, 2 },
-	{ "version=2 counters=1 width=32", PMCSHIM_VENDOR_INTEL, 1 },
-	{ "version=4 counters=255 width=40", PMCSHIM_VENDOR_INTEL, 10 },
-	{ "version=5 counters=8 fixed=1 fixed-mask=5", PMCSHIM_VENDOR_INTEL, 8 },
-	{ "version=255 counters=10 fixed=4", PMCSHIM_VENDOR_INTEL, 10 },
-	{ "model=0xfe counters=4 masked-events=0x7d", PMCSHIM_VENDOR_INTEL, 4 },
-	{ "vendor=unknown", PMCSHIM_VENDOR_AMD, 0 },
-	{ "family=0x30 version=2 counters=5", PMCSHIM_VENDOR_AMD, 5 },
-	{ "vendor=hygon family=0x18 version=2 counters=6 ibs-caps=0", PMCSHIM_VENDOR_AMD, 6 },
+	{ "version=0", PMCSHIM_VENDOR_INTEL, 0, false },
+	{ "max-leaf=9", PMCSHIM_VENDOR_INTEL, 0, false },
+	{ "counters=0 fixed=0", PMCSHIM_VENDOR_INTEL, 0, false },
+	{ "width=0", PMCSHIM_VENDOR_INTEL, 0, false },
+	{ "width=64", PMCSHIM_VENDOR_INTEL, 0, false },
+	{ "version=1 counters=2", PMCSHIM_VENDOR_INTEL, 2, false },
+	{ "version=2 counters=1 width=32", PMCSHIM_VENDOR_INTEL, 1, false },
+	{ "version=4 counters=255 width=40", PMCSHIM_VENDOR_INTEL, 10, false },
+	{ "version=5 counters=8 fixed=1 fixed-mask=5", PMCSHIM_VENDOR_INTEL, 8, false },
+	{ "version=255 counters=10 fixed=4", PMCSHIM_VENDOR_INTEL, 10, true },
+	{ "model=0xfe counters=4 masked-events=0x7d", PMCSHIM_VENDOR_INTEL, 4, true },
+	{ "vendor=unknown", PMCSHIM_VENDOR_AMD, 0, false },
+	{ "family=0x30 version=2 counters=5", PMCSHIM_VENDOR_AMD, 5, false },
+	{ "vendor=hygon family=0x18 version=2 counters=6 ibs-caps=0", PMCSHIM_VENDOR_AMD, 6, true },
 };
 
 TEST_F(fault, odd_cpuid_gives_a_working_pmu_or_a_clean_refusal)
@@ -194,6 +222,7 @@ TEST_F(fault, odd_cpuid_gives_a_working_pmu_or_a_clean_refusal)
 
 	if (subjects_machine()->nr_core_types > 1)
 		SKIP(return, "a hybrid CPU describes its counters in another leaf");
+	WITHOUT_THE_WATCHDOG();
 	ASSERT_EQ(0, module_unload());
 	for (size_t i = 0; i < ARRAY_SIZE(cpuids); i++) {
 		const char *switches = cpuids[i].switches;
@@ -212,10 +241,13 @@ TEST_F(fault, odd_cpuid_gives_a_working_pmu_or_a_clean_refusal)
 		ASSERT_TRUE(subjects_init() && invariants_rebase(&self->invariants));
 		EXPECT_EQ(cpuids[i].general, __builtin_popcount(first_core()->counters))
 			TH_LOG("%s", switches);
-		EXPECT_EQ(OUTCOME_RIGHT, subject_life(KIND_THREAD)) TH_LOG("%s", switches);
-		EXPECT_GE(OUTCOME_FLAGGED, subject_life(KIND_SAMPLER)) TH_LOG("%s", switches);
-		self->invariants.keep_switches = true;
-		EXPECT_INVARIANTS(OUTCOME_RIGHT, "%s", switches);
+		if (cpuids[i].counts) {
+			EXPECT_EQ(OUTCOME_RIGHT, subject_life(KIND_THREAD)) TH_LOG("%s", switches);
+			EXPECT_GE(OUTCOME_FLAGGED, subject_life(KIND_SAMPLER))
+				TH_LOG("%s", switches);
+			self->invariants.keep_switches = true;
+			EXPECT_INVARIANTS(OUTCOME_RIGHT, "%s", switches);
+		}
 		ASSERT_EQ(0, module_unload());
 	}
 }
@@ -234,7 +266,9 @@ TEST_F(fault, loading_and_bad_requests_write_no_msr)
 		offsetof(struct pmcshim_ioc_create, sampling.reserved),
 	};
 
+	WITHOUT_THE_WATCHDOG();
 	ASSERT_EQ(0, module_unload());
+	ASSERT_NE(NULL, rig("forget"));
 	ASSERT_EQ(0, module_load());
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		subject_prepare(&self->subject, KIND_THREAD);

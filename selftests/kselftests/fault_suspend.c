@@ -46,7 +46,7 @@ static void flags_every_set_and_resumes(struct __test_metadata *_metadata,
 {
 	struct subject subjects[NR_KINDS];
 
-	ASSERT_TRUE(rig("set wipe") && invariants_rebase(&self->invariants));
+	ASSERT_TRUE(invariants_wipe(&self->invariants));
 	for_each_kind(kind)
 		ASSERT_EQ(0, subject_open(&subjects[kind], kind, 0));
 	run_loop(SUBJECT_ROUNDS);

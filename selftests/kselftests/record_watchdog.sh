@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Recording while the NMI watchdog holds the counters.
+# Recording beside the NMI watchdog.
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 # shellcheck source=selftests/lib/sampling.sh
@@ -10,13 +10,11 @@
 cd "$tmp" || exit
 
 run pmcread record -e cycles:u -c 200003 "$workloads/even_loads" 200000
-check_match "a counter falls back, and says why" '^0 .*using perf_event: .*watchdog' "$status $err"
-check_match "the samples are the command's" 'perf back end.* even_loads' \
+check_match "a counter is sampled through the module" '^0 .*module back end' "$status $err"
+check_match "the samples are the command's" 'module back end.* even_loads' \
 	"$(pmcread report -s object -n 1)"
-run pmcread record --backend module -e cycles:u true
-check_match "the module alone gives the remedy" '^125 .*nmi_watchdog=0' "$status $err"
 run pmcread record --pause-watchdog -f -e cycles:u true
-check_match "pausing the watchdog gets the module" '^0 .*module back end' "$status $err"
+check_match "and with the watchdog paused" '^0 .*module back end' "$status $err"
 check "and the watchdog comes back" await grep -qx 1 /proc/sys/kernel/nmi_watchdog
 
 if [ -e /sys/bus/event_source/devices/ibs_op ]; then

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# pmcread stat while the NMI watchdog holds the PMU.
+# pmcread stat beside the NMI watchdog, and with it paused.
 
 # shellcheck source=selftests/lib/pmcread.sh
 . "$(dirname "$0")/../lib/pmcread.sh"
@@ -9,18 +9,27 @@ setting=/proc/sys/kernel/nmi_watchdog
 [ "$EUID" = 0 ] || skip_all "needs root"
 contains "$setting" 1 || skip_all "needs the NMI watchdog on"
 
-# The setting can read 1 without a watchdog. Only a running one keeps the module out.
+[[ $(</proc/cpuinfo) == *AuthenticAMD* ]] || skip_all "needs a watchdog on a general counter"
+
+# As many events as there are counters.
+[[ $(pmcread info) =~ general\ +pmc0-([0-9]) ]]
+all=r00c2:u
+for ((i = 1; i <= BASH_REMATCH[1]; i++)); do
+	all+=,r${i}0000c2:u
+done
+
+# The setting can read 1 without a watchdog. Only a running one takes a counter.
 check_running()
 {
 	await contains "$setting" 1
-	check_refused "$1" 'busy.*nmi_watchdog=0.*--pause-watchdog' --backend module
+	check_refused "$1" 'NMI watchdog.*--pause-watchdog' --no-multiplex -e "$all"
 }
 
 # pause NAME: in the background and a process group of its own, until "resume NAME".
 pause()
 {
 	mkfifo "$tmp/$1"
-	setsid pmcread stat --pause-watchdog -o "$tmp/$1.report" -e instructions \
+	setsid pmcread stat --pause-watchdog -o "$tmp/$1.report" -e task-clock \
 		sh -c "echo started; read -r line <$tmp/$1" >"$tmp/$1.out" &
 	await contains "$tmp/$1.out" started
 }
@@ -30,14 +39,14 @@ resume()
 	echo >"$tmp/$1"
 }
 
-run pmcread stat -e instructions:u "$loop"
-check_match "auto says which back end, why, and how to get the module" \
-	'perf back end.*10,00.,....*watchdog is on.*nmi_watchdog=0' "$err"
+count -e instructions:u "$loop"
+check_eq "the module counts beside the watchdog" module "$backend"
+check_count "exactly" "$loop_instructions" instructions:u
 
-count --pause-watchdog -e instructions:u "$loop"
-check_eq "--pause-watchdog uses the module, and restores the setting" "module 1" \
+count --pause-watchdog --no-multiplex -e "$all" "$loop"
+check_eq "--pause-watchdog frees its counter, and restores the setting" "module 1" \
 	"$backend $(<"$setting")"
-check_count "and counts" "$loop_instructions" instructions:u
+check_count "and counts" "$loop_branches" r00c2:u
 check_running "the watchdog runs again"
 
 run pmcread stat --pause-watchdog -e nonsense true
@@ -66,20 +75,21 @@ wait $!
 check_match "and the second restores it" '^1 .*module back end' \
 	"$(<"$setting") $(<"$tmp/second.report")"
 
-# A plain set, opened during the pause, keeps the lease after it.
+# A set that is opened during the pause keeps the watchdog's counter after it.
 pause owner
 owner=$!
-"$workloads/count_self" stay >"$tmp/holder" &
-await contains "$tmp/holder" '[0-9]'
+mkfifo "$tmp/holder"
+pmcread stat -o /dev/null -e "$all" sh -c "echo started; read -r line <$tmp/holder" >"$tmp/out" &
+await contains "$tmp/out" started
 resume owner
 wait "$owner"
-check_eq "it stays off while another set holds the PMU" 0 "$(<"$setting")"
-kill $!
+check_eq "it stays off while another set holds every counter" 0 "$(<"$setting")"
+resume holder
 wait $!
 check_running "and runs once that set is gone"
 
 run pmcread doctor
-check_match "doctor names the watchdog and the fix" \
-	'problem +watchdog.*nmi_watchdog=0.*through the perf back end' "$out"
+check_match "doctor finds no fault with the watchdog" \
+	'ok +watchdog +on.*through the module back end' "$out"
 
 finish

@@ -70,7 +70,7 @@ static __attribute__((noinline)) bool surplus(struct pmcshim_set *set, void (*lo
 
 bool counts_exactly(struct pmcshim_set *set, void (*loop)(uint64_t rounds), uint64_t rounds)
 {
-	int64_t fixed[2] = { INT64_MAX, INT64_MAX }, more[2], tolerance = 0;
+	int64_t fixed[2] = {}, more[2], tolerance = 0;
 
 	if (!on_rig())
 		tolerance = (int64_t)rounds / 50 + 100;
@@ -80,7 +80,7 @@ bool counts_exactly(struct pmcshim_set *set, void (*loop)(uint64_t rounds), uint
 	for (int i = 0; i < TRIES; i++) {
 		if (!surplus(set, loop, 1, more))
 			return false;
-		if (more[0] < fixed[0])
+		if (!i || more[0] + more[1] < fixed[0] + fixed[1])
 			memcpy(fixed, more, sizeof(fixed));
 	}
 	/* A read that is preempted takes a longer path, and that is counted too. */
@@ -91,7 +91,7 @@ bool counts_exactly(struct pmcshim_set *set, void (*loop)(uint64_t rounds), uint
 		more[1] -= fixed[1];
 		if (imaxabs(more[0]) <= tolerance && imaxabs(more[1]) <= tolerance)
 			return true;
-		if (more[0] < 0 || more[0] > 1000)
+		if (more[0] + more[1] < 0 || more[0] > 1000)
 			break;
 	}
 	fprintf(stderr, "# %" PRIu64 " rounds: instructions are off by %" PRId64 ", branches by %"

@@ -55,7 +55,7 @@ bool loop_is_exact(struct pmcshim_set *set, uint64_t rounds);
 
 /* @n hardware events that differ from each other, and that only general counters can take. */
 const char *distinct_events(unsigned int first, unsigned int n);
-/* The general counters that every core type can offer. */
+/* The general counters that every core type can offer, beside the NMI watchdog. */
 unsigned int general_counters(void);
 
 bool pin_to_cpu(int cpu);

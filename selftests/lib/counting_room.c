@@ -4,18 +4,19 @@
 
 #include "counting.h"
 #include "events/events.h"
+#include "machine.h"
+#include "rival.h"
 
 /* Retired branches, with a different threshold each. */
 const char *distinct_events(unsigned int first, unsigned int n)
 {
-	bool amd = pmcshim_machine_host()->types[0].core.vendor == PMCSHIM_VENDOR_AMD;
 	static const char *const modes[] = { "u", "k", "uk" };
 	static char list[1024];
 	size_t length = 0;
 
 	for (unsigned int i = first; i < first + n; i++)
-		length += snprintf(list + length, sizeof(list) - length, "%sr%x:%s",
-				   length ? "," : "", i / 3 << 24 | (amd ? 0xc2 : 0xc4),
+		length += snprintf(list + length, sizeof(list) - length, "%sr%lx:%s",
+				   length ? "," : "", i / 3 << 24 | rival_branches(),
 				   modes[i % 3]);
 	return list;
 }
@@ -31,5 +32,6 @@ unsigned int general_counters(void)
 		if (n < fewest)
 			fewest = n;
 	}
-	return fewest;
+	/* On Intel the watchdog is on a fixed counter. */
+	return fewest - (is_amd_cpu() && read_setting(WATCHDOG_SETTING) > 0);
 }

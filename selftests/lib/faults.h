@@ -9,16 +9,19 @@
 #include "harness.h"
 #include "invariants.h"
 #include "machine.h"
+#include "rival.h"
 
 FIXTURE(fault) {
 	struct invariants invariants;
 	struct subject subject;
+	long watchdog;
 };
 
 FIXTURE_SETUP(fault)
 {
 	if (!on_rig())
 		SKIP(return, "needs the rig's fault switches");
+	self->watchdog = read_setting(WATCHDOG_SETTING);
 	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_TRUE(invariants_begin(&self->invariants));
 }
@@ -31,8 +34,13 @@ FIXTURE_TEARDOWN_PARENT(fault)
 	EXPECT_NE(NULL, rig("clear"));
 	EXPECT_TRUE(set_cpu_online(1, true));
 	if (access(PMCSHIM_DEVICE, F_OK))
-		EXPECT_TRUE(rig("set wipe") && !module_load());
+		EXPECT_EQ(0, module_load());
+	EXPECT_TRUE(invariants_wipe(&self->invariants));
+	EXPECT_TRUE(write_setting(WATCHDOG_SETTING, self->watchdog));
 }
+
+/* perf puts the watchdog on a counter without asking whether that works, or is firmware's. */
+#define WITHOUT_THE_WATCHDOG()	ASSERT_TRUE(write_setting(WATCHDOG_SETTING, 0))
 
 /* The arguments after @outcome name the case, should it fail. */
 #define EXPECT_INVARIANTS(outcome, ...) do {						\

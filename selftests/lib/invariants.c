@@ -9,6 +9,7 @@
 #include "counting.h"
 #include "invariants.h"
 #include "machine.h"
+#include "rival.h"
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 
@@ -19,6 +20,10 @@ static const char *const reports[] = {
 
 #define SHARED	(-1)
 #define FIXED	PMCSHIM_FIXED_BASE
+
+#define FIXED_CONTROL	0x38d
+#define IBS_FETCH_CTL	0xc0011030
+#define IBS_OP_CTL	0xc0011033
 
 /* From the vendors' manuals. A row's first register belongs to counter @counter, and so on. */
 static const struct msr_row {
@@ -36,6 +41,7 @@ static const struct msr_row {
 	{ 0x38d, 1, 1, SHARED, false },		/* IA32_FIXED_CTR_CTRL */
 	{ 0x38f, 2, 1, SHARED, false },		/* IA32_PERF_GLOBAL_CTRL and _STATUS_RESET */
 	{ 0x1a6, 2, 1, SHARED, false },		/* MSR_OFFCORE_RSPx */
+	{ 0x3f1, 1, 1, SHARED, false },		/* IA32_PEBS_ENABLE, by perf */
 	{ 0x3f7, 1, 1, SHARED, false },		/* MSR_PEBS_FRONTEND */
 	{ 0xc0010000, 4, 1, 0, true },		/* PERF_LEGACY_CTLx */
 	{ 0xc0010004, 4, 1, 0, false },		/* PERF_LEGACY_CTRx */
@@ -52,7 +58,13 @@ static bool broken(const char *what, const char *detail)
 	return false;
 }
 
-static bool log_is_clean(int log, const char *wanted, bool *found)
+/* perf checks none of its accesses, and a lost one can leave an NMI without a cause. */
+static bool is_perfs_fault(const char *report)
+{
+	return strstr(report, "MSR") || strstr(report, "NMI");
+}
+
+static bool log_is_clean(int log, bool excused, const char *wanted, bool *found)
 {
 	bool clean = true;
 	char record[8192];
@@ -65,7 +77,7 @@ static bool log_is_clean(int log, const char *wanted, bool *found)
 		if (wanted && strstr(record, wanted))
 			*found = true;
 		for (size_t i = 0; i < ARRAY_SIZE(reports); i++)
-			if (strstr(record, reports[i]))
+			if (strstr(record, reports[i]) && !(excused && is_perfs_fault(reports[i])))
 				clean = broken("the kernel logged: ", record);
 	}
 	return errno == EAGAIN ? clean : broken("cannot read the kernel's log: ", strerror(errno));
@@ -75,7 +87,7 @@ bool kernel_said(struct invariants *invariants, const char *text)
 {
 	bool found = false;
 
-	return log_is_clean(invariants->log, text, &found) && found;
+	return log_is_clean(invariants->log, false, text, &found) && found;
 }
 
 static const struct msr_row *find_row(uint32_t msr, unsigned int *index)
@@ -117,15 +129,38 @@ static bool writes_were_allowed(const struct invariants *invariants)
 	return allowed;
 }
 
-/* IBS fills its data registers by itself, and another owner's counter runs on. */
-static bool may_change(const struct invariants *invariants, const char *line)
+/* perf leaves its litter in counters that it has lent. These two must be as they were. */
+static bool must_stay(const struct invariants *invariants, uint32_t msr)
 {
-	const uint32_t msr = strtoul(strchr(line, ' '), NULL, 16);
 	unsigned int index;
 
-	if (msr > 0xc0011030 && msr <= 0xc001103d)
-		return msr != 0xc0011033 && msr != 0xc001103a;
-	return is_foreign(invariants, msr) && !find_row(msr, &index)->selector;
+	return msr == IBS_FETCH_CTL || msr == IBS_OP_CTL ||
+	       (is_foreign(invariants, msr) && find_row(msr, &index)->selector);
+}
+
+/* The counters that this register has counting with an interrupt, as perf's and ours do. */
+static int counting_in(uint32_t msr, uint64_t value)
+{
+	const uint64_t modes = 0x30000, on = 0x500000;
+	unsigned int index;
+	const struct msr_row *row = find_row(msr, &index);
+	int n = 0;
+
+	for (; msr == FIXED_CONTROL && value; value >>= 4)
+		n += (value & 8) && (value & 3);
+	/* Each selector once, and not by its second address. */
+	if (row && row->selector && row->first != 0x1901 && (row->first != 0xc0010000 ||
+	    !(subjects_machine()->cores[0].features & PMCSHIM_FEATURE_CORE_BANK)))
+		n += (value & on) == on && (value & modes);
+	return n;
+}
+
+static bool keeps_fields(uint64_t fixed_counters, uint64_t control)
+{
+	for (; fixed_counters; fixed_counters >>= 1, control >>= 4)
+		if ((fixed_counters & 1) && !(control & 3))
+			return false;
+	return true;
 }
 
 static bool keep_registers(struct invariants *invariants, const char *registers)
@@ -140,16 +175,26 @@ static bool keep_registers(struct invariants *invariants, const char *registers)
 static bool registers_are_restored(struct invariants *invariants)
 {
 	const char *registers = rig("regs"), *was = invariants->registers, *now = registers;
+	long watchdogs = read_setting(WATCHDOG_SETTING) * sysconf(_SC_NPROCESSORS_ONLN);
 	bool same = true;
 
 	if (!registers)
 		return false;
 	for (; *was && *now; was = next_line(was), now = next_line(now)) {
-		if (strncmp(was, now, next_line(was) - was) != 0 && !may_change(invariants, was)) {
+		char *rest;
+		const uint32_t msr = strtoul(strchr(now, ' '), &rest, 16);
+		const uint64_t value = strtoull(rest, NULL, 16);
+
+		watchdogs -= counting_in(msr, value);
+		if (must_stay(invariants, msr) && strncmp(was, now, next_line(was) - was) != 0) {
 			broken("a register was ", was);
 			same = broken("    and is now ", now);
 		}
+		if (msr == FIXED_CONTROL && !keeps_fields(invariants->foreign >> FIXED, value))
+			same = broken("a fixed counter of the firmware's is off: ", now);
 	}
+	if (watchdogs < 0)
+		same = broken("more counters than the watchdog's are still counting", "");
 	same &= !*was && !*now;
 	return keep_registers(invariants, registers) && same;
 }
@@ -157,6 +202,16 @@ static bool registers_are_restored(struct invariants *invariants)
 bool invariants_rebase(struct invariants *invariants)
 {
 	return !on_rig() || keep_registers(invariants, rig("regs"));
+}
+
+/* perf notices neither a wipe nor what led to it, so its watchdog starts afresh too. */
+bool invariants_wipe(struct invariants *invariants)
+{
+	const long watchdog = read_setting(WATCHDOG_SETTING);
+
+	return module_becomes_idle() && (!watchdog || write_setting(WATCHDOG_SETTING, 0)) &&
+	       rig("set wipe") && (!watchdog || write_setting(WATCHDOG_SETTING, 1)) &&
+	       invariants_rebase(invariants);
 }
 
 bool invariants_add_firmware(struct invariants *invariants, uint64_t counters)
@@ -169,7 +224,7 @@ bool invariants_add_firmware(struct invariants *invariants, uint64_t counters)
 			length += snprintf(list + length, sizeof(list) - length, ",%s%u",
 					   i < FIXED ? "pmc" : "fixed", i % FIXED);
 	invariants->foreign = counters;
-	return rig("set firmware=%s", list + 1) && invariants_rebase(invariants);
+	return module_becomes_idle() && rig("set firmware=%s", list + 1) && invariants_rebase(invariants);
 }
 
 bool invariants_begin(struct invariants *invariants)
@@ -180,7 +235,6 @@ bool invariants_begin(struct invariants *invariants)
 		return broken("cannot open the kernel's log: ", strerror(errno));
 	if (on_rig() && !rig("clear"))
 		return false;
-	/* A lease makes perf zero the counters that it has used: get that over with. */
 	if (!subjects_init() || subject_life(KIND_THREAD) != OUTCOME_RIGHT)
 		return broken("the module does not count even without a fault", "");
 	return invariants_rebase(invariants);
@@ -190,24 +244,24 @@ bool invariants_hold(struct invariants *invariants, enum outcome outcome)
 {
 	const uint64_t counters = subjects_machine()->cores[0].counters;
 	const bool clears = on_rig() && !invariants->keep_switches;
-	struct pmcshim_ioc_info info;
 	bool hold = outcome != OUTCOME_WRONG;
 
-	if (!module_users_become(invariants->files) || module_info(&info) ||
-	    (info.flags & PMCSHIM_INFO_LEASED))
+	if (!module_users_become(invariants->files) || !module_becomes_idle())
 		hold = broken("the module is still in use", "");
 	hold &= !on_rig() || writes_were_allowed(invariants);
 	/* A lie would hide a register's value, but clearing firmware changes it. */
 	if (clears && !invariants->foreign)
 		hold &= !!rig("clear");
-	/* That set puts back what it finds, so it cannot mend the registers. */
+	hold &= !on_rig() || registers_are_restored(invariants);
+	if (invariants->needs_wipe)
+		hold &= invariants_wipe(invariants);
 	if (subject_life(KIND_THREAD) != OUTCOME_RIGHT && invariants->foreign != counters)
 		hold = broken("the next set does not work", "");
-	hold &= !on_rig() || registers_are_restored(invariants);
 	if (clears && invariants->foreign) {
 		invariants->foreign = 0;
 		hold &= rig("clear") && invariants_rebase(invariants);
 	}
 	invariants->keep_switches = false;
-	return log_is_clean(invariants->log, NULL, NULL) && hold;
+	invariants->needs_wipe = false;
+	return log_is_clean(invariants->log, invariants->perf_may_fault, NULL, NULL) && hold;
 }

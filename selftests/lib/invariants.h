@@ -18,6 +18,8 @@ struct invariants {
 	int log;
 	uint64_t foreign;	/* counters that firmware has */
 	int files;		/* of the device, that the test keeps open */
+	bool needs_wipe;	/* the case leaves registers to nobody: wipe them before the next set */
+	bool perf_may_fault;	/* so the kernel may report unchecked accesses and unknown NMIs */
 	bool keep_switches;	/* the next invariants_hold() does not clear them */
 	char registers[32 << 10];
 };
@@ -26,6 +28,8 @@ struct invariants {
 bool invariants_begin(struct invariants *invariants);
 /* The test has changed the registers on purpose: this is now the state to come back to. */
 bool invariants_rebase(struct invariants *invariants);
+/* Give every register its power-on value, and take that as the state to come back to. */
+bool invariants_wipe(struct invariants *invariants);
 /* Has firmware enable these counters, until invariants_hold(). */
 bool invariants_add_firmware(struct invariants *invariants, uint64_t counters);
 /* With every set closed; @outcome is the worst that was seen. Clears the switches. */

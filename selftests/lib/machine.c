@@ -92,6 +92,18 @@ bool module_users_become(int users)
 	return false;
 }
 
+bool module_becomes_idle(void)
+{
+	struct pmcshim_ioc_info info;
+
+	for (int tries = 0; tries < 1000 && !module_info(&info); tries++) {
+		if (!(info.flags & PMCSHIM_INFO_LEASED))
+			return true;
+		usleep(10000);
+	}
+	return false;
+}
+
 bool set_cpu_online(int cpu, bool online)
 {
 	char path[64];

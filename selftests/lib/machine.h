@@ -26,6 +26,8 @@ int module_unload(void);
 int module_info(struct pmcshim_ioc_info *info);
 /* Whether the module's references fall to @users within some seconds. */
 bool module_users_become(int users);
+/* Whether it gives all its slots back within some seconds. */
+bool module_becomes_idle(void);
 
 bool set_cpu_online(int cpu, bool online);
 

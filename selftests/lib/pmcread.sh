@@ -82,3 +82,14 @@ contains()
 
 # The words that run a command as a user without privileges; they need root.
 as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+
+# After a foreign write in the rig. perf does not notice a wipe, so its watchdog starts afresh.
+wipe_pmu()
+{
+	local setting=/proc/sys/kernel/nmi_watchdog was
+
+	was=$(<$setting)
+	echo 0 >$setting
+	rigctl set wipe
+	echo "$was" >$setting
+}

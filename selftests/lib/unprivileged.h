@@ -19,7 +19,7 @@ static inline void need_root_and_the_pmu(struct __test_metadata *_metadata)
 	if (geteuid())
 		SKIP(return, "needs root, to become other users");
 	if (!on_rig() && (!subjects_init() || subject_life(KIND_THREAD) == OUTCOME_ERROR))
-		SKIP(return, "needs the module, and kernel.nmi_watchdog=0");
+		SKIP(return, "needs the module");
 	ASSERT_TRUE(subjects_init());
 }
 

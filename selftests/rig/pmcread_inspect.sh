@@ -6,8 +6,8 @@
 . "$(dirname "$0")/../lib/pmcread.sh"
 
 case $PMCSHIM_RIG in
-nehalem) model=26 counters=7 selector=0x00000000004100c4 ;;
-zen4) model=17 counters=6 selector=0x00000000004100c2 ;;
+nehalem) model=26 counters=7 selector=0x00000000005100c4 ;;
+zen4) model=17 counters=6 selector=0x00000000005100c2 ;;
 *) skip_all "knows nehalem and zen4 only" ;;
 esac
 
@@ -21,15 +21,16 @@ await contains "$tmp/csv" branches
 pmcread info --json >"$tmp/info"
 run pmcread regs -C 1
 check_match "regs decodes the live selector" \
-	"1 +evtsel0 +0x[0-9a-f]+ +$selector +enable event=0xc[24] user +[A-Za-z]" "$out"
+	"1 +evtsel[01] +0x[0-9a-f]+ +$selector +enable event=0xc[24] user interrupt +[A-Za-z]" "$out"
 check "regs -C leaves out other CPUs" test "${out/$'\n'  0 /}" = "$out"
 
-rigctl set foreign-selector=pmc0@1
+rigctl set foreign-selector=all@1
 await contains "$tmp/csv" disturbed
 kill "$counter"
 wait "$counter"
 load_counts
 check_eq "a foreign write flags the count" disturbed "${state[branches:u]}"
+wipe_pmu
 await contains "$tmp/notices" lease-released || kill "$monitor"
 wait "$monitor"
 

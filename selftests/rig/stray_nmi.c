@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Sampling on Intel does not hide an NMI that is someone else's, such as the NMI button's. The
+ * Sampling does not hide an NMI that is someone else's, such as the NMI button's. The
  * kernel logs it as unknown, so this shares a boot with the tests of the fault switches.
  */
 #include "harness.h"
@@ -17,11 +17,12 @@ TEST(an_unrelated_nmi_reaches_the_kernel_during_sampling)
 	struct haul haul = {};
 
 	ASSERT_TRUE(rig("expect NMI received for unknown") && !module_load());
-	sampler = open_sampler("instructions:u", (struct pmcshim_sampler_options){
+	/* For AMD's counters, perf itself claims every NMI for 100 ms after a sample. */
+	sampler = open_sampler(ibs_caps() ? "ibs_op//u" : "instructions:u", (struct pmcshim_sampler_options){
 		.backend = PMCSHIM_BACKEND_MODULE, .period = PERIOD,
 	});
 	ASSERT_NE(NULL, sampler);
-	/* A stop that happens to cut a sample off does claim NMIs for a while. */
+	/* After a stop of IBS one NMI is claimed, as perf does, unless a sample comes first. */
 	for (int i = 0; i < TRIES && unknown_nmis() == before; i++) {
 		usleep(200000);
 		spin(2 * PERIOD);

@@ -541,7 +541,7 @@ TEST_F_TIMEOUT(fuzz, calls, STRESS_SECONDS)
 	const unsigned long batches = stress_size(1000000 / (THREADS * BATCH));
 
 	for (unsigned long batch = 0; batch < batches; batch++) {
-		/* Without the honest set beside the fuzzer, the lease comes and goes. */
+		/* Without the honest set beside the fuzzer, the slots come and go. */
 		const bool watched = batch % 5 != 2;
 		enum outcome outcome = OUTCOME_RIGHT;
 		struct subject bystander;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Clients open, count, sample, fork, exec and close without pause, and judge every number.
- * Meanwhile they are killed, a CPU comes and goes, or the module does.
+ * Meanwhile they are killed, a CPU comes and goes, or the module does. Throughout, a user of
+ * perf opens and closes events of every kind, and judges its own numbers.
  */
 #include <errno.h>
 #include <pthread.h>
@@ -14,6 +15,7 @@
 #include "harness.h"
 #include "invariants.h"
 #include "machine.h"
+#include "rival.h"
 #include "stress.h"
 
 #define CLIENTS		3
@@ -25,6 +27,7 @@ enum phase { BETWEEN, OPENING, WORKING, SPAWNING, READING, CLOSING, NR_PHASES };
 struct board {
 	unsigned long outcomes[NR_OUTCOMES];
 	unsigned long right[NR_KINDS];
+	unsigned long perf_right, perf_wrong;
 	enum phase phase[CLIENTS];
 	bool unloading;		/* the module may be absent */
 	bool plugging;
@@ -32,7 +35,7 @@ struct board {
 };
 
 static volatile struct board *board;
-static pid_t clients[CLIENTS];
+static pid_t clients[CLIENTS], perf_user;
 static unsigned long kills_in[NR_PHASES];
 static unsigned int life_us;
 
@@ -139,11 +142,28 @@ static void client(int slot)
 		__atomic_fetch_add(&board->outcomes[outcome], 1, __ATOMIC_RELAXED);
 		if (outcome == OUTCOME_RIGHT)
 			__atomic_fetch_add(&board->right[kind], 1, __ATOMIC_RELAXED);
-		/* Gaps let the lease lapse. They grow until the module has a chance to go. */
+		/* Gaps let the slots go. They grow until the module has a chance to go. */
 		if (board->unloading)
 			usleep(random_below((1 + board->refusals) * life_us));
 		else if (one_in(4))
 			usleep(random_below(life_us));
+	}
+}
+
+/* It stays on CPU 0, since perf drops the events of a CPU that goes offline. */
+static void start_perf_user(void)
+{
+	perf_user = fork();
+	if (perf_user)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	pin_to_cpu(0);
+	for (unsigned int turn = 0;; turn++) {
+		if (rival_take_turn(turn))
+			board->perf_right++;
+		else
+			board->perf_wrong++;
+		usleep(life_us);
 	}
 }
 
@@ -271,14 +291,25 @@ FIXTURE_SETUP(soak)
 	life_us = (now_us() - start) / 4;
 	for (int slot = 0; slot < CLIENTS; slot++)
 		start_client(slot);
+	start_perf_user();
 }
 
 FIXTURE_TEARDOWN(soak)
 {
 	if (!board)
 		return;
+	/* However short the run, it has not passed until both sides have counted. */
+	for (int i = 0; i < 6000 && !(board->outcomes[OUTCOME_RIGHT] && board->perf_right); i++)
+		usleep(10000);
 	for (int slot = 0; slot < CLIENTS; slot++)
 		EXPECT_TRUE(kill_client(slot));
+	ASSERT_LT(0, perf_user);
+	kill(perf_user, SIGKILL);
+	EXPECT_EQ(128 + SIGKILL, wait_for_child(perf_user));
+	TH_LOG("perf: %lu right, %lu wrong", board->perf_right, board->perf_wrong);
+	EXPECT_LT(0, board->perf_right);
+	EXPECT_EQ(0, board->perf_wrong);
+	EXPECT_LT(0, board->outcomes[OUTCOME_RIGHT]);
 	TH_LOG("sets: %lu right, %lu flagged, %lu refused, %lu wrong",
 	       board->outcomes[OUTCOME_RIGHT], board->outcomes[OUTCOME_FLAGGED],
 	       board->outcomes[OUTCOME_ERROR], board->outcomes[OUTCOME_WRONG]);
@@ -318,7 +349,6 @@ TEST_F_TIMEOUT(soak, reloads, STRESS_SECONDS)
 	}
 	TH_LOG("%lu unloads and loads; %ld more unloads were refused", cycles, refusals);
 	EXPECT_LT(0, refusals);
-	EXPECT_LT(0, board->outcomes[OUTCOME_RIGHT]);
 }
 
 TEST_F_TIMEOUT(soak, hotplug, STRESS_SECONDS)
@@ -331,7 +361,6 @@ TEST_F_TIMEOUT(soak, hotplug, STRESS_SECONDS)
 	for (unsigned long i = 0; i < cycles; i++)
 		ASSERT_TRUE(replug());
 	TH_LOG("%lu hotplug cycles", cycles);
-	EXPECT_LT(0, board->outcomes[OUTCOME_RIGHT]);
 }
 
 TEST_F_TIMEOUT(soak, everything_at_once, STRESS_SECONDS)

@@ -429,8 +429,8 @@ TEST(reasons_give_a_cause_and_a_fix)
 		for (unsigned int other = 0; text != unknown && other < reason; other++)
 			EXPECT_STRNE(text, pmcshim_reason_text(other));
 	}
-	EXPECT_TRUE(strstr(busy, "`sudo sysctl kernel.nmi_watchdog=0`"));
-	EXPECT_TRUE(strstr(busy, "--pause-watchdog"));
+	EXPECT_TRUE(strstr(busy, "NMI watchdog"));
+	EXPECT_TRUE(strstr(busy, "multiplexing"));
 }
 
 TEST_HARNESS_MAIN

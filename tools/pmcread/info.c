@@ -187,12 +187,10 @@ static void print_core(FILE *file, const struct info *info, unsigned int type)
 	print_counters(file, "general", core->counters & GENERAL_COUNTERS_MASK, width);
 	snprintf(width, sizeof(width), ", %u bits", core->fixed_width);
 	print_counters(file, "fixed", core->counters & ~GENERAL_COUNTERS_MASK, width);
-	print_counters(file, "withheld", core->withheld,
-		       ": TSX may use it, and corrupt the count; boot with tsx=off to get it back");
 	print_counters(file, "foreign", core->foreign,
-		       ": firmware or another driver had it enabled at the latest lease");
+		       ": firmware or another driver had it enabled when the module last looked");
 	print_counters(file, "broken", core->broken,
-		       ": it faulted, dropped a write or did not count at the latest lease");
+		       ": it faulted, dropped a write or did not count in its latest test");
 	print_owned(file, "features", name_bits(features, core->features, " "), "");
 	print_owned(file, "ibs", name_bits(ibs_features, core->ibs, " "), "");
 	fputc('\n', file);
@@ -215,7 +213,7 @@ static void print_info(struct output *out, const struct info *info)
 		return;
 	}
 	fprintf(out->file, "Module: loaded, ABI %u, %s\n", info->caps.abi_version,
-		info->caps.flags & PMCSHIM_INFO_LEASED ? "holding the PMU" : "idle");
+		info->caps.flags & PMCSHIM_INFO_LEASED ? "holding counters" : "idle");
 	fprintf(out->file, "%s: %zu\n",
 		info->caps.flags & PMCSHIM_INFO_PRIVILEGED ? "Sets" : "Your sets", info->nr_sets);
 	if (info->nr_sets)

@@ -23,8 +23,8 @@ static const struct kind {
 	const char *name;
 	const char *meaning;
 } kinds[] = {
-	[PMCSHIM_NOTICE_LEASE_TAKEN] = { "lease-taken", "the module holds the PMU; perf cannot" },
-	[PMCSHIM_NOTICE_LEASE_RELEASED] = { "lease-released", "perf can use the PMU again" },
+	[PMCSHIM_NOTICE_LEASE_TAKEN] = { "lease-taken", "the module has borrowed counters from perf" },
+	[PMCSHIM_NOTICE_LEASE_RELEASED] = { "lease-released", "the module has given them all back" },
 	[PMCSHIM_NOTICE_INTERFERENCE] = { "interference", "something else wrote to the PMU" },
 	[PMCSHIM_NOTICE_THROTTLE] = { "throttle", "samples came too fast, and were paused" },
 };

@@ -9,15 +9,17 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/device.h"
 #include "core/sysfs.h"
 #include "pmcread.h"
 #include "watchdog.h"
@@ -25,7 +27,7 @@
 #define MUTEX_BYTE	0
 #define PRESENCE_BYTE	1
 
-/* pmcread waits this long for the lease to end. After that the guard waits alone. */
+/* pmcread waits this long for a free counter. After that the guard waits alone. */
 #define QUICK_TRIES	100
 #define QUICK_US	10000
 #define SLOW_US		500000
@@ -67,15 +69,21 @@ static int set_watchdog(bool on)
 	return error;
 }
 
-static bool pmu_is_leased(void)
+/* A pinned event that finds no counter gives end-of-file. If it cannot be tried, assume room. */
+static bool has_room_on(int cpu)
 {
-	struct pmcshim_ioc_info info;
-	int fd = pmcshim_device_open(&info, NULL);
+	struct perf_event_attr attr = {
+		.size = sizeof(attr), .config = PERF_COUNT_HW_CPU_CYCLES, .pinned = 1,
+	};
+	const int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	uint64_t count;
+	bool room;
 
 	if (fd < 0)
-		return false;
+		return true;
+	room = read(fd, &count, sizeof(count));
 	close(fd);
-	return info.flags & PMCSHIM_INFO_LEASED;
+	return room;
 }
 
 static struct reply enter(int state)
@@ -97,22 +105,13 @@ static struct reply enter(int state)
 	return reply;
 }
 
-/*
- * Under the lease the kernel accepts the setting but cannot start the watchdog, and never tries
- * again. A running watchdog excludes the lease, so a lease seen afterwards means that happened.
- */
+/* Without a free counter the kernel accepts the setting, but the watchdog never starts there. */
 static int restore(int state)
 {
-	int error;
-
-	if (pmu_is_leased())
-		return EBUSY;
-	error = set_watchdog(true);
-	if (error)
-		return error;
-	if (pmu_is_leased())
-		return set_watchdog(false) ?: EBUSY;
-	return ftruncate(state, 0) ? errno : 0;
+	for (int cpu = 0; cpu < get_nprocs_conf(); cpu++)
+		if (!has_room_on(cpu))
+			return EBUSY;
+	return set_watchdog(true) ?: ftruncate(state, 0) ? errno : 0;
 }
 
 static int leave(int state)
@@ -182,7 +181,7 @@ static void resume(void)
 	shutdown(guard_socket, SHUT_WR);
 	error = receive_reply().error;
 	if (error == EBUSY)
-		complain("another set holds the PMU; the NMI watchdog comes back when it is closed");
+		complain("others hold every counter; the NMI watchdog comes back when one is free");
 	else if (error)
 		complain("cannot restore the NMI watchdog: %s; run `sudo sysctl kernel.nmi_watchdog=1`",
 			 error == ECHILD ? "its guard process was killed" : strerror(error));
@@ -196,7 +195,7 @@ void watchdog_pause(void)
 
 	if (geteuid()) {
 		if (watchdog_is_on())
-			die("--pause-watchdog needs root: use sudo, or leave it out to count through perf_event");
+			die("--pause-watchdog needs root: use sudo, or leave it out to count beside the watchdog");
 		return;
 	}
 	/* If the state file exists, another pmcread may be about to switch the watchdog on. */

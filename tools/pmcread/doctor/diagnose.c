@@ -19,6 +19,7 @@
 
 #define CPUID_1_ECX_HYPERVISOR	(1U << 31)
 #define CPUID_HYPERVISOR_NAME	0x40000000
+#define USER_RDPMC		"/sys/module/pmcshim/parameters/user_rdpmc"
 #define TRIAL_ROUNDS		1000000ULL
 
 enum status { OK, NOTE, PROBLEM };
@@ -90,7 +91,6 @@ static void gather(struct facts *facts)
 	struct pmcshim_ioc_info info;
 	int fd;
 
-	/* perf first: it is kept out for as long as the module's lease lasts. */
 	try_backend(&facts->perf, PMCSHIM_BACKEND_PERF);
 	try_backend(&facts->module, PMCSHIM_BACKEND_MODULE);
 
@@ -131,29 +131,25 @@ static void check_cpu(const struct facts *facts, struct verdict *verdict)
 
 static void check_counters(const struct facts *facts, struct verdict *verdict)
 {
-	uint64_t withheld = 0, foreign = 0, broken = 0;
+	uint64_t foreign = 0, broken = 0;
 	char *usable = NULL, *list;
 
 	for (unsigned int i = 0; i < facts->machine.nr_types; i++) {
 		const struct pmcshim_pmu *pmu = &facts->machine.types[i];
 
-		withheld |= pmu->core.withheld;
 		foreign |= pmu->core.foreign;
 		broken |= pmu->core.broken;
 		list = hardware_counters(pmcshim_pmu_usable(pmu));
 		text_append(&usable, " and ", "%s", list);
 		free(list);
 	}
-	list = hardware_counters(broken ?: foreign ?: withheld);
+	list = hardware_counters(broken ?: foreign);
 	if (broken)
 		say(verdict, PROBLEM, "update the hypervisor or the firmware; the others are used meanwhile",
-		    "%s failed the probe, which leaves %s", list, usable);
+		    "%s failed its test, which leaves %s", list, usable);
 	else if (foreign)
 		say(verdict, NOTE, "look for a firmware setting on power or utilization monitoring",
 		    "firmware or another driver uses %s, which leaves %s", list, usable);
-	else if (withheld)
-		say(verdict, NOTE, "boot with tsx=off", "TSX may corrupt %s, which leaves %s", list,
-		    usable);
 	else if (usable)
 		say(verdict, OK, NULL, "%s", usable);
 	free(usable);
@@ -243,10 +239,9 @@ static void check_watchdog(const struct facts *facts, struct verdict *verdict)
 {
 	struct stat state;
 
+	(void)facts;
 	if (watchdog_is_on())
-		say(verdict, facts->module.counts ? NOTE : PROBLEM,
-		    "sudo sysctl kernel.nmi_watchdog=0, or give pmcread --pause-watchdog as root",
-		    "on: it holds the PMU, so the module cannot");
+		say(verdict, OK, NULL, "on; it takes one counter, which --pause-watchdog frees");
 	else if (!stat(WATCHDOG_STATE, &state) && state.st_size)
 		say(verdict, NOTE, "if no pmcread is running: sudo pmcread --pause-watchdog true",
 		    "off, paused by pmcread");
@@ -272,6 +267,14 @@ static void check_permissions(const struct facts *facts, struct verdict *verdict
 		    "the user mode of your own programs");
 }
 
+static bool users_get_rdpmc(void)
+{
+	char text[8] = "";
+
+	pmcshim_sysfs_text(USER_RDPMC, text, sizeof(text));
+	return text[0] != 'N';
+}
+
 static void check_rdpmc(const struct facts *facts, struct verdict *verdict)
 {
 	const struct trial *trial = facts->module.counts ? &facts->module : &facts->perf;
@@ -280,9 +283,9 @@ static void check_rdpmc(const struct facts *facts, struct verdict *verdict)
 		say(verdict, NOTE, NULL, "not tried, since nothing counts");
 	else if (trial->rdpmc)
 		say(verdict, OK, NULL, "reads take no system call");
-	else if (trial == &facts->perf && facts->machine.nr_types > 1)
-		say(verdict, NOTE, "use the module",
-		    "perf_event reads by system call on a hybrid CPU");
+	else if (trial == &facts->module && !facts->privileged && !users_get_rdpmc())
+		say(verdict, NOTE, "echo 1 | sudo tee " USER_RDPMC,
+		    "switched off for users without CAP_PERFMON, so each read is a system call");
 	else
 		say(verdict, NOTE,
 		    "echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc, and close any privileged set that 'pmcread info' lists",

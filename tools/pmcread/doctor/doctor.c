@@ -14,7 +14,7 @@ static const char help[] =
 	"Say why counting does or does not work here, and how to fix it.\n\n"
 	"      --report           write the diagnosis, events, self-checks and quirks to FILE, by\n"
 	"                         default " DEFAULT_REPORT "; it names no host or user\n"
-	"      --pause-watchdog   switch the NMI watchdog off while the report measures (root)\n"
+	"      --pause-watchdog   free the NMI watchdog's counter, so that it is tested too (root)\n"
 	"  -o, --output FILE      write there; - is standard output\n"
 	"      --json             print the diagnosis as JSON\n\n"
 	"The diagnosis exits with 1 if hardware events cannot be counted.\n";

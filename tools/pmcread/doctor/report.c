@@ -146,8 +146,7 @@ static void run_section(FILE *file, const char *title, void (*own)(struct output
 	else if (WEXITSTATUS(status))
 		fprintf(file, "\n[exit status %d]\n", WEXITSTATUS(status));
 	if (WIFSIGNALED(status) || WEXITSTATUS(status) > EXIT_NEGATIVE)
-		complain("the section '%s' failed, and says why%s", title,
-			 watchdog_is_on() ? "; as root, try again with --pause-watchdog" : "");
+		complain("the section '%s' failed, and says why", title);
 }
 
 /* Even root may not, under lockdown or in a container, and then no experiment would run. */

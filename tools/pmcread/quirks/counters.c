@@ -33,16 +33,17 @@ static const struct {
 struct survey {
 	uint64_t counts[64];
 	uint64_t highest;
+	uint64_t held;		/* by perf or the NMI watchdog, and so not tested */
 };
 
 typedef void test_fn(struct lab *lab, const char *name, const struct pmcshim_encoding *encoding);
 
 static uint64_t testable(const struct lab *lab)
 {
-	return lab->pmu->core.counters & ~(lab->pmu->core.withheld | lab->pmu->core.foreign);
+	return lab->pmu->core.counters & ~lab->pmu->core.foreign;
 }
 
-/* The module keeps a counter that failed its probe: that one is silent, and has no figure. */
+/* The module keeps a counter that failed its test: that one is silent, and has no figure. */
 static int survey_counters(struct lab *lab, struct finding *finding, struct probe probe,
 			   uint64_t counters, struct survey *survey)
 {
@@ -52,10 +53,13 @@ static int survey_counters(struct lab *lab, struct finding *finding, struct prob
 		int ret;
 
 		probe.counters = 1ULL << counter;
-		if (lab->pmu->core.broken & probe.counters)
-			continue;
 		ret = lab_count(lab, &probe, &spread);
-		if (ret && lab->err.reason == PMCSHIM_REASON_NO_COUNTER)
+		if (ret && lab->err.reason == PMCSHIM_REASON_PERF_OWNS_PMU) {
+			survey->held |= probe.counters;
+			continue;
+		}
+		if (ret && (lab->err.reason == PMCSHIM_REASON_NO_COUNTER ||
+			    lab->err.reason == PMCSHIM_REASON_PMU_BROKEN))
 			continue;
 		if (ret) {
 			finding_skip(finding, lab->err.message);
@@ -89,12 +93,12 @@ static bool survey_hosts(struct lab *lab, struct finding *finding, const struct 
 		finding_skip(finding, NEEDS_ALLOW_REFUSED);
 		return false;
 	}
-	if (!hosts) {
+	if (survey_counters(lab, finding, *probe, hosts, survey))
+		return false;
+	if (!(hosts & ~survey->held)) {
 		finding_skip(finding, "no counter that can host it is free");
 		return false;
 	}
-	if (survey_counters(lab, finding, *probe, hosts, survey))
-		return false;
 	if (survey->highest < MIN_SIGNAL) {
 		finding_inconclusive(finding, "the workload does not excite the event");
 		return false;
@@ -109,17 +113,21 @@ static void test_hosts(struct lab *lab, const char *name, const struct pmcshim_e
 	struct probe probe = { *encoding, 0, ruling.verdict == PMCSHIM_VERDICT_REFUSED };
 	struct finding *finding = lab_finding(lab, "counters", name);
 	uint64_t hosts = ruling.need.counters & testable(lab), counting;
-	char *result, *expected, *silent;
+	char *result, *expected, *silent, *held;
 	struct survey survey = {};
 
 	if (!survey_hosts(lab, finding, &probe, hosts, &survey))
 		return;
+	hosts &= ~survey.held;
 	counting = those_counting(&survey, hosts);
 	result = hardware_counters(counting);
 	expected = hardware_counters(hosts);
 	silent = hardware_counters(hosts & ~counting);
-	finding_result(finding, result, expected, "up to %" PRIu64 " events; not counting: %s",
-		       survey.highest, silent);
+	held = hardware_counters(survey.held);
+	finding_result(finding, result, expected, "up to %" PRIu64 " events; not counting: %s%s%s",
+		       survey.highest, silent, survey.held ? "; held by perf or the watchdog: " : "",
+		       survey.held ? held : "");
+	free(held);
 	free(result);
 	free(expected);
 	free(silent);
@@ -144,6 +152,11 @@ static void test_others(struct lab *lab, const char *name, const struct pmcshim_
 	    survey_counters(lab, finding, probe, others, &survey))
 		return;
 
+	others &= ~survey.held;
+	if (!others) {
+		finding_skip(finding, "no counter that the tables rule out is free");
+		return;
+	}
 	counting = those_counting(&survey, others);
 	list = hardware_counters(counting ?: others);
 	finding_result(finding, counting ? "not-enforced" : "enforced", "enforced",

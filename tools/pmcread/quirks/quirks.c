@@ -16,7 +16,7 @@ static const char help[] =
 	"                         constraint, width, writes, overcount, skid or ibs\n"
 	"      --pair A,B         the masks experiment on these two events; may be repeated\n"
 	"  -e, --event EVENTS     the counters and constraint experiments on these events\n"
-	"      --pause-watchdog   switch the NMI watchdog off meanwhile (root)\n"
+	"      --pause-watchdog   free the NMI watchdog's counter meanwhile (root)\n"
 	"  -o, --output FILE      report there\n"
 	"      --json, --ktap     report for programs\n\n"
 	"COMMAND replaces the built-in workload of masks, counters and constraint.\n"
@@ -109,7 +109,7 @@ static unsigned int choose_experiments(const struct lab *lab, unsigned int chose
 	return chosen ?: BY_WORKLOAD;
 }
 
-/* A set that counts nothing, and keeps the lease. Dies if the PMU cannot be had. */
+/* A set that counts nothing, and keeps the module's probes attached. Dies without the module. */
 static struct pmcshim_set *hold_pmu(struct lab *lab)
 {
 	struct pmcshim_options options = {
@@ -126,7 +126,7 @@ static struct pmcshim_set *hold_pmu(struct lab *lab)
 	return set;
 }
 
-/* Taking the lease makes the module probe each counter, so its description knows the broken. */
+/* Opening a set makes the module look at the counters, so its description knows firmware's. */
 static void survey_machine(struct lab *lab, struct pmcshim_netlink_caps *caps)
 {
 	struct pmcshim_set *holder = hold_pmu(lab);
@@ -160,7 +160,7 @@ static bool pin_to(struct lab *lab, const struct pmcshim_cpus *cpus, int preferr
 
 static void run_experiment(struct lab *lab, unsigned int index, bool named)
 {
-	/* These open a set for every count, and each would take the lease and probe anew. */
+	/* These open a set for every count, and each would attach the probes anew. */
 	struct pmcshim_set *holder = BY_WORKLOAD >> index & 1 ? hold_pmu(lab) : NULL;
 	struct finding **first = lab->tail;
 

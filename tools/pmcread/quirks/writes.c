@@ -48,7 +48,7 @@ static int poke(struct lab *lab, const struct bank *bank, unsigned int counter, 
 				    "writing to a counter needs CAP_SYS_RAWIO, and no lockdown");
 	if (errno == EBUSY)
 		return pmcshim_fail(&lab->err, -EBUSY,
-				    "another set holds counters; 'pmcread info' lists them");
+				    "perf, the NMI watchdog or another set holds the counters");
 	return pmcshim_fail(&lab->err, -errno, "cannot write to a counter: %s", strerror(errno));
 }
 
@@ -94,11 +94,12 @@ static int examine_write(struct lab *lab, const struct bank *bank, unsigned int 
 	return 0;
 }
 
-/* The result is the first counter's that is not as expected. */
+/* The result is the first counter's that is not as expected. Those that perf holds are left out. */
 static void examine_bank(struct lab *lab, const char *experiment, const struct bank *bank,
 			 examine_fn *examine, const char *expected)
 {
 	char word[WORD_SIZE], result[WORD_SIZE], *detail = NULL, *name;
+	uint64_t tested = bank->counters;
 	struct finding *finding;
 	int ret = 0;
 
@@ -108,6 +109,10 @@ static void examine_bank(struct lab *lab, const char *experiment, const struct b
 	snprintf(result, sizeof(result), "%s", expected);
 	for_each_counter(counter, bank->counters) {
 		ret = examine(lab, bank, counter, word);
+		if (ret == -EBUSY && (tested &= ~(1ULL << counter))) {
+			ret = 0;
+			continue;
+		}
 		if (ret)
 			break;
 		if (!strcmp(word, expected))
@@ -119,7 +124,7 @@ static void examine_bank(struct lab *lab, const char *experiment, const struct b
 		free(name);
 	}
 
-	name = hardware_counters(bank->counters);
+	name = hardware_counters(tested);
 	if (ret == -EDOM)
 		finding_inconclusive(finding, lab->err.message);
 	else if (ret)

@@ -37,7 +37,7 @@ static const char help[] =
 	"  -i, --no-inherit      do not follow child processes\n"
 	"  -m, --mmap-pages N    pages in each CPU's ring, a power of two (default 128)\n"
 	"      --backend NAME    auto, module or perf\n"
-	"      --pause-watchdog  switch the NMI watchdog off meanwhile (root)\n"
+	"      --pause-watchdog  free the NMI watchdog's counter meanwhile (root)\n"
 	"  -q, --quiet           print only warnings and errors\n"
 	"\n"
 	"With IBS:\n"

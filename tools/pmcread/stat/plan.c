@@ -49,7 +49,8 @@ static struct pmcshim_options open_options(const struct stat_result *result, int
 
 static bool lacks_room(const struct pmcshim_error *err)
 {
-	return err->code == -ENOSPC || err->reason == PMCSHIM_REASON_COUNTERS_TAKEN;
+	return err->code == -ENOSPC || err->reason == PMCSHIM_REASON_COUNTERS_TAKEN ||
+	       err->reason == PMCSHIM_REASON_PERF_OWNS_PMU;
 }
 
 static bool lacks_event(const struct pmcshim_error *err)
@@ -62,7 +63,7 @@ static bool lacks_event(const struct pmcshim_error *err)
 static NO_RETURN void refuse(const struct pmcshim_error *err)
 {
 	if (err->reason == PMCSHIM_REASON_PERF_OWNS_PMU && watchdog_is_on())
-		die("%s; or, as root, add --pause-watchdog", err->message);
+		die("%s; as root, --pause-watchdog frees one more", err->message);
 	die("%s", err->message);
 }
 

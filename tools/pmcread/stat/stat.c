@@ -29,7 +29,7 @@ static const char help[] =
 	"      --no-multiplex     fail if the events do not fit the counters\n"
 	"      --no-split         fail if unit masks cannot share one counter\n"
 	"      --backend NAME     auto, module or perf\n"
-	"      --pause-watchdog   switch the NMI watchdog off meanwhile (root)\n"
+	"      --pause-watchdog   free the NMI watchdog's counter meanwhile (root)\n"
 	"  -o, --output FILE      report there; - is standard output\n"
 	"      --json, --csv      report for programs\n\n"
 	"Exits with the command's status, or 125 if pmcread itself fails.\n";
