@@ -26,6 +26,19 @@ static int device_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
+/* Called for each descriptor that is closed, or replaced by dup2(). */
+static int device_flush(struct file *file, fl_owner_t owner)
+{
+	const struct pmcshim_set *set = pmcshim_file_set(file);
+
+	if (set) {
+		spin_lock(&file->f_lock);
+		WRITE_ONCE(set->page->closes, set->page->closes + 2);
+		spin_unlock(&file->f_lock);
+	}
+	return 0;
+}
+
 /* The gate must be shut for a forked child, which has its parent's key but no RDPMC. */
 static struct page *blank_page;
 
@@ -90,6 +103,7 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 static const struct file_operations device_ops = {
 	.owner = THIS_MODULE,
 	.open = device_open,
+	.flush = device_flush,
 	.release = device_release,
 	.unlocked_ioctl = pmcshim_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls: copying in, checking the form, and copying out. */
 #include <linux/cpu.h>
+#include <linux/file.h>
+#include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -140,6 +142,7 @@ static noinline int do_create(struct file *file, void __user *argument)
 	err = copy_out(argument, &request, sizeof(request));
 	if (IS_ERR(set))
 		return PTR_ERR(set);
+	set->page->closes = 1;
 	if (!err && cmpxchg(&file->private_data, NULL, set))
 		err = -EEXIST;
 	if (err) {
@@ -276,6 +279,57 @@ static noinline int do_control(struct pmcshim_set *set, unsigned int request, un
 	return 0;
 }
 
+static long call_set(struct pmcshim_set *set, unsigned int request, unsigned long argument)
+{
+	switch (request) {
+	case PMCSHIM_IOC_ENABLE:
+	case PMCSHIM_IOC_DISABLE:
+	case PMCSHIM_IOC_DESTROY:
+		return do_control(set, request, argument);
+	case PMCSHIM_IOC_READ:
+		return do_read(set, (void __user *)argument);
+	case PMCSHIM_IOC_TOTALS:
+		return do_totals(set, (void __user *)argument);
+	default:
+		return -EINVAL;
+	}
+}
+
+/* With a reference, the file of the same driver as @any whose counter page is at @address. */
+static struct file *get_mapped_file(const struct file *any, unsigned long address)
+{
+	struct vm_area_struct *vma;
+	struct file *file = NULL;
+
+	mmap_read_lock(current->mm);
+	vma = vma_lookup(current->mm, address);
+	if (vma && vma->vm_start == address && !vma->vm_pgoff && vma->vm_file &&
+	    vma->vm_file->f_op == any->f_op)
+		file = get_file(vma->vm_file);
+	mmap_read_unlock(current->mm);
+	return file;
+}
+
+static noinline long do_forward(const struct file *any, const void __user *argument)
+{
+	struct pmcshim_ioc_forward forward;
+	struct pmcshim_set *set;
+	struct file *file;
+	long ret;
+
+	ret = copy_in(&forward, sizeof(forward), argument);
+	if (ret)
+		return ret;
+	file = get_mapped_file(any, forward.page);
+	if (!file)
+		return -EBADF;
+	/* A file cannot be mapped before it has a set. A forked child has the mapping too. */
+	set = pmcshim_file_set(file);
+	ret = set->mm == current->mm ? call_set(set, forward.request, forward.argument) : -EBADF;
+	fput(file);
+	return ret;
+}
+
 static noinline long dispatch(struct file *file, unsigned int request, unsigned long argument)
 {
 	struct pmcshim_set *set = pmcshim_file_set(file);
@@ -289,11 +343,11 @@ static noinline long dispatch(struct file *file, unsigned int request, unsigned 
 	case PMCSHIM_IOC_ENABLE:
 	case PMCSHIM_IOC_DISABLE:
 	case PMCSHIM_IOC_DESTROY:
-		return set ? do_control(set, request, argument) : -ENOENT;
 	case PMCSHIM_IOC_READ:
-		return set ? do_read(set, pointer) : -ENOENT;
 	case PMCSHIM_IOC_TOTALS:
-		return set ? do_totals(set, pointer) : -ENOENT;
+		return set ? call_set(set, request, argument) : -ENOENT;
+	case PMCSHIM_IOC_FORWARD:
+		return do_forward(file, pointer);
 	case PMCSHIM_IOC_STATS:
 		return set ? do_stats(set, pointer) : -ENOENT;
 	case PMCSHIM_IOC_POKE:

@@ -379,6 +379,10 @@ struct pmcshim_ioc_read {
  *
  * In any address space but the creator's, a forked child's included, the whole
  * page reads as zeros. RDPMC stays allowed until the set ends.
+ *
+ * @closes is odd, and changes whenever a descriptor of the set's file is closed.
+ * While it stays the same, a library knows that its program has not closed the
+ * descriptor and reused the number.
  */
 struct pmcshim_page {
 	__u64 gate[PMCSHIM_PAGE_EVENTS];
@@ -389,6 +393,22 @@ struct pmcshim_page {
 	} event[PMCSHIM_PAGE_EVENTS];
 	__u32 abi_version;
 	__u32 nr_events;
+	__u32 closes;
+	__u32 reserved;
+};
+
+/*
+ * PMCSHIM_IOC_FORWARD, on any descriptor of the device, makes @request of another
+ * file's set, and returns its result. So one descriptor can serve any number of
+ * sets that only their mappings keep alive. @request is ENABLE, DISABLE, DESTROY,
+ * READ or TOTALS. EBADF unless @page is the address of a counter page whose set
+ * was created in the caller's address space.
+ */
+struct pmcshim_ioc_forward {
+	__u32 size;
+	__u32 request;
+	__u64 page;
+	__u64 argument;
 };
 
 /* ---- Samples ---- */
@@ -553,6 +573,7 @@ struct pmcshim_ioc_poke {
 #define PMCSHIM_IOC_STATS		_IO(PMCSHIM_IOC_MAGIC, 0x86)
 #define PMCSHIM_IOC_POKE		_IO(PMCSHIM_IOC_MAGIC, 0x87)
 #define PMCSHIM_IOC_TOTALS		_IO(PMCSHIM_IOC_MAGIC, 0x88)
+#define PMCSHIM_IOC_FORWARD		_IO(PMCSHIM_IOC_MAGIC, 0x89)
 
 /* ---- Generic netlink ----
  *

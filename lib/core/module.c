@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The back end for /dev/pmcshim. */
 #include <errno.h>
-#include <sys/ioctl.h>
+#include <sys/syscall.h>
 
 #include "core/device.h"
 #include "core/error.h"
+#include "core/forward.h"
 #include "core/set.h"
 
 /* The inline read stores the kernel's events as they are, so it must miss any other set. */
@@ -26,9 +27,33 @@ static int module_connect(struct pmcshim_set *set, struct pmcshim_machine *machi
 	return 0;
 }
 
+/* The counter page keeps the set alive without its descriptor, whoever has closed that. */
+static long call(struct pmcshim_set *set, unsigned int request, void *argument)
+{
+	const uint32_t closes = __atomic_load_n(&set->page.closes, __ATOMIC_ACQUIRE);
+	const int fd = pmcshim_fd_check(&set->fd);
+
+	if (fd < 0)
+		return pmcshim_forward(set->forwards, &set->page, request, argument);
+	if (closes)
+		__atomic_store_n(&set->closes, closes, __ATOMIC_RELAXED);
+	return pmcshim_syscall3(SYS_ioctl, fd, request, (long)argument);
+}
+
+static __attribute__((noinline)) int check_and_read_totals(struct pmcshim_set *set,
+							   uint64_t *values)
+{
+	if (pmcshim_set_is_inherited(set) || call(set, PMCSHIM_IOC_TOTALS, values))
+		return pmcshim_read_in_full(set, values);
+	return 0;
+}
+
+/* One comparison saves the check's system call. A forked child's page has 0, which never fits. */
 static int read_totals(struct pmcshim_set *set, uint64_t *values)
 {
-	if (pmcshim_set_is_inherited(set) || pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_TOTALS, values))
+	if (set->page.closes != set->closes)
+		return check_and_read_totals(set, values);
+	if (pmcshim_syscall3(SYS_ioctl, set->fd.number, PMCSHIM_IOC_TOTALS, (long)values))
 		return pmcshim_read_in_full(set, values);
 	return 0;
 }
@@ -52,6 +77,12 @@ static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *m
 		pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_DESTROY, NULL);
 		return ret;
 	}
+	set->closes = 1;
+	/* Each thread of a pool may have a set of its own, and the program needs files too. */
+	set->forwards = set->page.closes && pmcshim_fd_is_in_last(&set->fd, 2) &&
+			pmcshim_forward_get();
+	if (set->forwards)
+		pmcshim_fd_close(&set->fd);
 
 	/* Plain totals cannot tell a true 0 from an exec that never came. */
 	if (set->direct && !(request->flags & PMCSHIM_OPEN_ON_EXEC))
@@ -65,7 +96,7 @@ static int module_start(struct pmcshim_set *set, const struct pmcshim_machine *m
 
 static int module_enable(struct pmcshim_set *set, bool on)
 {
-	return (int)pmcshim_fd_ioctl(&set->fd, on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, NULL);
+	return (int)call(set, on ? PMCSHIM_IOC_ENABLE : PMCSHIM_IOC_DISABLE, NULL);
 }
 
 static bool module_rdpmc(struct pmcshim_set *set, uint64_t *totals)
@@ -82,15 +113,17 @@ static int module_read(struct pmcshim_set *set, int cpu, struct pmcshim_count *c
 		.counts = (uintptr_t)counts,
 	};
 
-	return (int)pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_READ, &request);
+	return (int)call(set, PMCSHIM_IOC_READ, &request);
 }
 
 static void module_close(struct pmcshim_set *set)
 {
 	/* A forked child's copy of the descriptor must not keep the counters. */
 	if (set->mapped && !pmcshim_set_is_inherited(set))
-		pmcshim_fd_ioctl(&set->fd, PMCSHIM_IOC_DESTROY, NULL);
+		call(set, PMCSHIM_IOC_DESTROY, NULL);
 	pmcshim_fd_close(&set->fd);
+	if (set->forwards)
+		pmcshim_forward_put();
 }
 
 const struct pmcshim_backend_ops pmcshim_module_ops = {

@@ -53,6 +53,8 @@ struct pmcshim_set {
 	pmcshim_reader *reader_of_one;	/* the same, for a caller with room for one value */
 	pmcshim_reader *by_syscall;	/* the quickest that does not use RDPMC */
 	struct pmcshim_fd fd;		/* the module's */
+	uint32_t closes;		/* the page's, when @fd was last found to be ours */
+	bool forwards;			/* @fd has been given up for the shared descriptor */
 	struct pmcshim_perf *perf;
 	bool reserved;			/* the first page's address is ours */
 	bool taken;			/* that address has gone to someone else */

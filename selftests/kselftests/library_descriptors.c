@@ -32,9 +32,9 @@ FIXTURE_VARIANT(closed) {
 	bool survives;
 };
 
-FIXTURE_VARIANT_ADD(closed, module) { PMCSHIM_BACKEND_MODULE, 0, false };
-FIXTURE_VARIANT_ADD(closed, module_call) { PMCSHIM_BACKEND_MODULE, PMCSHIM_OPEN_NO_RDPMC, false };
-FIXTURE_VARIANT_ADD(closed, module_family) { PMCSHIM_BACKEND_MODULE, PMCSHIM_OPEN_CHILDREN, false };
+FIXTURE_VARIANT_ADD(closed, module) { PMCSHIM_BACKEND_MODULE, 0, true };
+FIXTURE_VARIANT_ADD(closed, module_call) { PMCSHIM_BACKEND_MODULE, PMCSHIM_OPEN_NO_RDPMC, true };
+FIXTURE_VARIANT_ADD(closed, module_family) { PMCSHIM_BACKEND_MODULE, PMCSHIM_OPEN_CHILDREN, true };
 FIXTURE_VARIANT_ADD(closed, perf) { PMCSHIM_BACKEND_PERF, 0, true };
 FIXTURE_VARIANT_ADD(closed, perf_call) { PMCSHIM_BACKEND_PERF, PMCSHIM_OPEN_NO_RDPMC, false };
 FIXTURE_VARIANT_ADD(closed, perf_family) { PMCSHIM_BACKEND_PERF, PMCSHIM_OPEN_CHILDREN, false };
@@ -109,25 +109,21 @@ TEST_F(closed, a_set_is_right_or_fails)
 	struct pmcshim_value detail[2];
 	uint64_t values[2];
 	pid_t child;
-	int status;
 
 	ASSERT_NE(NULL, set);
 	ASSERT_TRUE(reuse_numbers());
+	EXPECT_EQ(expected, pmcshim_read(set, values, 2));
 	run_loop(ROUNDS);
 	EXPECT_EQ(expected, pmcshim_disable(set));
 	run_loop(ROUNDS);
 	EXPECT_EQ(expected, pmcshim_read_values(set, -1, detail, 2));
 	EXPECT_EQ(expected, pmcshim_enable(set));
 	run_loop(ROUNDS);
-	status = pmcshim_read(set, values, 2);
+	EXPECT_EQ(expected, pmcshim_read(set, values, 2));
 	if (variant->survives) {
-		EXPECT_EQ(0, status);
 		EXPECT_TRUE(count_is(detail[1].value, ROUNDS, SLACK));
 		EXPECT_LT(0, detail[1].time_running);
 		EXPECT_TRUE(count_is(values[1], 2 * ROUNDS, SLACK));
-	} else if (status != -EBADF) {
-		EXPECT_EQ(0, status);
-		EXPECT_TRUE(count_is(values[1], 3 * ROUNDS, SLACK));
 	}
 
 	child = fork();
@@ -306,6 +302,7 @@ static void check_pool(struct __test_metadata *_metadata, struct pmcshim_options
 {
 	uint64_t values[2];
 
+	closefrom(FIRST);
 	options->flags = PMCSHIM_OPEN_DISABLED;
 	pool.options = options;
 	ASSERT_TRUE(start_pool(size, run_set, limit, limit));
@@ -318,6 +315,7 @@ static void check_pool(struct __test_metadata *_metadata, struct pmcshim_options
 			note(!status && count_is(values[1], SLACK, SLACK / 2));
 	}
 	EXPECT_EQ(0, failures_of_pool());
+	EXPECT_EQ(limit - FIRST, free_descriptors());
 }
 
 TEST_F(program, has_more_threads_than_its_hard_limit)
