@@ -2,6 +2,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
+#include "execve.h"
 #include "sample.h"
 
 /* Follows saved frame pointers for as long as they climb. Memory that is not mapped ends it. */
@@ -77,7 +78,7 @@ void pmcshim_sample_deliver_full(struct pmcshim_ring *ring, struct pmcshim_sampl
 	} else {
 		ring->lost++;
 	}
-	if (set->sampling.signal) {
+	if (set->sampling.signal && !pmcshim_execve_begun(current, set->mm)) {
 		atomic_inc(&set->signals_due);
 		irq_work_queue(&set->signal_work);
 	}

@@ -10,6 +10,7 @@
 #include "access.h"
 #include "admit.h"
 #include "event.h"
+#include "execve.h"
 #include "grant.h"
 #include "msr_probe.h"
 #include "power.h"
@@ -71,7 +72,8 @@ static void send_signals(struct irq_work *work)
 	info.si_signo = set->sampling.signal;
 	info.si_code = SI_QUEUE;
 	info.si_ptr = u64_to_user_ptr(set->sampling.signal_value);
-	while (due--)
+	/* The sample may have come just before the call, with interrupts off. */
+	while (due-- && !pmcshim_execve_begun(set->task, set->mm))
 		send_sig_info(info.si_signo, &info, set->task);
 	rcu_read_unlock();
 }
