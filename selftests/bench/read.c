@@ -87,6 +87,8 @@ static const char *measure_syscall(struct bench_cost *cost)
 	};
 	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 
+	/* On a hybrid CPU this event counts on big cores only, and is cheaper to read elsewhere. */
+	pin_to_cpu(0);
 	if (fd < 0 && on_rig())
 		err(1, "perf cannot count");
 	if (fd < 0)

@@ -222,7 +222,7 @@ TEST(no_room_beside_the_watchdog)
 	if (read_setting(PMCSHIM_SYSCTL_WATCHDOG) != 1)
 		SKIP(return, "the NMI watchdog is off");
 	snprintf(events, sizeof(events), "%s%s", intel ? "cycles," : "",
-		 distinct_events(0, general_counters()));
+		 distinct_events(0, general_counters() + !intel));
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
 		options.flags = flags[i];
 		EXPECT_EQ(-EBUSY, pmcshim_open(&set, events, &options, &err));
