@@ -48,6 +48,7 @@ static int __init pmcshim_init(void)
 	}
 
 	pmcshim_follow_init(&pmu);
+	pmcshim_probes_init();
 	err = pmcshim_sideband_init() ?: pmcshim_msr_probe_init() ?: pmcshim_slots_init();
 	if (err)
 		return err;
@@ -103,6 +104,7 @@ static void __exit pmcshim_exit(void)
 	pmcshim_nmi_exit();
 	pmcshim_grants_exit();
 	pmcshim_tasks_exit();
+	pmcshim_probes_exit();
 	pmcshim_cpus_exit();
 	pmcshim_slots_exit();
 	xa_destroy(&pmcshim_sets);

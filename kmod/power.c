@@ -9,6 +9,7 @@
 #include <linux/suspend.h>
 
 #include "hw/survey.h"
+#include "msr_probe.h"
 #include "power.h"
 #include "slot.h"
 #include "supply.h"
@@ -110,6 +111,8 @@ static void set_paused(bool pause)
 	unsigned int id;
 
 	mutex_lock(&pmcshim_sets_lock);
+	if (!pause)
+		pmcshim_probes_bar(&pmcshim_msr_probes, false);
 	cpus_read_lock();
 	if (paused != pause) {
 		flag_all_sets();
@@ -125,6 +128,9 @@ static void set_paused(bool pause)
 		}
 	}
 	cpus_read_unlock();
+	/* A CPU that wakes writes MSRs before it has its per-CPU base, and a probe would crash it. */
+	if (pause)
+		pmcshim_probes_bar(&pmcshim_msr_probes, true);
 	mutex_unlock(&pmcshim_sets_lock);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/cpu.h>
 #include <linux/sched/signal.h>
 #include <linux/string.h>
 
@@ -11,10 +12,13 @@
 /*
  * Probes go after their last user, so that an idle module adds nothing to a context switch. But
  * to attach them again patches kernel text and waits for a grace period, so they stay a moment.
+ * They also stay while a real-time task keeps a CPU's workers out, which would stall that period.
  */
 #define PAUSE_JIFFIES	(HZ / 10)
+#define ANSWER_JIFFIES	(HZ / 100 + 1)
 #define GRACE_JIFFIES	(2 * HZ)
 
+static DEFINE_PER_CPU(struct work_struct, roll_call);
 static unsigned long grace_period;	/* since the latest detachment; under pmcshim_sets_lock */
 
 /*
@@ -53,8 +57,8 @@ static int await_grace_period(void)
 
 static int attach(struct pmcshim_probes *group)
 {
-	int err = await_grace_period();
 	unsigned int i;
+	int err = 0;
 
 	for (i = 0; !err && i < group->nr; i++) {
 		err = tracepoint_probe_register(group->probes[i].tracepoint,
@@ -66,14 +70,45 @@ static int attach(struct pmcshim_probes *group)
 	return err;
 }
 
-static void retire(struct work_struct *work)
+static void answer(struct work_struct *work)
 {
-	struct pmcshim_probes *group = container_of(work, struct pmcshim_probes, retirement.work);
+}
 
+/* Any CPU's worker may be the one that a grace period falls to. One that is starved is asked once. */
+static bool workers_answer(void)
+{
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		schedule_work_on(cpu, per_cpu_ptr(&roll_call, cpu));
+	cpus_read_unlock();
+	schedule_timeout_uninterruptible(ANSWER_JIFFIES);
+	for_each_possible_cpu(cpu) {
+		if (work_pending(per_cpu_ptr(&roll_call, cpu)))
+			return false;
+	}
+	return true;
+}
+
+static void detach_if_unused(struct pmcshim_probes *group)
+{
 	mutex_lock(&pmcshim_sets_lock);
 	if (group->attached && !group->users)
 		detach(group, group->nr);
 	mutex_unlock(&pmcshim_sets_lock);
+}
+
+static void retire(struct work_struct *work)
+{
+	struct pmcshim_probes *group = container_of(work, struct pmcshim_probes, retirement.work);
+
+	if (READ_ONCE(group->users))
+		return;
+	if (workers_answer())
+		detach_if_unused(group);
+	else
+		queue_delayed_work(pmcshim_unbound_wq, &group->retirement, PAUSE_JIFFIES);
 }
 
 static void match(struct tracepoint *tracepoint, void *argument)
@@ -105,24 +140,55 @@ int pmcshim_probes_find(struct pmcshim_probes *group)
 
 int pmcshim_probes_get(struct pmcshim_probes *group)
 {
-	int err;
+	int err = 0;
 
 	lockdep_assert_held(&pmcshim_sets_lock);
-	err = group->attached ? 0 : attach(group);
+	if (!group->attached && !group->barred)
+		err = await_grace_period() ?: attach(group);
 	if (!err)
-		group->users++;
+		WRITE_ONCE(group->users, group->users + 1);
 	return err;
 }
 
 void pmcshim_probes_put(struct pmcshim_probes *group)
 {
 	lockdep_assert_held(&pmcshim_sets_lock);
-	if (!--group->users)
+	WRITE_ONCE(group->users, group->users - 1);
+	if (!group->users)
 		mod_delayed_work(pmcshim_unbound_wq, &group->retirement, PAUSE_JIFFIES);
+}
+
+/* While @barred, the probes are detached, though they may have users. */
+void pmcshim_probes_bar(struct pmcshim_probes *group, bool barred)
+{
+	lockdep_assert_held(&pmcshim_sets_lock);
+	group->barred = barred;
+	if (barred && group->attached)
+		detach(group, group->nr);
+	else if (!barred && group->users && !group->attached && attach(group))
+		pr_err("cannot attach to %s again\n", group->probes[0].name);
 }
 
 /* Detach now what has no user left. Not under pmcshim_sets_lock. */
 void pmcshim_probes_flush(struct pmcshim_probes *group)
 {
-	flush_delayed_work(&group->retirement);
+	cancel_delayed_work_sync(&group->retirement);
+	detach_if_unused(group);
+}
+
+void __init pmcshim_probes_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		INIT_WORK(per_cpu_ptr(&roll_call, cpu), answer);
+}
+
+/* Every group has been flushed. */
+void pmcshim_probes_exit(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		cancel_work_sync(per_cpu_ptr(&roll_call, cpu));
 }

@@ -20,11 +20,15 @@ struct pmcshim_probes {
 	/* Under pmcshim_sets_lock. */
 	unsigned int users;
 	bool attached;
+	bool barred;
 };
 
+void pmcshim_probes_init(void);
+void pmcshim_probes_exit(void);
 int pmcshim_probes_find(struct pmcshim_probes *group);
 int pmcshim_probes_get(struct pmcshim_probes *group);
 void pmcshim_probes_put(struct pmcshim_probes *group);
+void pmcshim_probes_bar(struct pmcshim_probes *group, bool barred);
 void pmcshim_probes_flush(struct pmcshim_probes *group);
 
 #endif

@@ -13,8 +13,9 @@
  *
  * An exact set keeps its counters for life, enabled or not, and is refused with
  * EBUSY if they cannot be promised. A PMCSHIM_SET_MULTIPLEX set takes turns on
- * what the exact sets leave. Counting events with equal encodings and modes
- * share a counter, within a set and between sets.
+ * what the exact sets leave. The counters are borrowed from perf; if it takes
+ * one back, the counts are flagged PMCSHIM_COUNT_MULTIPLEXED. Counting events
+ * with equal encodings and modes share a counter, within a set and between sets.
  *
  * A set that lacks PMCSHIM_SET_SAMPLE counts. Totals are 64 bits wide and come
  * from PMCSHIM_IOC_READ, PMCSHIM_IOC_TOTALS or the counter page. A set that has
@@ -114,14 +115,14 @@ struct pmcshim_core {
 	__u16 fixed_width;
 	__u64 counters;		/* the counters that exist */
 	__u64 withheld;		/* 0: perf works around the errata of single counters */
-	__u64 foreign;		/* found enabled by another owner at the latest lease */
-	__u64 broken;		/* failed the probe at the latest lease */
+	__u64 foreign;		/* last seen counting for an owner other than perf */
+	__u64 broken;		/* failed their latest test */
 	__u32 nr_cpus;		/* online */
 	__u32 first_cpu;
 	__u64 reserved[2];
 };
 
-#define PMCSHIM_INFO_LEASED		(1U << 0)	/* the module holds the PMU now */
+#define PMCSHIM_INFO_LEASED		(1U << 0)	/* the module holds counters now */
 #define PMCSHIM_INFO_PRIVILEGED		(1U << 1)	/* the caller has CAP_PERFMON */
 
 /* A core type's index in @cores holds for as long as the module is loaded. */
@@ -204,8 +205,8 @@ enum pmcshim_reason {
 	PMCSHIM_REASON_TOO_MANY = 64,		/* ENOSPC: the set or group alone does not fit */
 	PMCSHIM_REASON_EXTRA_CONFLICT,		/* ENOSPC: two values for one second MSR */
 	PMCSHIM_REASON_COUNTERS_TAKEN,		/* EBUSY: other exact sets hold the counters */
-	PMCSHIM_REASON_PERF_OWNS_PMU,		/* EBUSY: perf or the NMI watchdog */
-	PMCSHIM_REASON_NO_LOCK,			/* EBUSY: this kernel's perf cannot be kept out */
+	PMCSHIM_REASON_PERF_OWNS_PMU,		/* EBUSY: perf or the NMI watchdog holds them */
+	PMCSHIM_REASON_NO_LOCK,			/* EBUSY: the module cannot share with this perf */
 	PMCSHIM_REASON_PMU_BROKEN,		/* EIO: an MSR faulted, or no counter counts */
 	PMCSHIM_REASON_IBS_BUSY,		/* EBUSY: perf or another set samples with IBS */
 	PMCSHIM_REASON_TARGET_FULL,		/* EBUSY: too many sets or events on the target */
@@ -372,10 +373,10 @@ struct pmcshim_ioc_read {
  * A gate holds a sequence number in its upper half, and in its lower half the
  * reader_key when open and 0 when closed. Only the gate for the set's own length
  * ever opens, so one comparison covers the length, the owner and the fast path.
- * The owner's CPU writes the page, so compiler barriers are enough. The module
- * never lets a loaded counter wrap, so the raw value needs no sign extension, and
- * a negative sum means that someone else has cleared the counter. Other foreign
- * writes, and a clearing once the total is large, shut the gate within 100 ms.
+ * The owner's CPU writes the page, so compiler barriers are enough. The raw value
+ * needs no sign extension: a sum is negative if the counter has wrapped, or if
+ * someone else has cleared it. A foreign write shuts the gate at once if it
+ * passes the kernel's write_msr tracepoint, and otherwise within 100 ms.
  *
  * In any address space but the creator's, a forked child's included, the whole
  * page reads as zeros. RDPMC stays allowed until the set ends.
@@ -551,8 +552,8 @@ struct pmcshim_ioc_stats {
 
 /*
  * Write @value to a stopped counter of @cpu, read it back into @value, and restore
- * the counter. Needs CAP_SYS_RAWIO, and is EBUSY while any set holds counters. EIO
- * means that the write faulted.
+ * the counter. Needs CAP_SYS_RAWIO, and is EBUSY while any set holds counters or
+ * perf has this one. EIO means that the write faulted.
  */
 struct pmcshim_ioc_poke {
 	__u32 size;

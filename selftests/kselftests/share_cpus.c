@@ -85,13 +85,13 @@ static unsigned long calls_to(int cpu)
 	return count;
 }
 
-static int spinner_state;
+static int spinner_state, spinner_cpu;
 
 static void *spin_until_told(void *priority)
 {
 	const struct sched_param realtime = { (int)(long)priority };
 
-	if (!pin_to_cpu(last_cpu()) || (priority && sched_setscheduler(0, SCHED_FIFO, &realtime)))
+	if (!pin_to_cpu(spinner_cpu) || (priority && sched_setscheduler(0, SCHED_FIFO, &realtime)))
 		abort();
 	__atomic_store_n(&spinner_state, 1, __ATOMIC_SEQ_CST);
 	while (__atomic_load_n(&spinner_state, __ATOMIC_SEQ_CST) != 2)
@@ -99,10 +99,11 @@ static void *spin_until_told(void *priority)
 	return NULL;
 }
 
-static pthread_t start_spinner(long priority)
+static pthread_t start_spinner(int cpu, long priority)
 {
 	pthread_t thread;
 
+	spinner_cpu = cpu;
 	if (pthread_create(&thread, NULL, spin_until_told, (void *)priority))
 		abort();
 	while (!__atomic_load_n(&spinner_state, __ATOMIC_SEQ_CST))
@@ -124,7 +125,7 @@ TEST_F(shared, an_open_set_does_not_interrupt_other_cpus)
 	uint64_t values[2];
 
 	ASSERT_TRUE(pin_to_cpu(0));
-	spinner = start_spinner(0);
+	spinner = start_spinner(last_cpu(), 0);
 	OPEN(LOOP_EVENTS);
 	before = calls_to(last_cpu());
 	for (int i = 0; i < 200; i++) {
@@ -170,7 +171,7 @@ TEST_F_TIMEOUT(realtime, a_spinner_at_the_highest_priority_holds_nothing_up, 120
 
 	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(0, pmcshim_netlink_open(&netlink, NULL));
-	spinner = start_spinner(99);
+	spinner = start_spinner(last_cpu(), 99);
 	for (int i = 0; i < 4; i++) {
 		options.target = i % 2 ? PMCSHIM_TARGET_CPUS : PMCSHIM_TARGET_THREAD;
 		set = open_set(LOOP_EVENTS, &options);
@@ -181,6 +182,24 @@ TEST_F_TIMEOUT(realtime, a_spinner_at_the_highest_priority_holds_nothing_up, 120
 	EXPECT_EQ(0, refusal_of("instructions:u", (struct pmcshim_sampler_options){}));
 	stop_spinner(spinner);
 	EXPECT_EQ(4 * (last_cpu() + 1), cpus);
+}
+
+/* Just after the probes have gone, the kernel would wait for a worker on the boot CPU. */
+TEST_F_TIMEOUT(realtime, nor_does_one_on_the_boot_cpu_while_the_probes_come_and_go, 120)
+{
+	struct pmcshim_options options = { sizeof(options), .backend = PMCSHIM_BACKEND_MODULE };
+	pthread_t spinner;
+
+	ASSERT_TRUE(pin_to_cpu(last_cpu()));
+	spinner = start_spinner(0, 99);
+	for (int pause = 100000; pause <= 116000; pause += 2000) {
+		struct pmcshim_set *set = open_set(LOOP_EVENTS, &options);
+
+		EXPECT_TRUE(set && loop_is_exact(set, ROUNDS));
+		pmcshim_close(set);
+		usleep(pause);
+	}
+	stop_spinner(spinner);
 }
 
 TEST_HARNESS_MAIN
