@@ -149,7 +149,7 @@ int pmcshim_perf_explain(int code, const struct pmcshim_perf_slot *slot, bool in
 				      request->pid, pmcshim_reason_text(PMCSHIM_REASON_NO_TASK));
 	case EBUSY:
 		return pmcshim_refuse(err, code, PMCSHIM_REASON_COUNTERS_TAKEN, NULL, -1,
-				      "the PMU is busy: perf_event is locked out while the pmcshim module or another driver holds it; use the module, or wait for the sets that `pmcread info` lists");
+				      "the PMU is busy: another driver or a virtual machine holds all of it; stop that, and try again");
 	case EMFILE:
 	case ENFILE:
 		return pmcshim_fail(err, code,

@@ -70,14 +70,14 @@ twelve_events()
 case $PMCSHIM_RIG:${1:-} in
 nehalem:accuracy)
 	twelve_events 100
-	check_eq "twelve events on four counters are scaled" 12 "$scaled"
+	check_eq "twelve events are scaled" 12 "$scaled"
 	check_range "and each is within 5% of its exact count" 0 500 "$worst"
 	;;
 nehalem:)
 	the_founding_case
 	twelve_events 10
-	check_eq "twelve events on four counters are scaled" 12 "$scaled"
-	check_range "and every round was counted by four of them" 39980 40001 "$busy"
+	check_eq "twelve events are scaled" 12 "$scaled"
+	check_range "and every round was counted by three, which leaves perf one" 29985 30001 "$busy"
 	# The last needs counter 0 or 1, which the others would take if they were placed in order.
 	exact "a constrained event gets its counter, though it comes last" \
 		PAPI_LD_INS=6+1 PAPI_SR_INS=2 branches=3 L1D_ALL_REF:ANY=8+1

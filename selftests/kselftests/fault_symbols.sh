@@ -9,7 +9,7 @@ module=${PMCSHIM_KO:-$(modinfo -n pmcshim 2>/dev/null)}
 
 # nm would load the linker's plugins, which takes an emulated CPU a minute.
 out=$(readelf --syms --wide "$module" | grep ' UND ')
-check_match "the module has imports" reserve_evntsel_nmi "$out"
+check_match "the module has imports" perf_event_create_kernel_counter "$out"
 check_eq "none looks up symbols or patches the kernel" "" \
 	"$(grep -E 'kallsyms|kprobe|kretprobe|fprobe|ftrace|__symbol_get|text_poke' <<<"$out")"
 # The loader resolves every import against the exports, or fails.

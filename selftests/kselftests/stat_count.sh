@@ -26,7 +26,8 @@ else
 fi
 
 count "$workloads/x87_and_sse"
-check_match "the default events exist here, and are counted" '^0 ok ok [1-9]' \
+# On four counters they take turns, since the watchdog has one and perf is left another.
+check_match "the default events exist here, and are counted" '^0 (ok|scaled) ok [1-9]' \
 	"$status ${state[instructions]} ${state[task-clock]} ${value[cycles]}"
 
 case ${PMCSHIM_RIG:-} in

@@ -49,7 +49,7 @@ document explain pmcread explain --json --cpu alderlake PAPI_BR_CN
 document explain pmcread explain --json --cpu nehalem OFFCORE_RESPONSE_0:ANY_DATA:LOCAL_DRAM
 document explain pmcread explain --json --cpu zen4 PAPI_FP_OPS
 document doctor pmcread doctor --json
-document quirks pmcread quirks --json -x masks -x counters -x overcount
+document quirks pmcread quirks --pause-watchdog --json -x masks -x counters -x overcount
 report=(pmcread report --json --symfs "$tmp" "$top/selftests/data/version-1.data")
 document report "${report[@]}"
 document report "${report[@]}" \

@@ -64,9 +64,9 @@ alderlake)
 		"$(on atom 0x11c4)=0" "$(on atom 0x7ec4)=$((4 * r))"
 	;;
 shanghai)
-	expect "faults and REP add nothing; accesses, branches and FLOPs" \
-		instructions:u=$instructions r0040:u=$((loads + stores)) r00c4:u=$taken \
-		r7f03:u=$((14 * r))
+	expect "faults and REP add nothing; accesses" \
+		instructions:u=$instructions r0040:u=$((loads + stores))
+	expect "branches and FLOPs" r00c4:u=$taken r7f03:u=$((14 * r))
 	;;
 zen3)
 	expect "faults and REP add nothing; loads, stores and merged FLOPs" \

@@ -49,6 +49,8 @@ check_json "the JSON of info, doctor and monitor" "$tmp/all" "
 	 [\"lease-released\", null]]"
 
 at_exit rigctl clear
+# Nehalem's workaround needs pmc1 to run, so with both faults pmc3 would fail too.
+rigctl clear
 rigctl set frozen=pmc1
 rdpmc=/sys/bus/event_source/devices/cpu/rdpmc
 at_exit eval "echo $(<$rdpmc) >$rdpmc"

@@ -41,7 +41,7 @@ nehalem)
 		def results($name): [.experiments[] | select(.name == $name).result] | unique;
 		(.experiments[0] | .event == "FP_COMP_OPS_EXE:X87:SSE_FP" and .measured.both == 0) and
 		results("masks") == ["zero"] and results("constraint") == ["enforced"] and
-		results("counters") == ["pmc0-1", "pmc0-3", "pmc0-3,fixed0", "pmc0-3,fixed1"] and
+		results("counters") == ["pmc0-1", "pmc0-3", "pmc0-3,fixed0"] and
 		results("width") == ["48"] and results("writes") == ["full-width", "sign-extends"] and
 		results("overcount") == ["exact"] and results("skid") == ["none"]'
 
@@ -71,13 +71,17 @@ alderlake)
 		1 "$big$small" -x masks -x counters -e r81d0 -x overcount -x skid -x ibs
 	;;
 shanghai)
-	quirks --allow-refused
+	quirks -x counters -e branches
+	check_match "the watchdog's counter is left out, and named" \
+		'^0 counters branches: pmc1-3; .*held by perf or the watchdog: pmc0' \
+		"$status $results $out"
+	quirks --allow-refused --pause-watchdog
 	check_match "with no switch on, the tables hold and no quirk shows" \
 		'^0 masks [^;]*: adds;(counters [^;]*: pmc0-3;){4}width [^;]*: 48;writes [^;]*: full-width;(overcount [^;]*: exact;){2}skid [^;]*: none;ibs [^;]*=1/: even;ibs [^;]*=0/: uneven;$' \
 		"$status $results"
 	finds overcount=1 0 'overcount instructions: overcounts;overcount branches: exact;' -x overcount
-	finds "pair-zero=3 confine=0xc2:pmc0,pmc3 ibs-uneven" 1 \
-		'DIFFERS masks [^;]*: zero;(counters [^;]*;){2}DIFFERS counters [^;]*: pmc0,pmc3;counters [^;]*;DIFFERS ibs [^;]*=1/: uneven;ibs [^;]*: uneven;' \
+	finds "pair-zero=3 confine=0xc2:pmc1,pmc3 ibs-uneven" 1 \
+		'DIFFERS masks [^;]*: zero;(counters [^;]*;){2}DIFFERS counters [^;]*: pmc1,pmc3;counters [^;]*;DIFFERS ibs [^;]*=1/: uneven;ibs [^;]*: uneven;' \
 		-x masks -x counters -x ibs
 
 	rigctl set sign-extend

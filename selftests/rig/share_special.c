@@ -95,6 +95,71 @@ TEST_F(shared, an_offcore_event_is_swapped_for_its_twin)
 				       &self->options, &self->err));
 }
 
+/* The other set keeps a slot, and has no cause to reshape it. */
+TEST_F(shared, a_closed_set_leaves_perf_both_second_msrs)
+{
+	struct pmcshim_set *other;
+	int events[2];
+
+	ASSERT_TRUE(pin_to_cpu(0));
+	self->options.flags = PMCSHIM_OPEN_DISABLED;
+	other = open_set("branches:u", &self->options);
+	ASSERT_NE(NULL, other);
+	OPEN("cpu/event=0xb7,umask=1,offcore_rsp=0x10004/u");
+	pmcshim_close(self->set);
+	events[0] = rival_open(0, OFFCORE, ANY_RESPONSE | READS, RIVAL_PINNED);
+	events[1] = rival_open(0, OFFCORE, ANY_RESPONSE | WRITES, RIVAL_PINNED);
+	EXPECT_NE(RIVAL_NOT_COUNTED, rival_read(events[0]));
+	EXPECT_NE(RIVAL_NOT_COUNTED, rival_read(events[1]));
+}
+
+/* Three processes run in a ring: one makes the slot plain, and the next has both second MSRs. */
+TEST_F(shared, the_task_before_does_not_keep_a_second_msr_from_us)
+{
+	int ring[3][2], place = 0;
+	uint64_t value;
+	char token = 0;
+
+	ASSERT_TRUE(pin_to_cpu(0));
+	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	for (int i = 0; i < 3; i++)
+		ASSERT_EQ(0, pipe(ring[i]));
+	while (place < 2 && !fork())
+		place++;
+	if (place < 2)
+		OPEN(place ? "branches:u" : "cpu/event=0xb7,umask=1,offcore_rsp=0x10004/u");
+	for (int type = READS; place == 2 && type <= WRITES; type++)
+		ASSERT_LE(0, rival_open(RIVAL_THIS_THREAD, OFFCORE, ANY_RESPONSE | type, 0));
+	for (int i = 0; i < 10; i++) {
+		if (place)
+			ASSERT_EQ(1, read(ring[place][0], &token, 1));
+		ASSERT_EQ(1, write(ring[(place + 1) % 3][1], &token, 1));
+		if (!place)
+			ASSERT_EQ(1, read(ring[0][0], &token, 1));
+	}
+	if (place)
+		_exit(0);
+	EXPECT_EQ(0, pmcshim_read(self->set, &value, 1));
+}
+
+TEST_F(shared, a_fixed_counter_is_fetched_where_another_set_has_a_slot)
+{
+	const struct pmcshim_options there = {
+		sizeof(there), .backend = PMCSHIM_BACKEND_MODULE, .target = PMCSHIM_TARGET_CPUS,
+		.cpus = "1",
+	};
+	uint64_t before, after;
+
+	ASSERT_TRUE(pin_to_cpu(0));
+	ASSERT_NE(NULL, open_set("branches:u", &there));
+	OPEN("ref-cycles:u");
+	ASSERT_TRUE(pin_to_cpu(1));
+	ASSERT_EQ(0, pmcshim_read(self->set, &before, 1));
+	run_loop(ROUNDS);
+	ASSERT_EQ(0, pmcshim_read(self->set, &after, 1));
+	EXPECT_LT(ROUNDS / 16, after - before);
+}
+
 /* Loads on one thread of a core would also be added to the same counter of the other. */
 TEST_F(shared, haswell_keeps_loads_from_the_sibling)
 {

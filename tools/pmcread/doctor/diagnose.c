@@ -86,6 +86,30 @@ static void try_backend(struct trial *trial, enum pmcshim_backend backend)
 			 2 * TRIAL_ROUNDS, (unsigned long long)count);
 }
 
+/* The module tests only the counters that it borrows, so ask for as many as can be had. */
+static void try_counters(void)
+{
+	struct pmcshim_options options = { .size = sizeof(options), .backend = PMCSHIM_BACKEND_MODULE };
+	struct pmcshim_error err = { .reason = PMCSHIM_REASON_TOO_MANY };
+
+	for (int n = PMCSHIM_MAX_GENERAL; n >= 0 && err.reason != PMCSHIM_REASON_PMU_BROKEN; n--) {
+		struct pmcshim_set *set;
+		char *events = NULL;
+		int ret;
+
+		text_append(&events, ",", "instructions:u");
+		/* Instructions again, each time with another threshold. */
+		for (int i = 1; i <= n; i++)
+			text_append(&events, ",", "r%x0000c0:u", i);
+		ret = pmcshim_open(&set, events, &options, &err);
+		free(events);
+		if (!ret) {
+			pmcshim_close(set);
+			return;
+		}
+	}
+}
+
 static void gather(struct facts *facts)
 {
 	struct pmcshim_ioc_info info;
@@ -93,6 +117,7 @@ static void gather(struct facts *facts)
 
 	try_backend(&facts->perf, PMCSHIM_BACKEND_PERF);
 	try_backend(&facts->module, PMCSHIM_BACKEND_MODULE);
+	try_counters();
 
 	facts->loaded = !access("/sys/module/pmcshim", F_OK);
 	fd = pmcshim_device_open(&info, NULL);
