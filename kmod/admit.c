@@ -156,36 +156,48 @@ static bool concerns(const struct pmcshim_set *set, const struct pmcshim_cpu *cp
 	return cpu->type != PMCSHIM_NO_TYPE && (!set || cpumask_test_cpu(cpu->id, set->cpus));
 }
 
+/* What one thread, or a CPU's own sets alone, need on the CPU that was measured last. */
+struct measurement {
+	const struct pmcshim_cpu *cpu;
+	struct pmcshim_demand demand;
+	enum pmcshim_reason reason;
+};
+
+static void add_demand(struct pmcshim_cpu *cpu, const struct pmcshim_members *thread,
+		       struct measurement *last)
+{
+	if (!last->cpu || !alike(cpu, last->cpu))
+		last->reason = measure(cpu, thread, &last->demand);
+	last->cpu = cpu;
+	if (thread && !covers(thread, cpu->id))
+		return;
+	cpu->demand.exact |= last->demand.exact;
+	cpu->demand.least |= last->demand.least;
+	cpu->demand.wish |= last->demand.wish;
+	cpu->demand.unmet |= last->demand.unmet;
+}
+
 /* Add to each CPU's demand that of one thread, or with NULL that of its own sets alone. */
 static void add_thread(const struct pmcshim_set *set, struct pmcshim_context *context,
 		       struct pmcshim_refusal *refusal)
 {
-	const struct pmcshim_members *thread = context ? &context->members : NULL;
-	enum pmcshim_reason reason = PMCSHIM_REASON_NONE;
-	const struct pmcshim_cpu *previous = NULL;
-	struct pmcshim_demand demand = {};
+	struct measurement last = {};
 	unsigned int id;
 
 	for_each_online_cpu(id) {
 		struct pmcshim_cpu *cpu = pmcshim_cpu(id);
 
-		if (!concerns(set, cpu) || (!thread && !cpu->members.used))
+		if (!concerns(set, cpu) || (!context && !cpu->members.used))
 			continue;
-		if (context)
+		if (context) {
 			raw_spin_lock_irq(&context->lock);
-		if (!previous || !alike(cpu, previous))
-			reason = measure(cpu, thread, &demand);
-		previous = cpu;
-		if (!thread || covers(thread, id)) {
-			cpu->demand.exact |= demand.exact;
-			cpu->demand.least |= demand.least;
-			cpu->demand.wish |= demand.wish;
-			cpu->demand.unmet |= demand.unmet;
-		}
-		if (context)
+			add_demand(cpu, &context->members, &last);
 			raw_spin_unlock_irq(&context->lock);
-		if (reason && !refusal->reason)
-			pmcshim_refuse_event(refusal, reason, -1, cpu->type);
+		} else {
+			add_demand(cpu, NULL, &last);
+		}
+		if (last.reason && !refusal->reason)
+			pmcshim_refuse_event(refusal, last.reason, -1, cpu->type);
 	}
 }
 

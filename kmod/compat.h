@@ -101,7 +101,17 @@ static inline bool pmcshim_task_dumpable(struct task_struct *task)
 #define TWAF_NO_ALLOC	0
 #endif
 
-/* Not every kernel exports task_work_add(). Returns false if @work will not run. */
+/* Not every kernel exports task_work_add(). */
+static inline bool pmcshim_has_task_work(void)
+{
+#ifdef HAVE_TASK_WORK_ADD
+	return true;
+#else
+	return false;
+#endif
+}
+
+/* Returns false if @work will not run. */
 static inline bool pmcshim_task_work_add(struct task_struct *task, struct callback_head *work)
 {
 #ifdef HAVE_TASK_WORK_ADD

@@ -110,11 +110,13 @@ static void rebuild(struct pmcshim_cpu *cpu, struct pmcshim_plan *plan, u64 key)
 {
 	struct pmcshim_context *context = cpu->thread;
 
-	if (context)
-		raw_spin_lock(&context->lock);
-	build(cpu, plan, key, context ? &context->members : NULL);
-	if (context)
-		raw_spin_unlock(&context->lock);
+	if (!context) {
+		build(cpu, plan, key, NULL);
+		return;
+	}
+	raw_spin_lock(&context->lock);
+	build(cpu, plan, key, &context->members);
+	raw_spin_unlock(&context->lock);
 }
 
 /*

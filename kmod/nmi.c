@@ -290,23 +290,26 @@ static void handle_counter(struct pmcshim_cpu *cpu, struct pmcshim_sampler *samp
 	struct pmcshim_job *job = sampler->job;
 	struct pmcshim_nmi *nmi = &cpu->nmi;
 	const u32 skid = job->period - left;
+	bool goes_on;
 	s64 next;
 
 	take_sample(nmi, sampler, regs, &hit);
 	if (unlikely(event->hw.interrupts == PERF_THROTTLED))
 		pmcshim_throttle_pause(&nmi->throttle);
 	nmi->owed = false;
-	if (unlikely(!begin_next_period(nmi, sampler, regs, hit.time))) {
-		next = cpu->hw.slots[job->slot].period;
-	} else if (likely(!set->sampling.jitter && set->period_step == 1 &&
-			  skid <= job->period / 2 && left >= set->min_left)) {
+	goes_on = begin_next_period(nmi, sampler, regs, hit.time);
+	if (likely(goes_on && !set->sampling.jitter && set->period_step == 1 &&
+		   skid <= job->period / 2 && left >= set->min_left)) {
 		WRITE_ONCE(job->due, local64_read(&event->count) + left);
 		return;
-	} else {
+	}
+	if (goes_on) {
 		/* The skid belongs to the new interval, but must leave the interrupted code some. */
 		job->period = sampler->member->period;
 		event->hw.sample_period = job->period;
 		next = events_to_arm(set, job->period, min(skid, job->period / 2));
+	} else {
+		next = cpu->hw.slots[job->slot].period;
 	}
 	if (!pmcshim_hw_rearm(&cpu->hw, job, next)) {
 		WRITE_ONCE(sampler->armed, false);

@@ -90,7 +90,7 @@ static int take_general(struct pmcshim_cpu *cpu, u32 wanted, u32 kind, unsigned 
 	int err = 0;
 
 	while (!err && shortfall(wanted, slots_of(cpu), kind)) {
-		const u32 idle = cpu->idle, even = idle & idle >> 1 & 0x55555555;
+		const u32 idle = cpu->idle, even = idle & (idle >> 1) & 0x55555555;
 		const u32 fitting = pairs ? even : idle;
 		const unsigned int counter = fitting ? __ffs(fitting) : 0;
 
@@ -460,7 +460,7 @@ int pmcshim_supply_open(struct pmcshim_set *set, struct pmcshim_refusal *refusal
 
 	/* A thread that reaches another CPU can get slots only as it returns to user mode. */
 	cpumask_copy(&required, set->covered);
-	if (!IS_ENABLED(HAVE_TASK_WORK_ADD) || pmcshim_set_counts_kernel(set))
+	if (!pmcshim_has_task_work() || pmcshim_set_counts_kernel(set))
 		cpumask_copy(set->covered, set->cpus);
 
 	err = find_extras(set, refusal) ?: provide_for(set, &required, refusal);

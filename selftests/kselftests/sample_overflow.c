@@ -108,7 +108,8 @@ TEST_F(overflow, a_stalled_reader_is_told_what_it_lost)
 	/* perf's throttle records share the ring, and those that it loses count as samples. */
 	if (variant->backend == PMCSHIM_BACKEND_MODULE) {
 		EXPECT_TRUE(took_about(&self->haul, periods));
-		EXPECT_GE(self->haul.samples, 95);
+		/* A throttle record takes less room than a sample. */
+		EXPECT_GE(self->haul.samples + self->haul.stats.throttles, 95);
 	}
 	EXPECT_GT(self->haul.samples, 0);
 	EXPECT_LE(self->haul.samples, 4096 / 40);

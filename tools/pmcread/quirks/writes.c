@@ -109,7 +109,8 @@ static void examine_bank(struct lab *lab, const char *experiment, const struct b
 	snprintf(result, sizeof(result), "%s", expected);
 	for_each_counter(counter, bank->counters) {
 		ret = examine(lab, bank, counter, word);
-		if (ret == -EBUSY && (tested &= ~(1ULL << counter))) {
+		if (ret == -EBUSY && tested != 1ULL << counter) {
+			tested &= ~(1ULL << counter);
 			ret = 0;
 			continue;
 		}
