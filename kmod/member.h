@@ -12,6 +12,7 @@ struct pmcshim_member {
 	/* Sampling: the interval in progress (0 before the first), and how much has passed. */
 	u32 period;
 	u32 done;
+	u32 phase;		/* where in its first interval it starts, out of 2^32 */
 	bool awaits_exec;
 };
 

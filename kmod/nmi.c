@@ -112,11 +112,12 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 	for (i = 0; i < plan->nr_samplers; i++) {
 		const struct pmcshim_plan_sampler *planned = &plan->samplers[i];
 		struct pmcshim_sampler *sampler = &nmi->samplers[i];
+		struct pmcshim_member *member = planned->member;
 		struct pmcshim_set *set = planned->set;
 
 		/* Since the last stop it has been neither armed nor programmed. */
 		sampler->set = set;
-		sampler->member = planned->member;
+		sampler->member = member;
 		sampler->ring = set->rings[cpu->id];
 		sampler->job = planned->job;
 		if (sampler->job)
@@ -132,8 +133,10 @@ void pmcshim_nmi_start(struct pmcshim_cpu *cpu)
 			pmcshim_set_flag(set, PMCSHIM_COUNT_THROTTLED);
 			continue;
 		}
-		if (!sampler->member->period)
-			sampler->member->period = next_period(nmi, set);
+		if (!member->period) {
+			member->period = next_period(nmi, set);
+			member->done = reciprocal_scale(member->phase, member->period);
+		}
 		if (sampler->job)
 			start_counter(sampler);
 		else

@@ -93,6 +93,7 @@ struct pmcshim_set {
 	unsigned long opened_at;	/* jiffies */
 	struct pmcshim_grant *grant;
 	atomic_t nr_threads;
+	u32 next_phase;			/* under task.c's lock */
 
 	/* Sampling. */
 	struct pmcshim_sampling sampling;

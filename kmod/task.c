@@ -35,6 +35,31 @@ struct pmcshim_context *pmcshim_context_next(const struct pmcshim_set *set,
 	return list_next_or_null_rcu(&all_contexts, &context->link, struct pmcshim_context, link);
 }
 
+static unsigned int count_groups(const struct pmcshim_set *set)
+{
+	unsigned int first, n = 0;
+
+	for (first = 0; first < set->nr_events; first = pmcshim_set_group_end(set, first))
+		n++;
+	return n;
+}
+
+/*
+ * If every thread began with a whole period and the same turn, short ones would never be sampled
+ * and would count only the first events. So all but the first start part of the way round. Steps
+ * of the golden ratio spread any run of them evenly.
+ */
+static void stagger(struct pmcshim_context *context, struct pmcshim_set *set)
+{
+	const u32 phase = set->next_phase;
+
+	set->next_phase += GOLDEN_RATIO_32;
+	context->members.at[pmcshim_members_find(&context->members, set)].phase = phase;
+	if (phase && (set->options & PMCSHIM_SET_MULTIPLEX) && context->last_cpu < 0 &&
+	    context->cpu < 0)
+		context->plan.rotor = reciprocal_scale(phase, count_groups(set));
+}
+
 /*
  * Make @set a member of @task's context. If there is none, *@spare becomes it. Returns
  * -ENOMEM without a spare and -EBUSY without room.
@@ -63,6 +88,8 @@ static int add_member(const struct task_struct *task, struct pmcshim_set *set, b
 
 	raw_spin_lock(&context->lock);
 	added = pmcshim_members_add(&context->members, set, awaits_exec);
+	if (added)
+		stagger(context, set);
 	context->plan.key = 0;
 	raw_spin_unlock(&context->lock);
 	if (!added)
