@@ -241,10 +241,13 @@ bool pmcshim_nmi_stalled(struct pmcshim_cpu *cpu)
 /*
  * For an NMI in kernel mode. A thread's samplers start in the scheduler, while current is still
  * the task before it. And during an exec, a speculative fetch may have a user address in a
- * program that the set is about to leave.
+ * program that the set is about to leave. IBS also tags a guest's ops, whose addresses mean
+ * nothing here.
  */
 static noinline bool is_foreign(const struct pmcshim_set *set)
 {
+	if (set->ibs.unit && (current->flags & PF_VCPU))
+		return true;
 	if (set->task && pmcshim_this_cpu()->thread->task != current)
 		return true;
 	return current->in_execve && !(set->events[0].flags & PMCSHIM_EVENT_KERNEL);
@@ -397,7 +400,7 @@ static int claim_late_nmi(unsigned int type, struct pt_regs *regs)
 }
 
 struct ibs_query {
-	const struct pmcshim_ibs_unit *unit;
+	const struct pmcshim_ibs_config *config;
 	bool busy;
 };
 
@@ -408,17 +411,17 @@ static void query_ibs(void *argument)
 	struct ibs_query *query = argument;
 
 	for_each_sampler(sampler, nmi) {
-		if (sampler->programmed && sampler->set->ibs.unit == query->unit)
+		if (sampler->programmed && sampler->set->ibs.unit == query->config->unit)
 			return;
 	}
-	if (pmcshim_ibs_running(query->unit))
+	if (pmcshim_ibs_running(query->config))
 		WRITE_ONCE(query->busy, true);
 }
 
 /* Is someone other than this module using the set's IBS unit, on any of its CPUs? */
 bool pmcshim_nmi_ibs_busy(const struct pmcshim_set *set)
 {
-	struct ibs_query query = { .unit = set->ibs.unit };
+	struct ibs_query query = { .config = &set->ibs };
 
 	on_each_cpu_mask(set->cpus, query_ibs, &query, true);
 	return query.busy;

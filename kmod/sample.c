@@ -6,7 +6,7 @@
 #include "sample.h"
 
 /* Follows saved frame pointers for as long as they climb. Memory that is not mapped ends it. */
-static unsigned int walk_user_stack(struct pt_regs *regs, u64 *frames)
+static unsigned int walk_user_stack(struct pt_regs *regs, bool exact_ip, u64 *frames)
 {
 	struct {
 		u64 next;
@@ -17,8 +17,8 @@ static unsigned int walk_user_stack(struct pt_regs *regs, u64 *frames)
 
 	if (!current->mm || (current->flags & (PF_KTHREAD | PF_IO_WORKER)))
 		return 0;
-	if (!user_mode(regs)) {
-		regs = task_pt_regs(current);
+	if (!user_mode(regs) || exact_ip) {
+		regs = user_mode(regs) ? regs : task_pt_regs(current);
 		if (!user_mode(regs))
 			return 0;
 		frames[n++] = regs->ip;
@@ -65,7 +65,8 @@ void pmcshim_sample_deliver_full(struct pmcshim_ring *ring, struct pmcshim_sampl
 
 	pmcshim_record_identify(&record->header, set, current);
 	if (set->sampling.flags & PMCSHIM_SAMPLE_CALLCHAIN)
-		record->nr_frames = walk_user_stack(regs, frames);
+		record->nr_frames =
+			walk_user_stack(regs, record->header.flags & PMCSHIM_RECORD_F_EXACT_IP, frames);
 	record->header.size += record->nr_frames * sizeof(u64);
 
 	if (unlikely(ring->lost != ring->lost_told))

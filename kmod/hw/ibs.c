@@ -27,6 +27,7 @@ static u32 fetch_done(const struct pmcshim_ibs_config *config, u64 ctl)
 
 const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 	.ctl_msr = IBS_MSR_OP_CTL,
+	.ctl2_msr = IBS_MSR_OP_CTL2,
 	.cap = PMCSHIM_IBS_CAP_OP,
 	.enable = OP_ENABLE,
 	.valid = OP_VALID,
@@ -38,6 +39,7 @@ const struct pmcshim_ibs_unit pmcshim_ibs_op = {
 
 const struct pmcshim_ibs_unit pmcshim_ibs_fetch = {
 	.ctl_msr = IBS_MSR_FETCH_CTL,
+	.ctl2_msr = IBS_MSR_FETCH_CTL2,
 	.cap = PMCSHIM_IBS_CAP_FETCH,
 	.enable = FETCH_ENABLE,
 	.valid = FETCH_VALID,
@@ -55,11 +57,18 @@ bool pmcshim_ibs_wired(void)
 	return get_ibs_caps() && (msr_get(IBS_MSR_CONTROL, &err) & CONTROL_LVT_VALID) && !err;
 }
 
-bool pmcshim_ibs_running(const struct pmcshim_ibs_unit *unit)
+/* Where there is a second control, the kernel stops a unit by that alone, and also so at boot. */
+static u64 read_ctl2(const struct pmcshim_ibs_config *config, int *err)
+{
+	return config->caps & PMCSHIM_IBS_CAP_CONTROL2 ? msr_get(config->unit->ctl2_msr, err) : 0;
+}
+
+bool pmcshim_ibs_running(const struct pmcshim_ibs_config *config)
 {
 	int err = 0;
 
-	return (msr_get(unit->ctl_msr, &err) & unit->enable) && !err;
+	return (msr_get(config->unit->ctl_msr, &err) & config->unit->enable) &&
+	       !(read_ctl2(config, &err) & CTL2_DISABLE) && !err;
 }
 
 /* Is the unit running as we set it, with no sample waiting? */
@@ -123,7 +132,10 @@ bool pmcshim_ibs_take(const struct pmcshim_ibs_config *config, struct pmcshim_ib
 	int err = 0;
 
 	state->saved = msr_get(unit->ctl_msr, &err) & (unit->settings | unit->counts);
+	state->saved2 = read_ctl2(config, &err);
 	state->shadow = 0;
+	if (state->saved2 & CTL2_DISABLE)
+		state->saved &= ~unit->enable;
 	return !err && !(state->saved & unit->enable);
 }
 
@@ -133,7 +145,13 @@ bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_i
 {
 	/* The hardware tags when the count meets the period, so it must start below it. */
 	done = min(done, period - PMCSHIM_IBS_PERIOD_STEP);
-	return write_ctl(config, state, config->unit->encode(config, period, done));
+	if (!write_ctl(config, state, config->unit->encode(config, period, done)))
+		return false;
+	/* That also drops the filters that perf may have left there. */
+	if (!state->saved2 || msr_restore(config->unit->ctl2_msr, 0))
+		return true;
+	msr_restore(config->unit->ctl_msr, state->saved);
+	return false;
 }
 
 bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
@@ -147,6 +165,8 @@ bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ib
 	/* Erratum 420: the unit may tag again as it stops, unless its counts are cleared first. */
 	if (config->quirks & PMCSHIM_QUIRK_IBS_420)
 		msr_restore(unit->ctl_msr, state->shadow & ~unit->counts);
+	if (state->saved2)
+		msr_restore(unit->ctl2_msr, state->saved2);
 	msr_restore(unit->ctl_msr, state->saved);
 	return true;
 }

@@ -25,10 +25,12 @@ struct pmcshim_ibs_state {
 	u64 shadow;		/* the settings that we last wrote */
 	u64 seen;		/* the control register at the latest sample or stop */
 	u64 saved;
+	u64 saved2;		/* the second control register, or 0 */
 };
 
 struct pmcshim_ibs_unit {
 	u32 ctl_msr;
+	u32 ctl2_msr;
 	u32 cap;
 	u64 enable;
 	u64 valid;
@@ -41,7 +43,7 @@ struct pmcshim_ibs_unit {
 extern const struct pmcshim_ibs_unit pmcshim_ibs_op, pmcshim_ibs_fetch;
 
 bool pmcshim_ibs_wired(void);
-bool pmcshim_ibs_running(const struct pmcshim_ibs_unit *unit);
+bool pmcshim_ibs_running(const struct pmcshim_ibs_config *config);
 bool pmcshim_ibs_counting(const struct pmcshim_ibs_config *config,
 			  const struct pmcshim_ibs_state *state);
 enum pmcshim_reason pmcshim_ibs_configure(struct pmcshim_ibs_config *config,

@@ -21,7 +21,10 @@
 #define IBS_MSR_CONTROL		0xc001103a
 #define IBS_MSR_BRANCH_TARGET	0xc001103b
 #define IBS_MSR_FETCH_CTL_EXTD	0xc001103c
+#define IBS_MSR_OP_CTL2		0xc001103e
+#define IBS_MSR_FETCH_CTL2	0xc001103f
 
+#define CTL2_DISABLE		BIT_ULL(0)
 #define CONTROL_LVT_VALID	BIT_ULL(8)
 
 #define MAX_COUNT		GENMASK_ULL(15, 0)	/* bits 19:4 of the period, in both units */

@@ -59,10 +59,12 @@ static __always_inline bool op_collect(const struct pmcshim_ibs_config *config, 
 		rip = msr_get(IBS_MSR_OP_RIP, err);
 	if (data3 & DATA3_LINEAR_VALID)
 		linear = msr_get(IBS_MSR_DC_LINEAR, err);
-	if (likely(!(config->flags & PMCSHIM_SAMPLE_PHYSICAL)))
+	if (unlikely(config->flags & PMCSHIM_SAMPLE_PHYSICAL)) {
+		if (data3 & DATA3_PHYSICAL_VALID)
+			physical = msr_get(IBS_MSR_DC_PHYSICAL, err);
+	} else if (!(config->caps & PMCSHIM_IBS_CAP_PAGE_SIZE)) {
 		data3 &= ~DATA3_PHYSICAL_VALID;
-	if (data3 & DATA3_PHYSICAL_VALID)
-		physical = msr_get(IBS_MSR_DC_PHYSICAL, err);
+	}
 	if ((config->caps & PMCSHIM_IBS_CAP_BRANCH_TARGET) && (data & DATA_BRANCH))
 		target = msr_get(IBS_MSR_BRANCH_TARGET, err);
 

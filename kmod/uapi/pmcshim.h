@@ -99,6 +99,8 @@ enum pmcshim_vendor {
 #define PMCSHIM_IBS_CAP_FETCH_EXTD	(1U << 9)
 #define PMCSHIM_IBS_CAP_OP_DATA4	(1U << 10)
 #define PMCSHIM_IBS_CAP_ZEN4		(1U << 11)
+#define PMCSHIM_IBS_CAP_CONTROL2	(1U << 13)
+#define PMCSHIM_IBS_CAP_PAGE_SIZE	(1U << 19)
 
 /* The PMU of one core type. Masks of counters have a bit for each counter's number. */
 struct pmcshim_core {
@@ -456,7 +458,9 @@ struct pmcshim_record {
 
 /*
  * The IBS registers of a sample, in this order. Addresses that are not valid, or
- * not the reader's to see, are zero, and so are their valid bits.
+ * not the reader's to see, are zero, and so are their valid bits. But with
+ * PMCSHIM_IBS_CAP_PAGE_SIZE an op's physical address keeps its valid bit, which
+ * covers the TLB fields too.
  */
 enum pmcshim_ibs_op_reg {
 	PMCSHIM_IBS_OP_CTL,
@@ -480,7 +484,9 @@ enum pmcshim_ibs_fetch_reg {
 
 /*
  * Followed by @nr_regs registers, then @nr_frames user addresses, innermost first:
- * the return addresses, preceded in a kernel sample by the point of entry.
+ * the return addresses at the interrupt. The user address of the interrupt comes
+ * first if that is not @ip: in kernel mode, and with PMCSHIM_RECORD_F_EXACT_IP. An
+ * exact @ip is earlier than the interrupt, and may belong to another stack.
  */
 struct pmcshim_record_sample {
 	struct pmcshim_record header;

@@ -117,7 +117,10 @@ struct pmcshim_entry {
 			uint64_t ip;
 			uint64_t period;
 			const struct pmcshim_ibs *ibs;	/* NULL unless this is IBS */
-			/* User addresses, innermost first, without @ip. */
+			/*
+			 * User addresses, innermost first, without @ip. With EXACT_IP they are a
+			 * whole stack, of a moment after @ip: do not join the two.
+			 */
 			const uint64_t *frames;
 			uint32_t nr_frames;
 		} sample;

@@ -36,6 +36,7 @@
 #define FETCH_L3_MISS		BIT(61)
 
 #define FAMILY_ZEN		0x17
+#define FAMILY_ZEN5		0x1a
 
 /* Conditions. */
 enum {
@@ -56,6 +57,7 @@ enum {
 	IF_EXTENDED	= 1 << 14,
 	IF_NO_1238	= 1 << 15,
 	IF_NO_1293	= 1 << 16,
+	IF_TRANSLATED	= 1 << 17,	/* an op's TLB fields are valid */
 };
 
 typedef int derive_fn(const struct pmcshim_ibs *ibs, unsigned int holds, uint64_t *value);
@@ -148,12 +150,17 @@ static int op_modified(const struct pmcshim_ibs *ibs, unsigned int holds, uint64
 	return 0;
 }
 
-/* The size is that of the TLB entry that was hit, so a page walk leaves it unknown. */
+/* Before Zen 5 the size is that of the TLB entry that was hit, so a page walk leaves it unknown. */
 static int op_page_size(const struct pmcshim_ibs *ibs, unsigned int holds, uint64_t *value)
 {
 	uint64_t data3 = ibs->regs[PMCSHIM_IBS_OP_DATA3];
 	bool second = holds & IF_TLB_MISS;
 
+	if (ibs->family >= FAMILY_ZEN5 || ibs->caps & PMCSHIM_IBS_CAP_PAGE_SIZE) {
+		if (data3 & OP_DATA3_L1_TLB_1G && data3 & OP_DATA3_L1_TLB_2M)
+			return -ENODATA;
+		second = false;
+	}
 	if (second && data3 & OP_DATA3_L2_TLB_MISS)
 		return -ENODATA;
 	if (data3 & (second ? OP_DATA3_L2_TLB_1G : OP_DATA3_L1_TLB_1G))
@@ -222,14 +229,14 @@ static const struct field {
 		OP(DATA3, 20, 1, IF_MEMORY | IF_CACHED | IF_ZEN | IF_NO_1293),
 		FETCH(CTL, 58, 1, IF_ZEN | IF_COMPLETED) },
 	[PMCSHIM_FIELD_L1_TLB_MISS] = { "l1_tlb_miss",
-		OP(DATA3, 2, 1, IF_MEMORY | IF_LINEAR), FETCH(CTL, 55, 1, 0) },
+		OP(DATA3, 2, 1, IF_MEMORY | IF_TRANSLATED), FETCH(CTL, 55, 1, 0) },
 	[PMCSHIM_FIELD_L2_TLB_MISS] = { "l2_tlb_miss",
-		OP(DATA3, 3, 1, IF_MEMORY | IF_LINEAR), FETCH(CTL, 56, 1, 0) },
+		OP(DATA3, 3, 1, IF_MEMORY | IF_TRANSLATED), FETCH(CTL, 56, 1, 0) },
 	[PMCSHIM_FIELD_TLB_REFILL_LATENCY] = { "tlb_refill_latency",
-		OP(DATA3, 48, 16, IF_MEMORY | IF_LINEAR | IF_TLB_MISS | IF_ZEN),
+		OP(DATA3, 48, 16, IF_MEMORY | IF_TRANSLATED | IF_TLB_MISS | IF_ZEN),
 		FETCH(CTL_EXTD, 0, 16, IF_EXTENDED | IF_TLB_MISS | IF_COMPLETED) },
 	[PMCSHIM_FIELD_PAGE_SIZE] = { "page_size",
-		DERIVED(op_page_size, IF_MEMORY | IF_LINEAR), DERIVED(fetch_page_size, 0) },
+		DERIVED(op_page_size, IF_MEMORY | IF_TRANSLATED), DERIVED(fetch_page_size, 0) },
 	[PMCSHIM_FIELD_SOURCE] = { "source",
 		DERIVED(op_source, IF_MEMORY), DERIVED(fetch_source, IF_NO_1238 | IF_COMPLETED) },
 	[PMCSHIM_FIELD_TAG_TO_RETIRE] = { "tag_to_retire", OP(DATA, 16, 16, 0) },
@@ -284,7 +291,10 @@ static unsigned int op_conditions(const struct pmcshim_ibs *ibs)
 	       when(data3 & OP_DATA3_MISS, IF_MISS) |
 	       when(data3 & OP_DATA3_LOAD && !prefetch, IF_DEMAND_LOAD) |
 	       when(data3 & OP_DATA3_LINEAR, IF_LINEAR) |
-	       when(data3 & OP_DATA3_PHYSICAL, IF_PHYSICAL) |
+	       when(data3 & OP_DATA3_PHYSICAL && ibs->regs[PMCSHIM_IBS_OP_PHYSICAL], IF_PHYSICAL) |
+	       when(data3 & OP_DATA3_LINEAR &&
+		    (data3 & OP_DATA3_PHYSICAL || !(ibs->caps & PMCSHIM_IBS_CAP_PAGE_SIZE)),
+		    IF_TRANSLATED) |
 	       when(data3 & OP_DATA3_L1_TLB_MISS, IF_TLB_MISS) |
 	       when(ibs->caps & PMCSHIM_IBS_CAP_BRANCH_TARGET && ibs->regs[PMCSHIM_IBS_OP_TARGET],
 		    IF_TARGET) |

@@ -211,6 +211,29 @@ TEST_F(ibs, fields_belong_to_the_tagged_instruction)
 	EXPECT_GT(self->seen.from_dram, self->seen.misses / 2);
 }
 
+static void count_whole_stack(const struct pmcshim_entry *entry, void *count)
+{
+	const uintptr_t first = (uintptr_t)touch_hit, last = (uintptr_t)touch_branch;
+
+	if (entry->type == PMCSHIM_ENTRY_SAMPLE && entry->sample.nr_frames &&
+	    entry->sample.frames[0] >= first && entry->sample.frames[0] <= last)
+		++*(uint64_t *)count;
+}
+
+/* The tagged op's function may have returned by the interrupt, whose stack it is. */
+TEST_F(ibs, a_call_chain_starts_at_the_interrupt)
+{
+	uint64_t whole = 0;
+
+	self->options.content = PMCSHIM_SAMPLER_CALLCHAIN;
+	self->sampler = open_sampler(OPS, self->options);
+	ASSERT_EQ(0, pmcshim_sampler_enable(self->sampler));
+	touch_memory(&self->seen);
+	pmcshim_sampler_disable(self->sampler);
+	drain(self->sampler, &self->haul, count_whole_stack, &whole);
+	EXPECT_GT(whole, self->haul.samples / 2);
+}
+
 TEST_F(ibs, invalid_fields_are_absent)
 {
 	if (!on_rig())

@@ -195,6 +195,26 @@ TEST(errata_end_at_their_models)
 	}
 }
 
+/* Bits 5:4 are the size whichever TLB had the page, and bits 6 and 19 are reserved. */
+TEST(zen5_gives_the_page_size_itself)
+{
+	static const uint64_t sizes[] = { 4096, 2 << 20, 1 << 30, ABSENT };
+	const struct cpu zen5 = { 0x1a, 0x02, 0x81bff };
+	const uint64_t walked = LOAD | BIT(2) | BIT(3) | BIT(6) | BIT(17) | BIT(19);
+	struct pmcshim_ibs ibs;
+
+	for (uint64_t code = 0; code < ARRAY_SIZE(sizes); code++) {
+		ibs = op(zen5, 0, walked | BIT(18) | code << 4);
+		ibs.regs[PHYSICAL] = 0;
+		EXPECT_EQ(sizes[code], FIELD(ibs, PAGE_SIZE));
+		EXPECT_EQ(1, FIELD(ibs, L2_TLB_MISS));
+		EXPECT_EQ(ABSENT, FIELD(ibs, PHYSICAL_ADDRESS));
+	}
+	ibs = op(zen5, 0, walked);
+	EXPECT_EQ(ABSENT, FIELD(ibs, PAGE_SIZE));
+	EXPECT_EQ(ABSENT, FIELD(ibs, L1_TLB_MISS));
+}
+
 TEST(fetches)
 {
 	struct pmcshim_ibs whole = fetch(zen4, 60ULL << 32 | BIT(50) | BIT(51) | BIT(52) | BIT(55) |

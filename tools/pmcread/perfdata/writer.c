@@ -239,14 +239,17 @@ static uint64_t field_or_zero(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_fi
 	return pmcshim_ibs_get(ibs, field, &value) ? 0 : value;
 }
 
+/* IBS tags an op before the interrupt, so its address may not belong on the stack that is found. */
 static void put_callchain(struct writer *writer, const struct pmcshim_entry *entry)
 {
 	bool kernel = entry->flags & PMCSHIM_ENTRY_KERNEL;
 	uint32_t n = entry->sample.nr_frames;
+	bool with_ip = kernel || !n || !(entry->flags & PMCSHIM_ENTRY_EXACT_IP);
 
-	put_u64(writer, 2 + (kernel && n) + n);
+	put_u64(writer, 1 + with_ip + (kernel && n) + n);
 	put_u64(writer, kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
-	put_u64(writer, entry->sample.ip);
+	if (with_ip)
+		put_u64(writer, entry->sample.ip);
 	if (kernel && n)
 		put_u64(writer, PERF_CONTEXT_USER);
 	if (n)
@@ -437,9 +440,13 @@ static void put_feature(struct writer *writer, enum feature feature, char *const
 		put_counted_string(writer, writer->attr.type == TYPE_IBS_OP ? "ibs_op" : "ibs_fetch");
 		break;
 	case FEATURE_PMU_CAPS:
-		put_pair(writer, 1, 1);
+		put_pair(writer, 1, 1 + !!(writer->ibs.caps & PMCSHIM_IBS_CAP_PAGE_SIZE));
 		put_counted_string(writer, "zen4_ibs_extensions");
 		put_counted_string(writer, "1");
+		if (writer->ibs.caps & PMCSHIM_IBS_CAP_PAGE_SIZE) {
+			put_counted_string(writer, "dtlb_pgsize");
+			put_counted_string(writer, "1");
+		}
 		put_counted_string(writer, "ibs_op");
 		break;
 	default:

@@ -60,6 +60,8 @@
 #define DATA3_LATENCY_SHIFT	32
 #define DATA3_TLB_LATENCY_SHIFT	48
 
+#define CTL2_DISABLE		BIT(0)
+
 #define CTL_OFFSET_VALID	BIT(8)
 #define CTL_OFFSET_FIELD	0xf
 #define CTL_OFFSET		1
@@ -85,8 +87,10 @@ static uint64_t ibs_control(const struct cpu *cpu)
 /* A counter stands still while its sample waits to be read. */
 static void update_running(struct ibs *ibs)
 {
-	ibs->op_running = (ibs->reg[OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE;
-	ibs->fetch_running = (ibs->reg[FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE;
+	ibs->op_running = (ibs->reg[OP_CTL] & (OP_ENABLE | OP_VALID)) == OP_ENABLE &&
+			  !(ibs->reg[OP_CTL2] & CTL2_DISABLE);
+	ibs->fetch_running = (ibs->reg[FETCH_CTL] & (FETCH_ENABLE | FETCH_VALID)) == FETCH_ENABLE &&
+			     !(ibs->reg[FETCH_CTL2] & CTL2_DISABLE);
 }
 
 /* What a register holds when its valid bit is clear. */
@@ -301,6 +305,15 @@ static bool op_control(struct cpu *cpu, unsigned int index, uint64_t *value, boo
 	return true;
 }
 
+static bool second_control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
+{
+	if (!has(cpu, IBS_SECOND_CONTROL) ||
+	    !msr_plain(&cpu->ibs.reg[index], CTL2_DISABLE, value, write))
+		return false;
+	update_running(&cpu->ibs);
+	return true;
+}
+
 static bool control(struct cpu *cpu, unsigned int index, uint64_t *value, bool write)
 {
 	*value = ibs_control(cpu);
@@ -341,5 +354,7 @@ const struct msr_bank ibs_msrs[] = {
 	{ "IbsBrTarget", 0xc001103b, 1, 1, data, BRANCH_TARGET },
 	{ "IbsFetchCtlExtd", 0xc001103c, 1, 1, data, FETCH_CTL_EXTENDED },
 	{ "IbsOpData4", 0xc001103d, 1, 1, data, OP_DATA4 },
+	{ "IbsOpCtl2", 0xc001103e, 1, 1, second_control, OP_CTL2 },
+	{ "IbsFetchCtl2", 0xc001103f, 1, 1, second_control, FETCH_CTL2 },
 	{ 0 }
 };
