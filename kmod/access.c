@@ -73,6 +73,21 @@ bool pmcshim_access_may_watch(const struct pmcshim_set *set, struct task_struct 
 	return allowed && pmcshim_task_dumpable(task);
 }
 
+/*
+ * A module cannot ask the security modules for their verdict, so the caller may attach only within
+ * its own domain. As with perf, a set that is attached follows an ordinary exec into another.
+ */
+bool pmcshim_access_may_attach(const struct pmcshim_set *set, struct task_struct *task)
+{
+	bool allowed;
+
+	task_lock(task);
+	allowed = pmcshim_access_may_watch(set, task);
+	task_unlock(task);
+	return allowed && (set->privileged || same_thread_group(task, current) ||
+			   pmcshim_same_labels(task, current));
+}
+
 static bool is_descendant(struct task_struct *task)
 {
 	bool found = false;

@@ -7,6 +7,7 @@
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched/coredump.h>
+#include <linux/security.h>
 #include <linux/task_work.h>
 #include <linux/tracepoint.h>
 #include <linux/workqueue.h>
@@ -100,6 +101,23 @@ static inline bool pmcshim_task_dumpable(struct task_struct *task)
 #ifndef HAVE_TWAF_NO_ALLOC
 #define TWAF_NO_ALLOC	0
 #endif
+
+/* Do the security modules give both tasks the same labels? */
+static inline bool pmcshim_same_labels(struct task_struct *a, struct task_struct *b)
+{
+#ifdef HAVE_LSM_PROP
+	struct lsm_prop labels[2];
+
+	security_task_getlsmprop_obj(a, &labels[0]);
+	security_task_getlsmprop_obj(b, &labels[1]);
+#else
+	u32 labels[2];
+
+	security_task_getsecid_obj(a, &labels[0]);
+	security_task_getsecid_obj(b, &labels[1]);
+#endif
+	return !memcmp(&labels[0], &labels[1], sizeof(labels[0]));
+}
 
 /* Not every kernel exports task_work_add(). */
 static inline bool pmcshim_has_task_work(void)

@@ -292,11 +292,8 @@ static void reload_if_running(void *task)
 static int check_thread(const struct pmcshim_set *set, struct task_struct *task,
 			struct pmcshim_refusal *refusal)
 {
-	bool allowed;
+	const bool allowed = pmcshim_access_may_attach(set, task);
 
-	task_lock(task);
-	allowed = pmcshim_access_may_watch(set, task);
-	task_unlock(task);
 	/* Last, since a task that exits has no address space to be judged by. */
 	if (READ_ONCE(task->flags) & PF_EXITING)
 		return -ESRCH;

@@ -74,3 +74,8 @@ void *probe = &system_dfl_wq;
 #include <linux/tracepoint.h>
 void *probe = &tracepoint_srcu;
 #endif
+
+#ifdef PROBE_LSM_PROP
+#include <linux/security.h>
+void *probe = security_task_getlsmprop_obj;
+#endif

@@ -61,7 +61,7 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 	case PMCSHIM_REASON_DENIED_CPU:
 		return "watching whole CPUs needs CAP_PERFMON; watch a command of your own, or run as root";
 	case PMCSHIM_REASON_DENIED_TASK:
-		return "watching anything but your own unprivileged descendants needs CAP_PERFMON; start the program under pmcread, or run as root";
+		return "watching anything but your own unprivileged descendants, in your security domain, needs CAP_PERFMON; start the program under pmcread, or run as root";
 	case PMCSHIM_REASON_DENIED_PHYSICAL:
 		return "physical addresses need CAP_PERFMON; sample without them, or run as root";
 	case PMCSHIM_REASON_DENIED_NODE:

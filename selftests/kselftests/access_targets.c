@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
+#include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -15,6 +16,7 @@
 #include "sampling.h"
 #include "unprivileged.h"
 
+#define APPARMOR	"/sys/kernel/security/apparmor"
 #define PROGRAM		"build/selftests/workloads/loop"
 #define PROGRAM_LENGTH	10000000
 
@@ -98,6 +100,19 @@ static bool undumpable(void)
 	return alice() && !prctl(PR_SET_DUMPABLE, 0);
 }
 
+/* A new AppArmor namespace has a label of its own, without any policy being loaded. */
+static bool another_domain(void)
+{
+	static const char request[] = "changeprofile :pmcshim:unconfined";
+	int label;
+
+	if (access(APPARMOR, F_OK) && mount("none", "/sys/kernel/security", "securityfs", 0, NULL))
+		return false;
+	mkdir(APPARMOR "/policy/namespaces/pmcshim", 0755);
+	label = open("/proc/self/attr/apparmor/current", O_WRONLY | O_CLOEXEC);
+	return write(label, request, sizeof(request) - 1) > 0 && alice();
+}
+
 FIXTURE(descendant) {
 };
 
@@ -114,6 +129,7 @@ FIXTURE_VARIANT_ADD(descendant, effective_gid) { effective_gid };
 FIXTURE_VARIANT_ADD(descendant, saved_gid) { saved_gid };
 FIXTURE_VARIANT_ADD(descendant, capable) { capable };
 FIXTURE_VARIANT_ADD(descendant, undumpable) { undumpable };
+FIXTURE_VARIANT_ADD(descendant, another_domain) { another_domain };
 
 FIXTURE_SETUP(descendant)
 {
@@ -126,9 +142,12 @@ FIXTURE_TEARDOWN(descendant)
 
 TEST_F(descendant, is_watched_only_if_ordinary)
 {
-	const pid_t target = start_sleeper(variant->identity);
 	struct subject holder, subject;
+	pid_t target;
 
+	if (variant->identity == another_domain && access("/proc/self/attr/apparmor", F_OK))
+		SKIP(return, "needs AppArmor");
+	target = start_sleeper(variant->identity);
 	ASSERT_LT(0, target);
 	ASSERT_TRUE(alice());
 	ASSERT_EQ(0, subject_open(&holder, KIND_FAMILY, PMCSHIM_SET_DISABLED));
