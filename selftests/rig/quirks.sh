@@ -34,8 +34,10 @@ x87_sse=FP_COMP_OPS_EXE:X87,FP_COMP_OPS_EXE:SSE_FP
 
 case $PMCSHIM_RIG in
 nehalem)
+	rigctl set nhm-stale
 	pmcread quirks --allow-refused --json -o "$tmp/json"
-	check_eq "with no switch on, the tables hold" 0 $?
+	check_eq "with only Nehalem's erratum on, the tables hold" 0 $?
+	rigctl clear
 	# shellcheck disable=SC2016 # jq's variable.
 	check_json "and only Nehalem's own quirks show" "$tmp/json" '
 		def results($name): [.experiments[] | select(.name == $name).result] | unique;

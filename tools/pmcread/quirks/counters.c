@@ -75,13 +75,17 @@ static int survey_counters(struct lab *lab, struct finding *finding, struct prob
 	return 0;
 }
 
-/* Cache events vary from run to run, so this tells counting from not counting, and no more. */
+/*
+ * Cache events vary from run to run, so this tells counting from not counting, and no more. A far
+ * higher count is of something else: perf runs Nehalem's reset only for an event that it allows.
+ */
 static uint64_t those_counting(const struct survey *survey, uint64_t counters)
 {
 	uint64_t counting = 0;
 
 	for_each_counter(counter, counters)
-		if (survey->counts[counter] >= survey->highest / 4)
+		if (survey->counts[counter] >= survey->highest / 4 &&
+		    survey->counts[counter] / 4 <= survey->highest)
 			counting |= 1ULL << counter;
 	return counting;
 }
@@ -138,7 +142,7 @@ static void test_others(struct lab *lab, const char *name, const struct pmcshim_
 {
 	struct pmcshim_ruling ruling = lab_rule(lab, encoding);
 	uint64_t usable = pmcshim_pmu_usable(lab->pmu) & GENERAL_COUNTERS_MASK;
-	uint64_t others = usable & ~ruling.need.counters, counting;
+	uint64_t others = usable & ~ruling.need.counters, counting, best_host;
 	struct probe probe = { *encoding, 0, true };
 	struct survey survey = {};
 	struct finding *finding;
@@ -148,9 +152,12 @@ static void test_others(struct lab *lab, const char *name, const struct pmcshim_
 		return;
 	finding = lab_finding(lab, "constraint", name);
 	if (!survey_hosts(lab, finding, &probe, ruling.need.counters & pmcshim_pmu_usable(lab->pmu),
-			  &survey) ||
-	    survey_counters(lab, finding, probe, others, &survey))
+			  &survey))
 		return;
+	best_host = survey.highest;
+	if (survey_counters(lab, finding, probe, others, &survey))
+		return;
+	survey.highest = best_host;
 
 	others &= ~survey.held;
 	if (!others) {
