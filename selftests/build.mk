@@ -82,6 +82,8 @@ tests: test-support $(UNIT_TESTS) $(GUEST_TESTS)
 check:
 	@tools/setup build check
 	@WERROR=1 selftests/run
+	@WERROR=1 PMCSHIM_STRESS_PERCENT=5 selftests/run -b zen4 --rig='--append slub_debug=FZP' \
+		stress/soak
 
 check-unit:
 	@WERROR=1 selftests/run --unit

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* More demand than counters: sharing, refusal, multiplexing and split events. */
 #include <errno.h>
+#include <pthread.h>
 
 #include "counting.h"
 #include "harness.h"
@@ -70,6 +71,38 @@ TEST_F(sharing, close_frees_counters_that_a_child_still_holds)
 	self->set = open_set(distinct_events(n, n), &self->options);
 	EXPECT_NE(NULL, self->set);
 	worker_stop(&child);
+}
+
+static void *run_briefly(void *unused)
+{
+	run_loop(ROUNDS / 10);
+	return unused;
+}
+
+/* Each thread ends within its first turn. perf_event gives them all the same one. */
+TEST(short_threads_give_the_last_event_its_turns)
+{
+	struct pmcshim_options options = {
+		sizeof(options), .backend = PMCSHIM_BACKEND_MODULE, .target = PMCSHIM_TARGET_PROCESS,
+		.flags = PMCSHIM_OPEN_MULTIPLEX,
+	};
+	const unsigned int n = 4 * general_counters(), threads = 60;
+	struct pmcshim_value values[PMCSHIM_MAX_EVENTS];
+	struct pmcshim_set *set;
+	char events[1024];
+	pthread_t thread;
+
+	snprintf(events, sizeof(events), "%s,branches:u", distinct_events(3, n - 1));
+	set = open_set(events, &options);
+	ASSERT_NE(NULL, set);
+	for (unsigned int i = 0; i < threads; i++) {
+		ASSERT_EQ(0, pthread_create(&thread, NULL, run_briefly, NULL));
+		pthread_join(thread, NULL);
+	}
+	ASSERT_LT(0, pmcshim_read_values(set, -1, values, n));
+	/* Its share is about a fifth. */
+	EXPECT_LT(threads * (ROUNDS / 10) / 10, values[n - 1].raw);
+	EXPECT_GT(threads * (ROUNDS / 10) / 2, values[n - 1].raw);
 }
 
 TEST_F(sharing, multiplexed_counts_are_scaled)

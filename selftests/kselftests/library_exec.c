@@ -4,9 +4,11 @@
 
 #include "counting.h"
 #include "harness.h"
+#include "machine.h"
 #include "sampling.h"
 
-#define PERIOD		50000
+/* With lockdep, delivering a signal would take more than a period of kernel instructions. */
+#define PERIOD		(has_lockdep() ? 2000000U : 50000U)
 
 BACKEND_FIXTURE(exec);
 
