@@ -365,7 +365,8 @@ TEST_F_TIMEOUT(soak, hotplug, STRESS_SECONDS)
 
 TEST_F_TIMEOUT(soak, everything_at_once, STRESS_SECONDS)
 {
-	const unsigned long cycles = stress_size(30);
+	/* Enough that some set lives through the storm, however small the run. */
+	const unsigned long cycles = 2 + stress_size(28);
 	unsigned long kills = 0;
 	pid_t rivals[2];
 
