@@ -87,22 +87,13 @@ static void copy_program(struct pmcshim_program *to, const struct pmcshim_progra
 			 from->nr_events * sizeof(from->events[0]));
 }
 
-static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine, bool kernel,
-		 const struct source *source, const struct pmcshim_request *request,
-		 struct pmcshim_error *err)
+static int start_program(struct pmcshim_set *set, const struct pmcshim_machine *machine,
+			 const struct pmcshim_program *program, const struct pmcshim_request *request,
+			 struct pmcshim_error *err)
 {
-	unsigned int modes = PMCSHIM_MODE_USER;
 	int ret;
 
-	if (kernel && !(request->flags & PMCSHIM_OPEN_USER_DEFAULT))
-		modes |= PMCSHIM_MODE_KERNEL;
-	if (!source->program) {
-		ret = pmcshim_compiled_get(&set->compiled, machine, source->text, request->flags,
-					   modes, err);
-		if (ret)
-			return ret;
-	}
-	copy_program(&set->program, source->program ?: set->compiled->program);
+	copy_program(&set->program, program);
 	set->by_syscall = pmcshim_read_in_full;
 	pmcshim_set_reader(set, pmcshim_read_any);
 	set->direct = is_direct(&set->program);
@@ -113,6 +104,47 @@ static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine,
 	if (ret && pmcshim_lacks_kernel_mode(err) && drop_kernel_mode(&set->program))
 		ret = set->ops->start(set, machine, request, err);
 	return ret;
+}
+
+static bool names_counters(const struct pmcshim_program *program)
+{
+	for (unsigned int i = 0; i < program->nr_events; i++)
+		if (program->events[i].counters)
+			return true;
+	return false;
+}
+
+/*
+ * LIKWID's spellings must name a counter, and the watchdog has the one that its groups name first.
+ * So outside experiments, a name yields to perf. Events that take turns would wait for ever.
+ */
+static int start(struct pmcshim_set *set, const struct pmcshim_machine *machine, bool kernel,
+		 const struct source *source, const struct pmcshim_request *request,
+		 struct pmcshim_error *err)
+{
+	const unsigned int flags = request->flags;
+	unsigned int modes = PMCSHIM_MODE_USER;
+	bool yields;
+	int ret;
+
+	if (source->program)
+		return start_program(set, machine, source->program, request, err);
+	if (kernel && !(flags & PMCSHIM_OPEN_USER_DEFAULT))
+		modes |= PMCSHIM_MODE_KERNEL;
+	ret = pmcshim_compiled_get(&set->compiled, machine, source->text, flags, modes, err);
+	if (ret)
+		return ret;
+	yields = !(flags & PMCSHIM_OPEN_ALLOW_REFUSED) && names_counters(set->compiled->program);
+	if (!yields || !(flags & PMCSHIM_OPEN_MULTIPLEX) || set->ops != &pmcshim_module_ops) {
+		ret = start_program(set, machine, set->compiled->program, request, err);
+		if (!ret || !yields || err->reason != PMCSHIM_REASON_PERF_OWNS_PMU)
+			return ret;
+	}
+	pmcshim_compiled_put(set->compiled);
+	set->compiled = NULL;
+	return pmcshim_compiled_get(&set->compiled, machine, source->text,
+				    flags | PMCSHIM_COMPILE_ANY_COUNTER, modes, err) ?:
+	       start_program(set, machine, set->compiled->program, request, err);
 }
 
 /* After a failure, @unavailable blames the back end rather than the request. */

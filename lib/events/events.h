@@ -58,6 +58,9 @@ struct pmcshim_program {
 	struct pmcshim_event events[PMCSHIM_MAX_EVENTS];
 };
 
+/* Beside the PMCSHIM_OPEN_* flags: ignore the counters that spellings name. */
+#define PMCSHIM_COMPILE_ANY_COUNTER	(1U << 31)
+
 /*
  * Parse @text, encode it for each core type, and apply the rules. An exact list must fit the
  * counters; with PMCSHIM_OPEN_MULTIPLEX each group must. @flags are PMCSHIM_OPEN_*, and events

@@ -292,7 +292,7 @@ static void name_raw(struct pmcshim_parsed *parsed)
 }
 
 static int modify(struct pmcshim_parsed *parsed, const struct pmcshim_machine *machine,
-		  unsigned int default_modes, struct pmcshim_error *err)
+		  unsigned int flags, unsigned int default_modes, struct pmcshim_error *err)
 {
 	const struct pmcshim_spelling *spelling = &parsed->spelling;
 	const struct pmcshim_modifiers *modifiers = &spelling->modifiers;
@@ -312,7 +312,7 @@ static int modify(struct pmcshim_parsed *parsed, const struct pmcshim_machine *m
 			return pmcshim_reject(spelling, err, -EINVAL, "cnt_ctl, l3missonly and rand_en belong to ibs_op// and ibs_fetch//");
 		if (event->type != PMCSHIM_EVENT_SOFTWARE)
 			event->flags = modes;
-		if (modifiers->given & FIELD(COUNTER))
+		if (modifiers->given & FIELD(COUNTER) && !(flags & PMCSHIM_COMPILE_ANY_COUNTER))
 			event->counters = 1ULL << modifiers->value[FIELD_COUNTER];
 		for_each_type(type, event->core_types) {
 			const struct pmcshim_pmu *pmu = &machine->types[type];
@@ -347,7 +347,7 @@ int pmcshim_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_machine 
 	parsed->nr_parts = 0;
 	ret = pmcshim_spelling_parse(&parsed->spelling, item, err) ?:
 	      find_parts(parsed, machine, flags, err) ?:
-	      modify(parsed, machine, default_modes ?: PMCSHIM_MODE_USER, err);
+	      modify(parsed, machine, flags, default_modes ?: PMCSHIM_MODE_USER, err);
 	if (ret)
 		parsed->nr_parts = 0;
 	return ret;

@@ -213,12 +213,25 @@ TEST_F(shared, a_named_counter_is_had_if_it_is_free)
 {
 	int event;
 
+	self->options.flags = PMCSHIM_OPEN_ALLOW_REFUSED;
 	ASSERT_TRUE(pin_to_cpu(0));
 	EXPECT_EQ(general_counters(), try_each_name(_metadata, self));
 	ASSERT_TRUE(module_becomes_idle());
 	event = rival_open(0, rival_branches(), 0, RIVAL_PINNED);
 	EXPECT_EQ(general_counters() - 1, try_each_name(_metadata, self));
 	EXPECT_NE(RIVAL_NOT_COUNTED, rival_read(event));
+}
+
+/* As in LIKWID's stock groups. */
+TEST_F(shared, a_name_yields_to_the_watchdog)
+{
+	for (int multiplex = 0; multiplex < 2; multiplex++) {
+		self->options.flags = PMCSHIM_OPEN_USER_DEFAULT | multiplex * PMCSHIM_OPEN_MULTIPLEX;
+		OPEN(is_amd_cpu() ? "RETIRED_INSTRUCTIONS:PMC0,CPU_CLOCKS_UNHALTED:PMC1" :
+				    "INSTR_RETIRED_ANY:FIXC0,CPU_CLK_UNHALTED_CORE:FIXC1");
+		EXPECT_TRUE(gains(self->set, 2, 0, 4));
+		pmcshim_close(self->set);
+	}
 }
 
 TEST_F_TIMEOUT(shared, the_watchdog_still_catches_a_lockup, 600)
