@@ -12,7 +12,8 @@ $(B)/obj/tools/pmcread/%.o $(B)/san/tools/pmcread/%.o: INCLUDES += -Itools/pmcre
 # With this sqrt() is an instruction, and libm need not be loaded.
 $(B)/obj/tools/pmcread/%.o: EXTRA_CFLAGS += -fno-math-errno
 
-$(B)/pmcread: private LDLIBS += $(PMCREAD_LIBS)
+# To load libgcc_s, for the unwinder, would be a tenth of a short run.
+$(B)/pmcread: private LDLIBS += $(PMCREAD_LIBS) -static-libgcc
 $(B)/pmcread: $(call objects,$(PMCREAD_SRCS) $(PMCREAD_ASM)) $(B)/libpmcshim.a \
 		$(B)/obj/tools/pmcread/sources
 	$(link)
