@@ -126,6 +126,8 @@ TEST_F(hybrid, a_cpuset_of_small_cores)
 	struct pmcshim_set *set;
 	struct haul haul = {};
 
+	if (access("/proc/self/cgroup", F_OK))
+		SKIP(return, "this kernel has no cgroups");
 	ASSERT_TRUE(confine_to_small_core(self));
 	ASSERT_EQ(1, pmcshim_machine_host()->nr_types);
 	set = open_set(LOOP_EVENTS, &by_perf);
@@ -153,6 +155,8 @@ TEST_F(hybrid, work_outside_the_cpuset_is_flagged)
 	uint64_t values[2];
 
 	ASSERT_TRUE(worker_start(&worker, BIG));
+	if (access("/proc/self/cgroup", F_OK))
+		SKIP(return, "this kernel has no cgroups");
 	ASSERT_TRUE(confine_to_small_core(self));
 	other.pid = worker.pid;
 	cpus.target = PMCSHIM_TARGET_CPUS;
