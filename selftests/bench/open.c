@@ -40,6 +40,7 @@ int main(void)
 	struct pmcshim_set *other;
 
 	row.cost = bench_measure_all(with_set, events, TRIES);
+	bench_settle();
 	row.peer_cost = bench_measure_all(with_perf, &attr, TRIES);
 	row.budget = 2 * row.peer_cost.work;
 	bench_print(&row);

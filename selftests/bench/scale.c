@@ -80,6 +80,7 @@ int main(void)
 		if (events[cpu] < 0)
 			err(on_rig() ? 1 : SKIPPED, "perf cannot count");
 	}
+	bench_settle();
 	reads.peer_cost = bench_measure_all(read_perf, NULL, READ_TRIES);
 	bench_print(&reads);
 	return 0;

@@ -58,6 +58,7 @@ int main(void)
 	int64_t base = bench_measure_all(run, &plain, TRIES).work;
 
 	work.cost.work = bench_measure_all(run, &ours, TRIES).work - base;
+	bench_settle();
 	work.peer = "perf stat";
 	work.peer_cost.work = bench_measure_all(run, &perf, TRIES).work - base;
 	work.budget = work.peer_cost.work / 10;

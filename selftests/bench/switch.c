@@ -138,10 +138,11 @@ int main(void)
 
 	counted.cost = with_set(EVENTS, 0, base);
 	bystander.cost = per_switch(with_set(EVENTS, sleeper.pid, base));
-	usleep(200000);
+	bench_settle();
 	idle.cost = per_switch(round_trip(base));
 	if (on_rig())
 		special_cases(base);
+	bench_settle();
 	counted.peer = "perf";
 	counted.peer_cost = with_perf(0, base);
 	counted.msr_budget = counted.peer_cost.msr_writes;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #define BENCH_TRIES	200
 
@@ -24,6 +25,12 @@ struct bench_cost bench_measure_all(void (*operation)(void *context), void *cont
 
 /* Opens a set, through the module if this is the rig, or exits. */
 struct pmcshim_set *bench_open(const char *events, pid_t pid);
+
+/* Waits until the module has detached its probes, which would add to a peer's cost. */
+static inline void bench_settle(void)
+{
+	usleep(200000);
+}
 
 struct bench_row {
 	int order;		/* the row's place in the table */
