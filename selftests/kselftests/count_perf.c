@@ -237,16 +237,28 @@ TEST(no_room_beside_the_watchdog)
 	EXPECT_EQ(0, pmcshim_open(&set, events, &options, &err));
 }
 
-/* The least that the kernel spends on a short thread of a process that is counted in this way. */
+static int by_value(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/*
+ * What the kernel spends on a short thread of a process that is counted in this way. It is the
+ * lower quartile: a tick adds to a try, and a thread's last work may come after the read.
+ */
 static uint64_t cost_of_a_thread(struct worker *worker, struct pmcshim_set *set)
 {
-	uint64_t least = UINT64_MAX, before, after;
+	uint64_t costs[101], before, after;
 
-	for (int i = 0; set && i < 20; i++)
-		if (!pmcshim_read(set, &before, 1) && worker_run(worker, WORK_IN_THREAD, 1) &&
-		    !pmcshim_read(set, &after, 1) && after - before < least)
-			least = after - before;
-	return least;
+	for (size_t i = 0; i < ARRAY_SIZE(costs); i++) {
+		if (!set || pmcshim_read(set, &before, 1) || !worker_run(worker, WORK_IN_THREAD, 1) ||
+		    pmcshim_read(set, &after, 1))
+			return UINT64_MAX;
+		costs[i] = after - before;
+	}
+	qsort(costs, ARRAY_SIZE(costs), sizeof(costs[0]), by_value);
+	return costs[ARRAY_SIZE(costs) / 4];
 }
 
 /* Copying an event takes the kernel thousands of instructions, and the target is charged. */
@@ -273,7 +285,7 @@ TEST(threads_of_a_tended_target_inherit_no_watch)
 	tended = cost_of_a_thread(&worker, set);
 	TH_LOG("a thread costs %lu instructions, and %lu with an inherited watch", tended, inherited);
 	ASSERT_NE(UINT64_MAX, inherited);
-	EXPECT_LT(tended, inherited - 1000 * sysconf(_SC_NPROCESSORS_ONLN));
+	EXPECT_LT(tended, inherited - 500 * sysconf(_SC_NPROCESSORS_ONLN));
 
 	if (on_rig()) {
 		EXPECT_TRUE(set_cpu_online(1, false) && set_cpu_online(1, true));

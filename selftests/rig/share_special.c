@@ -303,7 +303,8 @@ TEST_F(throttled, perfs_throttle_is_flagged_and_counts_stay_exact)
 	set = open_set(LOOP_EVENTS, &options);
 	ASSERT_TRUE(sampler && set);
 	while (haul.stats.taken < 20) {
-		ASSERT_TRUE(loop_is_exact(set, ROUNDS));
+		/* Each stop shuts the gate, so a read may take the longer way. */
+		ASSERT_TRUE(gains(set, 2, 0, 4) && gains(set, 2, 1, 1));
 		drain(sampler, &haul, NULL, NULL);
 	}
 	EXPECT_EQ(PMCSHIM_THROTTLED, haul.stats.flags);

@@ -276,7 +276,7 @@ TEST(amd_banks_and_ibs)
 	ASSERT_EQ(NULL, describe(&cpu));
 	EXPECT_EQ(0x3f, pmu.core.counters);
 	EXPECT_EQ(1, pmu.core.version);
-	EXPECT_EQ(0xbff, pmu.core.ibs);
+	EXPECT_EQ(0x80bff, pmu.core.ibs);
 
 	cpu.extended[0x22][EAX] = 1;
 	cpu.extended[0x22][EBX] = 0x4105;
