@@ -65,6 +65,8 @@ static noinline __cold void yield_ibs(struct pmcshim_sampler *sampler)
 {
 	WRITE_ONCE(sampler->armed, false);
 	sampler->programmed = false;
+	WRITE_ONCE(sampler->ibs.lifted, false);
+	pmcshim_ibs_uncover(&sampler->set->ibs, &sampler->ibs);
 	WRITE_ONCE(sampler->set->yielded, true);
 	disturbed(sampler);
 }
@@ -388,6 +390,34 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	return handled;
 }
 
+/* Where IBS has second controls, these two run before and after every other handler. */
+static int cover_and_handle_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct pmcshim_nmi *nmi = &pmcshim_this_cpu()->nmi;
+	struct pmcshim_sampler *sampler;
+	int handled;
+
+	for_each_sampler(sampler, nmi) {
+		if (READ_ONCE(sampler->ibs.lifted))
+			pmcshim_ibs_cover(&sampler->set->ibs, &sampler->ibs);
+	}
+	handled = handle_nmi(type, regs);
+	for_each_sampler(sampler, nmi) {
+		if (sampler->ibs.covered && !READ_ONCE(sampler->armed))
+			pmcshim_ibs_park(&sampler->set->ibs, &sampler->ibs);
+	}
+	return handled;
+}
+
+static int uncover_ibs(unsigned int type, struct pt_regs *regs)
+{
+	struct pmcshim_sampler *sampler;
+
+	for_each_sampler(sampler, &pmcshim_this_cpu()->nmi)
+		pmcshim_ibs_uncover(&sampler->set->ibs, &sampler->ibs);
+	return NMI_DONE;
+}
+
 static int claim_late_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct pmcshim_nmi *nmi = &pmcshim_this_cpu()->nmi;
@@ -432,6 +462,28 @@ static DEFINE_MUTEX(handlers_lock);
 static unsigned int nr_samplers, nr_ibs;
 static bool claims_late, handles_ibs;
 
+#define LAST_HANDLER	KBUILD_MODNAME "-last"
+
+static bool has_second_controls(void)
+{
+	return pmcshim_topology.types[0].core.ibs & PMCSHIM_IBS_CAP_CONTROL2;
+}
+
+static int register_ibs_handlers(void)
+{
+	int err;
+
+	if (!has_second_controls())
+		return register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+	err = register_nmi_handler(NMI_LOCAL, uncover_ibs, 0, LAST_HANDLER);
+	if (err)
+		return err;
+	err = register_nmi_handler(NMI_LOCAL, cover_and_handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+	if (err)
+		unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER);
+	return err;
+}
+
 static void retire_handlers(struct work_struct *work)
 {
 	unsigned int id;
@@ -439,6 +491,8 @@ static void retire_handlers(struct work_struct *work)
 	mutex_lock(&handlers_lock);
 	if (handles_ibs && !nr_ibs) {
 		unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+		if (has_second_controls())
+			unregister_nmi_handler(NMI_LOCAL, LAST_HANDLER);
 		handles_ibs = false;
 	}
 	if (claims_late && !nr_samplers) {
@@ -469,7 +523,7 @@ int pmcshim_nmi_get(const struct pmcshim_set *set)
 		claims_late = !err;
 	}
 	if (!err && set->ibs.unit && !handles_ibs) {
-		err = register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, KBUILD_MODNAME);
+		err = register_ibs_handlers();
 		handles_ibs = !err;
 	}
 	if (!err) {

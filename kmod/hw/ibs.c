@@ -147,8 +147,11 @@ bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_i
 	done = min(done, period - PMCSHIM_IBS_PERIOD_STEP);
 	if (!write_ctl(config, state, config->unit->encode(config, period, done)))
 		return false;
+	if (!state->saved2)
+		return true;
+	WRITE_ONCE(state->lifted, true);
 	/* That also drops the filters that perf may have left there. */
-	if (!state->saved2 || msr_restore(config->unit->ctl2_msr, 0))
+	if (msr_restore(config->unit->ctl2_msr, 0))
 		return true;
 	msr_restore(config->unit->ctl_msr, state->saved);
 	return false;
@@ -167,6 +170,40 @@ bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ib
 		msr_restore(unit->ctl_msr, state->shadow & ~unit->counts);
 	if (state->saved2)
 		msr_restore(unit->ctl2_msr, state->saved2);
+	WRITE_ONCE(state->lifted, false);
 	msr_restore(unit->ctl_msr, state->saved);
 	return true;
+}
+
+/*
+ * A kernel that uses the disable bit takes a clear one to mean that it has an event there, and
+ * warns in its NMI handler if it has none. So the bit is set while that handler runs.
+ */
+void pmcshim_ibs_cover(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state)
+{
+	int err = 0;
+
+	state->uncovered = read_ctl2(config, &err);
+	state->covered = !err && msr_restore(config->unit->ctl2_msr, CTL2_DISABLE);
+}
+
+/* The unit stays disabled until its stop. That handler would clear our settings with a sample. */
+void pmcshim_ibs_park(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state)
+{
+	struct pmcshim_ibs_state now = *state;
+
+	if (!read_ctl(config, &now)) {
+		pmcshim_ibs_uncover(config, state);
+		return;
+	}
+	if (now.seen & config->unit->valid)
+		msr_restore(config->unit->ctl_msr, state->shadow);
+	state->covered = false;
+}
+
+void pmcshim_ibs_uncover(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state)
+{
+	if (state->covered)
+		msr_restore(config->unit->ctl2_msr, state->uncovered);
+	state->covered = false;
 }

@@ -26,6 +26,9 @@ struct pmcshim_ibs_state {
 	u64 seen;		/* the control register at the latest sample or stop */
 	u64 saved;
 	u64 saved2;		/* the second control register, or 0 */
+	u64 uncovered;		/* that register before pmcshim_ibs_cover() */
+	bool lifted;		/* we may have cleared the kernel's disable bit there */
+	bool covered;
 };
 
 struct pmcshim_ibs_unit {
@@ -57,5 +60,10 @@ bool pmcshim_ibs_start(const struct pmcshim_ibs_config *config, struct pmcshim_i
 		       u32 period, u32 done);
 bool pmcshim_ibs_stop(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state,
 		      u32 *done);
+
+/* In an NMI, for a unit that is lifted. */
+void pmcshim_ibs_cover(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state);
+void pmcshim_ibs_park(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state);
+void pmcshim_ibs_uncover(const struct pmcshim_ibs_config *config, struct pmcshim_ibs_state *state);
 
 #endif
