@@ -152,6 +152,8 @@ FIXTURE_SETUP(realtime)
 	if (!on_rig())
 		SKIP(return, "starves a CPU, which is left to the rig");
 	self->runtime = read_setting(RT_RUNTIME);
+	if (!access("/sys/kernel/realtime", F_OK))
+		SKIP(return, "on PREEMPT_RT a spinner stalls RCU, which freeing any perf event awaits");
 	ASSERT_TRUE(write_setting(RT_RUNTIME, -1));
 }
 
