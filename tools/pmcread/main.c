@@ -18,7 +18,6 @@
 #include "sys/signals.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/options.h"
 #include "util/output.h"
 
 /*
@@ -73,6 +72,14 @@ static int print_help(void)
 	return output_close(out, 0);
 }
 
+static int print_version(void)
+{
+	struct output *out = output_open(NULL, STDOUT_FILENO);
+
+	fputs("pmcread " PACKAGE_VERSION "\n", out->file);
+	return output_close(out, 0);
+}
+
 int main(int argc, char **argv)
 {
 	reserve_standard_fds();
@@ -83,7 +90,7 @@ int main(int argc, char **argv)
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
 		return print_help();
 	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
-		show_help("pmcread " PACKAGE_VERSION "\n");
+		return print_version();
 
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
 		if (!strcmp(argv[1], subcommands[i].name)) {

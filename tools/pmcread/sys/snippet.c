@@ -21,8 +21,6 @@
 #define DEFAULT_BUFFER		(1UL << 20)
 #define DEFAULT_TIMEOUT		5
 #define MAX_BUFFER		(4UL << 30)
-#define MAX_COPIES		100000
-#define MAX_TIMEOUT		86400
 #define MAX_ROUTINE_BYTES	(64UL << 20)
 /* By default, both routines fit the first-level instruction cache and the cache of decoded ops. */
 #define DEFAULT_COPIES		250UL
@@ -64,17 +62,9 @@ bool option_snippet(struct snippet_source *source, int option, const char *value
 		option_assembly(&source->init, value);
 	else if (option == SNIPPET_SETUP)
 		option_assembly(&source->setup, value);
-	else if (option == SNIPPET_INTEL)
-		source->intel_syntax = true;
 	else if (option == SNIPPET_BUFFER)
 		source->buffer_size = option_bytes(value);
-	else if (option == SNIPPET_COPIES)
-		source->copies = option_number("--copies", value, 1, MAX_COPIES);
-	else if (option == SNIPPET_TIMEOUT)
-		source->timeout = option_number("--timeout", value, 1, MAX_TIMEOUT);
-	else
-		return false;
-	return true;
+	return option >= SNIPPET_INIT;
 }
 
 /* An access just outside the area faults. */

@@ -23,22 +23,24 @@ struct snippet_source {
 	unsigned int timeout;	/* seconds for one routine */
 };
 
-/* For a subcommand's table of options. */
-enum {
-	SNIPPET_INIT = 512, SNIPPET_SETUP, SNIPPET_INTEL, SNIPPET_BUFFER, SNIPPET_COPIES,
-	SNIPPET_TIMEOUT,
-};
+/* For a subcommand's table of options: the rows for *@source, and their keys. */
+enum { SNIPPET_INIT = 512, SNIPPET_SETUP, SNIPPET_BUFFER, SNIPPET_STORED };
 
-/* For a subcommand's help. */
-#define SNIPPET_OPTIONS_HELP \
-	"      --init ASSEMBLY    set registers before each row of copies\n" \
-	"      --setup ASSEMBLY   run once at the start, to fill the buffer\n" \
-	"      --intel            Intel's syntax, and not AT&T's\n" \
-	"      --buffer BYTES     the size of the scratch buffer (1M)\n" \
-	"      --copies N         run N copies against 2 N\n" \
-	"      --timeout SECONDS  for one row of copies (5)\n"
+#define SNIPPET_MAX_COPIES	100000
+#define SNIPPET_MAX_TIMEOUT	86400
 
-/* Returns false if @option is not one of those. */
+#define SNIPPET_OPTIONS(source) OPTION_GROUP(							\
+	{ "--init ASSEMBLY", "set registers before each row of copies", .key = SNIPPET_INIT },	\
+	{ "--setup ASSEMBLY", "run once at the start, to fill the buffer", .key = SNIPPET_SETUP }, \
+	{ "--intel", "Intel's syntax, and not AT&T's", SNIPPET_STORED,				\
+	  .flag = &(source)->intel_syntax },							\
+	{ "--buffer BYTES", "the size of the scratch buffer (1M)", .key = SNIPPET_BUFFER },	\
+	{ "--copies N", "run N copies against 2 N", SNIPPET_STORED,				\
+	  .number = &(source)->copies, 1, SNIPPET_MAX_COPIES },					\
+	{ "--timeout SECONDS", "for one row of copies (5)", SNIPPET_STORED,			\
+	  .number = &(source)->timeout, 1, SNIPPET_MAX_TIMEOUT })
+
+/* Take the option with the key @option. Returns false if it is not one of those. */
 bool option_snippet(struct snippet_source *source, int option, const char *value);
 
 struct snippet {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,33 +8,103 @@
 #include <unistd.h>
 
 #include "base/names.h"
-#include "util/message.h"
+#include "util/event_list.h"
 #include "util/options.h"
-#include "util/output.h"
 #include "util/text.h"
 
-void show_help(const char *text)
+#define MAX_OPTIONS	40
+#define HELP_COLUMN	25
+#define FIRST_LONG	256	/* getopt_long() returns this, plus the index of the row */
+
+static NO_RETURN void print_help(const struct usage *usage, const struct option_row *row)
 {
 	struct output *out = output_open(NULL, STDOUT_FILENO);
 
-	fputs(text, out->file);
+	fprintf(out->file, "%s\n\n", usage->intro);
+	for (; row->usage || row->help; row++) {
+		int column = 0;
+
+		if (row->help && row->usage)
+			column = fprintf(out->file, "%*s%s", row->usage[1] == '-' ? 6 : 2, "", row->usage);
+		if (column >= HELP_COLUMN) {
+			fputc('\n', out->file);
+			column = 0;
+		}
+		for (const char *line = row->help; line; column = 0) {
+			const char *end = strchrnul(line, '\n');
+
+			fprintf(out->file, "%*s%.*s\n", row->usage ? HELP_COLUMN - column : 0, "",
+				(int)(end - line), line);
+			line = *end ? end + 1 : NULL;
+		}
+	}
+	if (usage->outro)
+		fprintf(out->file, "\n%s\n", usage->outro);
 	exit(output_close(out, 0));
 }
 
-int next_option(int argc, char **argv, const char *shorts, const struct option *longs)
+/* The rows as getopt_long() takes them. */
+struct syntax {
+	char shorts[4 + 2 * MAX_OPTIONS], names[MAX_OPTIONS][24];
+	struct option longs[MAX_OPTIONS + 2];
+	int row_of_letter[FIRST_LONG];
+};
+
+static void describe_rows(struct syntax *syntax, const struct usage *usage,
+			  const struct option_row *rows)
 {
-	bool in_order = shorts[0] == '+';
-	int before = optind, option;
-	const char *word;
-	char spec[128];
+	char *shorts = stpcpy(syntax->shorts, usage->command_follows ? "+:h" : ":h");
+	struct option *next = syntax->longs;
 
-	snprintf(spec, sizeof(spec), "%s:%s", in_order ? "+" : "", shorts + in_order);
-	option = getopt_long(argc, argv, spec, longs, NULL);
-	if (option != ':' && option != '?')
-		return option;
+	for (int i = 0; rows[i].usage || rows[i].help; i++) {
+		const char *text = rows[i].usage ?: "", *name = strstr(text, "--");
+		const int has_value = strchr(name ?: text, ' ') ? required_argument : no_argument;
 
-	/* In the middle of a cluster such as -xa, optind has not moved past the word. */
-	word = argv[optind - 1];
+		assert(i < MAX_OPTIONS);
+		if (*text && name != text) {
+			syntax->row_of_letter[(unsigned char)text[1]] = i;
+			*shorts++ = text[1];
+			shorts = stpcpy(shorts, has_value ? ":" : "");
+		}
+		if (name)
+			*next++ = (struct option){
+				memcpy(syntax->names[i], name + 2, strcspn(name + 2, " ")),
+				rows[i].optional ? optional_argument : has_value, NULL, FIRST_LONG + i
+			};
+	}
+	*next = (struct option){ "help", no_argument, NULL, 'h' };
+}
+
+static void store_value(const struct option_row *row, const char *name)
+{
+	if (row->cpus && *row->cpus)
+		die_usage("give -C once, with a list such as 0,2-3");
+	if (row->format && *row->format != FORMAT_TABLE && *row->format != row->chosen)
+		die_usage("choose one output format");
+
+	if (row->flag)
+		*row->flag = true;
+	if (row->format)
+		*row->format = row->chosen;
+	if (!optarg)
+		return;
+	if (row->text || row->cpus)
+		*(row->text ?: row->cpus) = optarg;
+	else if (row->events)
+		option_events(row->events, optarg);
+	else if (row->metrics)
+		option_metrics(row->metrics, optarg);
+	else if (row->number)
+		*row->number = option_number(name, optarg, row->min, row->max);
+	else if (row->backend)
+		*row->backend = option_backend(optarg);
+}
+
+/* In the middle of a cluster such as -xa, optind has not moved on from @before. */
+static NO_RETURN void die_of_option(int option, int before, char **argv)
+{
+	const char *word = argv[optind - 1];
+
 	if (option == ':')
 		die_usage("%s needs a value", word);
 	if (optind == before || strncmp(word, "--", 2) != 0)
@@ -41,6 +112,39 @@ int next_option(int argc, char **argv, const char *shorts, const struct option *
 	if (optopt)
 		die_usage("%.*s takes no value", (int)strcspn(word, "="), word);
 	die_usage("unknown or ambiguous option %s", word);
+}
+
+const struct option_row *next_option(int argc, char **argv, const struct usage *usage,
+				     const struct option_row *rows)
+{
+	struct syntax syntax = {};
+	int before = optind, option, index;
+
+	describe_rows(&syntax, usage, rows);
+	option = getopt_long(argc, argv, syntax.shorts, syntax.longs, NULL);
+	if (option == -1)
+		return NULL;
+	if (option == ':' || option == '?')
+		die_of_option(option, before, argv);
+	if (option == 'h')
+		print_help(usage, rows);
+	index = option < FIRST_LONG ? syntax.row_of_letter[option] : option - FIRST_LONG;
+	store_value(&rows[index], option < FIRST_LONG ? textf("-%c", option) :
+							textf("--%s", syntax.names[index]));
+	return &rows[index];
+}
+
+void take_options(int argc, char **argv, const struct usage *usage, const struct option_row *rows)
+{
+	while (next_option(argc, argv, usage, rows))
+		;
+}
+
+void option_metrics(char **list, const char *text)
+{
+	if (!*text)
+		die("-M names no metric; 'pmcread list --metrics' shows them");
+	text_append(list, ",", "%s", text);
 }
 
 void expect_no_operands(int argc, char **argv)
@@ -91,11 +195,4 @@ unsigned int option_backend(const char *text)
 	};
 
 	return option_choice("--backend", text, choices);
-}
-
-void option_cpus(const char **cpus, const char *text)
-{
-	if (*cpus)
-		die_usage("give -C once, with a list such as 0,2-3");
-	*cpus = text;
 }

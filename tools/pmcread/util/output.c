@@ -27,13 +27,6 @@ static struct output *open_outputs;
 static struct stat *inputs;
 static size_t nr_inputs;
 
-void option_format(enum format *format, enum format wanted)
-{
-	if (*format != FORMAT_TABLE && *format != wanted)
-		die_usage("choose one output format");
-	*format = wanted;
-}
-
 void reserve_standard_fds(void)
 {
 	int fd;

@@ -14,9 +14,6 @@ enum format {
 	FORMAT_MARKDOWN,
 };
 
-/* Set *@format for --json or the like; dies if another one was given already. */
-void option_format(enum format *format, enum format wanted);
-
 /*
  * Call this first. If a standard descriptor is closed, the next file opened would take its number
  * and get our messages. A placeholder refuses I/O, and the measured command does not inherit it.

@@ -13,77 +13,18 @@
 #include "cmd/compare/reports.h"
 #include "cmd/compare/runs.h"
 #include "sys/signals.h"
-#include "util/event_list.h"
 #include "util/memory.h"
-#include "util/metric_list.h"
 #include "util/options.h"
 
 #define DEFAULT_MAX_RUNS	100
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread compare [OPTION...] 'COMMAND A' 'COMMAND B'\n"
 	"       pmcread compare [OPTION...] --save FILE 'COMMAND'\n"
 	"       pmcread compare [OPTION...] --baseline FILE 'COMMAND'\n"
 	"       pmcread compare [OPTION...] A.json B.json\n"
-	"Say whether B is better than A, worse, or the same.\n\n"
-	"  -e, --event EVENTS     decide by these, and not by instructions:u; may be repeated\n"
-	"  -M, --metric METRICS   decide by these too; may be repeated ('pmcread list --metrics')\n"
-	"      --maximize NAME    more of this event or metric is better; may be repeated\n"
-	"      --time             decide by elapsed time too\n"
-	"      --margin PERCENT   a smaller change is none (1, or the baseline's)\n"
-	"      --save FILE        keep the runs of one command as a baseline\n"
-	"      --overwrite        even if FILE exists\n"
-	"      --baseline FILE    take A from there\n"
-	"      --any-command      even if it is of other arguments\n"
-	"      --reports          A and B are saved reports, whatever their names\n"
-	"  -r, --runs N           run exactly N pairs\n"
-	"      --max-runs N       give up after N pairs (100)\n"
-	"  -w, --warmup N         run each command N times first (1)\n"
-	"  -p, --prepare COMMAND  run this in a shell before each run; twice, for A and for B\n"
-	"  -S, --shell            run the commands with /bin/sh, and count it too\n"
-	"      --show-output      pass their output to standard error\n"
-	"  -C, --cpu CPUS         run them on these CPUs\n"
-	"      --aslr             leave address randomisation on\n"
-	"      --no-regions       do not compare their named regions\n"
-	"      --seed N           for the order within pairs\n"
-	"      --backend NAME     auto, module or perf\n"
-	"  -o, --output FILE      report there\n"
-	"      --json, --markdown report for programs, or for a pull request\n\n"
-	"Exits with 0 for better or the same, 1 for worse, 2 for inconclusive, and 125 for a failure.\n";
-
-enum {
-	OPT_TIME = 256, OPT_MARGIN, OPT_SAVE, OPT_OVERWRITE, OPT_BASELINE, OPT_ANY_COMMAND,
-	OPT_REPORTS, OPT_MAX_RUNS, OPT_SHOW_OUTPUT, OPT_ASLR, OPT_NO_REGIONS, OPT_SEED, OPT_BACKEND,
-	OPT_MAXIMIZE, OPT_JSON, OPT_MARKDOWN,
-};
-
-static const struct option long_options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "metric", required_argument, NULL, 'M' },
-	{ "maximize", required_argument, NULL, OPT_MAXIMIZE },
-	{ "time", no_argument, NULL, OPT_TIME },
-	{ "margin", required_argument, NULL, OPT_MARGIN },
-	{ "save", required_argument, NULL, OPT_SAVE },
-	{ "overwrite", no_argument, NULL, OPT_OVERWRITE },
-	{ "baseline", required_argument, NULL, OPT_BASELINE },
-	{ "any-command", no_argument, NULL, OPT_ANY_COMMAND },
-	{ "reports", no_argument, NULL, OPT_REPORTS },
-	{ "runs", required_argument, NULL, 'r' },
-	{ "max-runs", required_argument, NULL, OPT_MAX_RUNS },
-	{ "warmup", required_argument, NULL, 'w' },
-	{ "prepare", required_argument, NULL, 'p' },
-	{ "shell", no_argument, NULL, 'S' },
-	{ "show-output", no_argument, NULL, OPT_SHOW_OUTPUT },
-	{ "cpu", required_argument, NULL, 'C' },
-	{ "aslr", no_argument, NULL, OPT_ASLR },
-	{ "no-regions", no_argument, NULL, OPT_NO_REGIONS },
-	{ "seed", required_argument, NULL, OPT_SEED },
-	{ "backend", required_argument, NULL, OPT_BACKEND },
-	{ "output", required_argument, NULL, 'o' },
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "markdown", no_argument, NULL, OPT_MARKDOWN },
-	{ "help", no_argument, NULL, 'h' },
-	{}
+	"Say whether B is better than A, worse, or the same.",
+	.outro = "Exits with 0 for better or the same, 1 for worse, 2 for inconclusive, and 125 for a failure.",
 };
 
 static double option_margin(const char *text)
@@ -98,97 +39,62 @@ static double option_margin(const char *text)
 	return percent / 100;
 }
 
-/* Returns false for an option that is not about running commands. */
-static bool take_run_option(struct compare_request *request, int option)
+/* Returns whether any of them is about running commands. */
+static bool read_options(struct compare_request *to, struct comparison *comparison, int argc,
+			 char **argv)
 {
-	switch (option) {
-	case 'M':
-		option_metrics(&request->metrics, optarg);
-		break;
-	case OPT_TIME:
-		request->time_decides = true;
-		break;
-	case OPT_SAVE:
-		request->save = optarg;
-		break;
-	case OPT_OVERWRITE:
-		request->overwrite = true;
-		break;
-	case OPT_BASELINE:
-		request->baseline = optarg;
-		break;
-	case OPT_ANY_COMMAND:
-		request->any_command = true;
-		break;
-	case 'r':
-		request->runs = option_number("--runs", optarg, 1, INTERVAL_MAX_PAIRS);
-		break;
-	case OPT_MAX_RUNS:
-		request->max_runs = option_number("--max-runs", optarg, 1, INTERVAL_MAX_PAIRS);
-		break;
-	case 'w':
-		request->warmups = option_number("--warmup", optarg, 1, INTERVAL_MAX_PAIRS);
-		break;
-	case 'p':
-		if (request->prepare[SIDE_B])
-			die_usage("give --prepare once for both commands, or once for each");
-		request->prepare[request->prepare[SIDE_A] ? SIDE_B : SIDE_A] = optarg;
-		break;
-	case 'S':
-		request->shell = true;
-		break;
-	case OPT_SHOW_OUTPUT:
-		request->show_output = true;
-		break;
-	case 'C':
-		option_cpus(&request->cpus, optarg);
-		break;
-	case OPT_ASLR:
-		request->aslr = true;
-		break;
-	case OPT_NO_REGIONS:
-		request->no_regions = true;
-		break;
-	case OPT_SEED:
-		request->seed = option_number("--seed", optarg, 0, UINT32_MAX);
-		break;
-	case OPT_BACKEND:
-		/* The commands' regions must use the same. */
-		setenv("PMCSHIM_BACKEND", backend_name(option_backend(optarg)), 1);
-		break;
-	default:
-		return false;
-	}
-	return true;
-}
+	/* Those from RUN on are about that. */
+	enum { MAXIMIZE = 1, MARGIN, RUN, PREPARE, BACKEND };
+	const struct option_row *row, rows[] = {
+		{ "-e, --event EVENTS", "decide by these, and not by instructions:u; may be repeated",
+		  .events = &to->events },
+		{ "-M, --metric METRICS", "decide by these too; may be repeated ('pmcread list --metrics')",
+		  RUN, .metrics = &to->metrics },
+		{ "--maximize NAME", "more of this event or metric is better; may be repeated",
+		  .key = MAXIMIZE },
+		{ "--time", "decide by elapsed time too", RUN, .flag = &to->time_decides },
+		{ "--margin PERCENT", "a smaller change is none (1, or the baseline's)", MARGIN,
+		  .flag = &to->has_margin },
+		{ "--save FILE", "keep the runs of one command as a baseline", RUN, .text = &to->save },
+		{ "--overwrite", "even if FILE exists", RUN, .flag = &to->overwrite },
+		{ "--baseline FILE", "take A from there", RUN, .text = &to->baseline },
+		{ "--any-command", "even if it is of other arguments", RUN, .flag = &to->any_command },
+		{ "--reports", "A and B are saved reports, whatever their names", .flag = &to->reports },
+		{ "-r, --runs N", "run exactly N pairs", RUN, .number = &to->runs, 1, INTERVAL_MAX_PAIRS },
+		{ "--max-runs N", "give up after N pairs (100)", RUN,
+		  .number = &to->max_runs, 1, INTERVAL_MAX_PAIRS },
+		{ "-w, --warmup N", "run each command N times first (1)", RUN,
+		  .number = &to->warmups, 1, INTERVAL_MAX_PAIRS },
+		{ "-p, --prepare COMMAND", "run this in a shell before each run; twice, for A and for B",
+		  .key = PREPARE },
+		{ "-S, --shell", "run the commands with /bin/sh, and count it too", RUN, .flag = &to->shell },
+		{ "--show-output", "pass their output to standard error", RUN, .flag = &to->show_output },
+		{ "-C, --cpu CPUS", "run them on these CPUs", RUN, .cpus = &to->cpus },
+		{ "--aslr", "leave address randomisation on", RUN, .flag = &to->aslr },
+		{ "--no-regions", "do not compare their named regions", RUN, .flag = &to->no_regions },
+		{ "--seed N", "for the order within pairs", RUN, .number = &to->seed, 0, UINT32_MAX },
+		OPTION_BACKEND(.key = BACKEND),
+		{ "-o, --output FILE", "report there", .text = &to->output },
+		OPTION_FORMAT("--json", "report for programs", &to->format, FORMAT_JSON),
+		OPTION_FORMAT("--markdown", "report for a pull request", &to->format, FORMAT_MARKDOWN),
+		{}
+	};
+	bool about_runs = false;
 
-static void take_other_option(struct compare_request *request, struct comparison *comparison,
-			      int option)
-{
-	switch (option) {
-	case 'e':
-		option_events(&request->events, optarg);
-		break;
-	case OPT_MARGIN:
-		comparison->margin = option_margin(optarg);
-		request->has_margin = true;
-		break;
-	case OPT_MAXIMIZE:
-		strings_add(&comparison->maximized, xstrdup(optarg));
-		break;
-	case OPT_REPORTS:
-		request->reports = true;
-		break;
-	case 'o':
-		request->output = optarg;
-		break;
-	case OPT_JSON:
-	case OPT_MARKDOWN:
-		option_format(&request->format, option == OPT_JSON ? FORMAT_JSON : FORMAT_MARKDOWN);
-		break;
-	default:
-		show_help(help);
+	while ((row = next_option(argc, argv, &usage, rows))) {
+		about_runs |= row->key >= RUN;
+		if (row->key == MAXIMIZE)
+			strings_add(&comparison->maximized, xstrdup(optarg));
+		else if (row->key == MARGIN)
+			comparison->margin = option_margin(optarg);
+		else if (row->key == PREPARE && to->prepare[SIDE_B])
+			die_usage("give --prepare once for both commands, or once for each");
+		else if (row->key == PREPARE)
+			to->prepare[to->prepare[SIDE_A] ? SIDE_B : SIDE_A] = optarg;
+		else if (row->key == BACKEND)	/* the commands' regions must use the same */
+			setenv("PMCSHIM_BACKEND", backend_name(option_backend(optarg)), 1);
 	}
+	return about_runs;
 }
 
 /* One word that ends in .json, or the name of such a file. */
@@ -223,15 +129,8 @@ static void take_operands(struct compare_request *request, char **operands, int 
 static void parse_options(struct compare_request *request, struct comparison *comparison, int argc,
 			  char **argv)
 {
-	bool about_runs = false;
-	int option;
+	const bool about_runs = read_options(request, comparison, argc, argv);
 
-	while ((option = next_option(argc, argv, "e:M:r:w:p:SC:o:h", long_options)) != -1) {
-		if (take_run_option(request, option))
-			about_runs = true;
-		else
-			take_other_option(request, comparison, option);
-	}
 	take_operands(request, argv + optind, argc - optind);
 	if (request->reports && about_runs)
 		die_usage("saved reports are not run again, so only -e, --maximize, --margin and the output's options apply");

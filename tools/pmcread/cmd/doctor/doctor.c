@@ -11,16 +11,12 @@
 
 #define DEFAULT_REPORT	"pmcshim-report.txt"
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread doctor [--json] [-o FILE]\n"
 	"       pmcread doctor --report [--pause-watchdog] [FILE]\n"
-	"Say why counting does or does not work here, and how to fix it.\n\n"
-	"      --report           write the diagnosis, events, self-checks and quirks to FILE, by\n"
-	"                         default " DEFAULT_REPORT "; it names no host or user\n"
-	"      --pause-watchdog   free the NMI watchdog's counter, so that it is tested too (root)\n"
-	"  -o, --output FILE      write there; - is standard output\n"
-	"      --json             print the diagnosis as JSON\n\n"
-	"The diagnosis exits with 1 if hardware events cannot be counted.\n";
+	"Say why counting does or does not work here, and how to fix it.",
+	.outro = "The diagnosis exits with 1 if hardware events cannot be counted.",
+};
 
 static int write_report(const char *path, bool pause_watchdog)
 {
@@ -43,30 +39,22 @@ static int write_report(const char *path, bool pause_watchdog)
 
 int cmd_doctor(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "report", optional_argument, NULL, 'r' },
-		{ "pause-watchdog", no_argument, NULL, 'w' },
-		{ "output", required_argument, NULL, 'o' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	bool report = false, pause_watchdog = false;
 	enum format format = FORMAT_TABLE;
 	const char *path = NULL;
+	const struct option_row rows[] = {
+		{ "--report", "write the diagnosis, events, self-checks and quirks to FILE, by\n"
+		  "default " DEFAULT_REPORT "; it names no host or user", .optional = true,
+		  .flag = &report, .text = &path },
+		{ "--pause-watchdog", "free the NMI watchdog's counter, so that it is tested too (root)",
+		  .flag = &pause_watchdog },
+		{ "-o, --output FILE", "write there; - is standard output", .text = &path },
+		OPTION_FORMAT("--json", "print the diagnosis as JSON", &format, FORMAT_JSON),
+		{}
+	};
 	struct output *out;
-	int option;
 
-	while ((option = next_option(argc, argv, "o:h", options)) != -1) {
-		if (option == 'h')
-			show_help(help);
-		if (option == 'j')
-			format = FORMAT_JSON;
-		if (option == 'o' || option == 'r')
-			path = optarg ?: path;
-		report |= option == 'r';
-		pause_watchdog |= option == 'w';
-	}
+	take_options(argc, argv, &usage, rows);
 	if (report && !path && optind < argc)
 		path = argv[optind++];
 	expect_no_operands(argc, argv);

@@ -12,25 +12,15 @@
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/metric_list.h"
 #include "util/options.h"
 #include "util/output.h"
 #include "util/text.h"
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread explain [OPTION...] [-e] EVENTS...\n"
-	"Show each event's encoding, counter, second MSR and verdict. Needs no PMU, module or root.\n"
-	"\n"
-	"  -e, --event EVENTS     a list of events, or @FILE\n"
-	"  -M, --metrics METRICS  metrics, as for stat: show their formulas, then their events\n"
-	"      --cpu MODEL        another CPU than this one; see 'pmcread list --cpus'\n"
-	"      --no-split         refuse unit masks that would need a counter each\n"
-	"      --no-multiplex     refuse events that do not all fit at once\n"
-	"      --perf             print the checked events as a list for perf's -e\n"
-	"      --json             print JSON\n"
-	"  -o, --output FILE      print to FILE\n"
-	"\n"
-	"The exit status is 1 if anything is refused.\n";
+	"Show each event's encoding, counter, second MSR and verdict. Needs no PMU, module or root.",
+	.outro = "The exit status is 1 if anything is refused.",
+};
 
 static const char *const verdicts[] = {
 	[PMCSHIM_VERDICT_LISTED] = "listed",
@@ -226,47 +216,27 @@ static void print_text(FILE *file, struct report *report)
 
 int cmd_explain(int argc, char **argv)
 {
-	enum { OPT_CPU = 256, OPT_JSON, OPT_PERF, OPT_NO_SPLIT, OPT_NO_MULTIPLEX };
-	static const struct option options[] = {
-		{ "event", required_argument, NULL, 'e' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "cpu", required_argument, NULL, OPT_CPU },
-		{ "json", no_argument, NULL, OPT_JSON },
-		{ "perf", no_argument, NULL, OPT_PERF },
-		{ "no-split", no_argument, NULL, OPT_NO_SPLIT },
-		{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
-		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 }
-	};
-	unsigned int flags = PMCSHIM_OPEN_MULTIPLEX;
+	bool json = false, perf = false, no_split = false, no_multiplex = false;
 	const char *cpu = NULL, *path = NULL;
 	struct report report = {};
-	struct output *out;
 	char *text = NULL;
-	bool json = false, perf = false;
-	int option;
+	const struct option_row rows[] = {
+		{ "-e, --event EVENTS", "a list of events, or @FILE", .events = &text },
+		{ "-M, --metrics METRICS", "metrics, as for stat: show their formulas, then their events",
+		  .metrics = &report.formulas.list },
+		{ "--cpu MODEL", "another CPU than this one; see 'pmcread list --cpus'", .text = &cpu },
+		{ "--no-split", "refuse unit masks that would need a counter each", .flag = &no_split },
+		{ "--no-multiplex", "refuse events that do not all fit at once", .flag = &no_multiplex },
+		{ "--perf", "print the checked events as a list for perf's -e", .flag = &perf },
+		{ "--json", "print JSON", .flag = &json },
+		{ "-o, --output FILE", "print to FILE", .text = &path },
+		{}
+	};
+	struct output *out;
+	unsigned int flags;
 
-	while ((option = next_option(argc, argv, "e:M:o:h", options)) != -1) {
-		if (option == 'e')
-			option_events(&text, optarg);
-		else if (option == 'M')
-			option_metrics(&report.formulas.list, optarg);
-		else if (option == 'o')
-			path = optarg;
-		else if (option == OPT_CPU)
-			cpu = optarg;
-		else if (option == OPT_JSON)
-			json = true;
-		else if (option == OPT_PERF)
-			perf = true;
-		else if (option == OPT_NO_SPLIT)
-			flags |= PMCSHIM_OPEN_NO_SPLIT;
-		else if (option == OPT_NO_MULTIPLEX)
-			flags &= ~PMCSHIM_OPEN_MULTIPLEX;
-		else
-			show_help(help);
-	}
+	take_options(argc, argv, &usage, rows);
+	flags = (no_split ? PMCSHIM_OPEN_NO_SPLIT : 0) | (no_multiplex ? 0 : PMCSHIM_OPEN_MULTIPLEX);
 	while (optind < argc)
 		option_events(&text, argv[optind++]);
 	if (!text && !report.formulas.list)

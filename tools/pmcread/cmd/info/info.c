@@ -11,9 +11,10 @@
 #include "util/table.h"
 #include "util/text.h"
 
-static const char help[] =
-	"Usage: pmcread info [--json]\n"
-	"Describe the PMU and list the live sets. Exits with 1 if there is no PMU.\n";
+static const struct usage usage = {
+	.intro = "Usage: pmcread info [--json]\n"
+		 "Describe the PMU and list the live sets. Exits with 1 if there is no PMU.",
+};
 
 struct info {
 	struct hardware hardware;
@@ -246,22 +247,13 @@ static void json_info(struct output *out, const struct info *info)
 
 int cmd_info(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	struct info info = { .sets = table_new(set_columns, ARRAY_SIZE(set_columns)) };
 	struct pmcshim_error err;
 	struct output *out;
 	bool json = false;
-	int option;
+	const struct option_row rows[] = { { "--json", "print JSON", .flag = &json }, {} };
 
-	while ((option = next_option(argc, argv, "h", options)) != -1) {
-		if (option == 'h')
-			show_help(help);
-		json = true;
-	}
+	take_options(argc, argv, &usage, rows);
 	expect_no_operands(argc, argv);
 
 	if (!hardware_open(&info.hardware, &info.why_not) &&

@@ -14,21 +14,11 @@
 #include "util/table.h"
 #include "util/text.h"
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread list [OPTION...] [WORD...]\n"
-	"List the events that can be counted, or those with every WORD in their name or description.\n"
-	"\n"
-	"      --cpu MODEL      another CPU than this one; needs no PMU, module or root\n"
-	"      --cpus           list the names that --cpu takes\n"
-	"      --portable       portable and software events\n"
-	"      --presets        presets, with their formulas and caveats\n"
-	"      --native         the CPU's own events and unit masks (default: all three kinds)\n"
-	"      --metrics        metrics, in place of events\n"
-	"  -a, --all            also what cannot be counted, with the reason\n"
-	"      --json, --csv    print JSON or CSV\n"
-	"  -o, --output FILE    print to FILE\n"
-	"\n"
-	"The exit status is 1 if nothing matches.\n";
+	"List the events that can be counted, or those with every WORD in their name or description.",
+	.outro = "The exit status is 1 if nothing matches.",
+};
 
 static const char *const kind_names[] = {
 	[PMCSHIM_KIND_PORTABLE] = "portable",
@@ -226,47 +216,30 @@ static void print_listing(const struct listing *listing, struct output *out, enu
 
 int cmd_list(int argc, char **argv)
 {
-	enum { OPT_CPU = 256, OPT_CPUS, OPT_METRICS, OPT_JSON, OPT_CSV, OPT_KIND = 512 };
-	static const struct option options[] = {
-		{ "cpu", required_argument, NULL, OPT_CPU },
-		{ "cpus", no_argument, NULL, OPT_CPUS },
-		{ "portable", no_argument, NULL, OPT_KIND + PMCSHIM_KIND_PORTABLE + PMCSHIM_KIND_SOFTWARE },
-		{ "presets", no_argument, NULL, OPT_KIND + PMCSHIM_KIND_PRESET },
-		{ "native", no_argument, NULL, OPT_KIND + PMCSHIM_KIND_NATIVE },
-		{ "metrics", no_argument, NULL, OPT_METRICS },
-		{ "all", no_argument, NULL, 'a' },
-		{ "json", no_argument, NULL, OPT_JSON },
-		{ "csv", no_argument, NULL, OPT_CSV },
-		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 }
-	};
 	struct listing listing = { 0 };
 	enum format format = FORMAT_TABLE;
 	const char *cpu = NULL, *path = NULL;
+	bool cpus = false, found;
+	const struct option_row *row, rows[] = {
+		{ "--cpu MODEL", "another CPU than this one; needs no PMU, module or root", .text = &cpu },
+		{ "--cpus", "list the names that --cpu takes", .flag = &cpus },
+		{ "--portable", "portable and software events",
+		  .key = PMCSHIM_KIND_PORTABLE | PMCSHIM_KIND_SOFTWARE },
+		{ "--presets", "presets, with their formulas and caveats", .key = PMCSHIM_KIND_PRESET },
+		{ "--native", "the CPU's own events and unit masks (default: all three kinds)",
+		  .key = PMCSHIM_KIND_NATIVE },
+		{ "--metrics", "metrics, in place of events", .flag = &listing.metrics },
+		{ "-a, --all", "also what cannot be counted, with the reason", .flag = &listing.all },
+		OPTION_FORMAT("--json", "print JSON", &format, FORMAT_JSON),
+		OPTION_FORMAT("--csv", "print CSV", &format, FORMAT_CSV),
+		{ "-o, --output FILE", "print to FILE", .text = &path },
+		{}
+	};
 	unsigned int kinds = 0;
 	struct output *out;
-	bool cpus = false, found;
-	int option;
 
-	while ((option = next_option(argc, argv, "ao:h", options)) != -1) {
-		if (option > OPT_KIND)
-			kinds |= (unsigned int)(option - OPT_KIND);
-		else if (option == OPT_CPU)
-			cpu = optarg;
-		else if (option == OPT_CPUS)
-			cpus = true;
-		else if (option == OPT_METRICS)
-			listing.metrics = true;
-		else if (option == OPT_JSON || option == OPT_CSV)
-			option_format(&format, option == OPT_JSON ? FORMAT_JSON : FORMAT_CSV);
-		else if (option == 'a')
-			listing.all = true;
-		else if (option == 'o')
-			path = optarg;
-		else
-			show_help(help);
-	}
+	while ((row = next_option(argc, argv, &usage, rows)))
+		kinds |= row->key;
 	listing.words = argv + optind;
 
 	out = output_open(path, STDOUT_FILENO);

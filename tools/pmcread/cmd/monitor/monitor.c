@@ -15,11 +15,10 @@
 
 #define MODULE_POLL_MS	1000
 
-static const char help[] =
-	"Usage: pmcread monitor [OPTION...]\n"
-	"Print the module's notices until interrupted. Needs CAP_SYS_ADMIN.\n\n"
-	"  -n, --count N   stop after N notices\n"
-	"      --json      one JSON object a line\n";
+static const struct usage usage = {
+	.intro = "Usage: pmcread monitor [OPTION...]\n"
+		 "Print the module's notices until interrupted. Needs CAP_SYS_ADMIN.",
+};
 
 static const struct kind {
 	const char *name;
@@ -101,25 +100,18 @@ static void follow_notices(struct monitor *monitor, struct pmcshim_control *cont
 
 int cmd_monitor(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "count", required_argument, NULL, 'n' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
+	struct monitor monitor = { .remaining = UINT64_MAX };
+	const struct option_row *row, rows[] = {
+		{ "-n, --count N", "stop after N notices", .key = 'n' },
+		{ "--json", "one JSON object a line", .flag = &monitor.json },
 		{}
 	};
-	struct monitor monitor = { .remaining = UINT64_MAX };
 	struct hardware hardware;
 	struct pmcshim_error err;
-	int option;
 
-	while ((option = next_option(argc, argv, "n:h", options)) != -1) {
-		if (option == 'h')
-			show_help(help);
-		if (option == 'n')
+	while ((row = next_option(argc, argv, &usage, rows)))
+		if (row->key == 'n')
 			monitor.remaining = option_number("-n", optarg, 1, UINT64_MAX);
-		else
-			monitor.json = true;
-	}
 	expect_no_operands(argc, argv);
 
 	if (hardware_open(&hardware, &err))

@@ -11,25 +11,16 @@
 #include "cmd/quirks/samples.h"
 #include "cmd/quirks/writes.h"
 #include "sys/watchdog.h"
-#include "util/event_list.h"
 #include "util/message.h"
 #include "util/options.h"
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread quirks [OPTION...] [[--] COMMAND...]\n"
-	"Measure what the PMU really does, and compare it with pmcshim's tables.\n\n"
-	"      --allow-refused    also count encodings that the tables refuse (CAP_SYS_RAWIO)\n"
-	"  -x, --experiment NAME  run only this one; may be repeated: masks, counters,\n"
-	"                         constraint, width, writes, overcount, skid or ibs\n"
-	"      --pair A,B         the masks experiment on these two events; may be repeated\n"
-	"  -e, --event EVENTS     the counters and constraint experiments on these events\n"
-	"      --snippet ASSEMBLY the workload; the next six options are for it\n"
-	SNIPPET_OPTIONS_HELP
-	"      --pause-watchdog   free the NMI watchdog's counter meanwhile (root)\n"
-	"  -o, --output FILE      report there\n"
-	"      --json, --ktap     report for programs\n\n"
+	"Measure what the PMU really does, and compare it with pmcshim's tables.",
 	"COMMAND or a snippet replaces the built-in workload of masks, counters and constraint.\n"
-	"Exits with 1 if a measurement differs from the tables.\n";
+	"Exits with 1 if a measurement differs from the tables.",
+	.command_follows = true,
+};
 
 enum { MASKS, COUNTERS, CONSTRAINT, WIDTH, WRITES, OVERCOUNT, SKID, IBS, NR_EXPERIMENTS };
 
@@ -58,52 +49,33 @@ struct request {
 
 static void parse_options(struct lab *lab, struct request *request, int argc, char **argv)
 {
-	enum { ALLOW_REFUSED = 256, PAIR, SNIPPET, PAUSE_WATCHDOG, JSON, KTAP };
-	static const struct option options[] = {
-		{ "allow-refused", no_argument, NULL, ALLOW_REFUSED },
-		{ "experiment", required_argument, NULL, 'x' },
-		{ "pair", required_argument, NULL, PAIR },
-		{ "event", required_argument, NULL, 'e' },
-		{ "snippet", required_argument, NULL, SNIPPET },
-		{ "init", required_argument, NULL, SNIPPET_INIT },
-		{ "setup", required_argument, NULL, SNIPPET_SETUP },
-		{ "intel", no_argument, NULL, SNIPPET_INTEL },
-		{ "buffer", required_argument, NULL, SNIPPET_BUFFER },
-		{ "copies", required_argument, NULL, SNIPPET_COPIES },
-		{ "timeout", required_argument, NULL, SNIPPET_TIMEOUT },
-		{ "pause-watchdog", no_argument, NULL, PAUSE_WATCHDOG },
-		{ "output", required_argument, NULL, 'o' },
-		{ "json", no_argument, NULL, JSON },
-		{ "ktap", no_argument, NULL, KTAP },
-		{ "help", no_argument, NULL, 'h' },
+	const struct option_row *row, rows[] = {
+		{ "--allow-refused", "also count encodings that the tables refuse (CAP_SYS_RAWIO)",
+		  .flag = &lab->allow_refused },
+		{ "-x, --experiment NAME", "run only this one; may be repeated: masks, counters,\n"
+		  "constraint, width, writes, overcount, skid or ibs", .key = 'x' },
+		{ "--pair A,B", "the masks experiment on these two events; may be repeated", .key = 'p' },
+		{ "-e, --event EVENTS", "the counters and constraint experiments on these events",
+		  .events = &lab->events },
+		{ "--snippet ASSEMBLY", "the workload; the next six options are for it",
+		  .text = &request->snippet.text },
+		SNIPPET_OPTIONS(&request->snippet),
+		OPTION_PAUSE_WATCHDOG(&request->pause_watchdog),
+		{ "-o, --output FILE", "report there", .text = &request->output },
+		OPTION_FORMAT("--json", "report in JSON", &request->format, FORMAT_JSON),
+		OPTION_FORMAT("--ktap", "report as a kselftest does", &request->format, FORMAT_KTAP),
 		{}
 	};
 	bool needs_snippet = false;
-	int option;
 
-	while ((option = next_option(argc, argv, "+x:e:o:h", options)) != -1) {
-		if (option == ALLOW_REFUSED)
-			lab->allow_refused = true;
-		else if (option == 'x')
+	while ((row = next_option(argc, argv, &usage, rows))) {
+		if (row->key == 'x')
 			request->named |= 1U << option_choice("-x", optarg, names);
-		else if (option == PAIR && lab->nr_pairs == MAX_PAIRS)
+		else if (row->key == 'p' && lab->nr_pairs == MAX_PAIRS)
 			die("--pair can be given %d times at most", MAX_PAIRS);
-		else if (option == PAIR)
+		else if (row->key == 'p')
 			lab->pairs[lab->nr_pairs++] = optarg;
-		else if (option == 'e')
-			option_events(&lab->events, optarg);
-		else if (option == SNIPPET)
-			request->snippet.text = optarg;
-		else if (option == PAUSE_WATCHDOG)
-			request->pause_watchdog = true;
-		else if (option == 'o')
-			request->output = optarg;
-		else if (option == JSON || option == KTAP)
-			option_format(&request->format, option == JSON ? FORMAT_JSON : FORMAT_KTAP);
-		else if (option_snippet(&request->snippet, option, optarg))
-			needs_snippet = true;
-		else
-			show_help(help);
+		needs_snippet |= option_snippet(&request->snippet, row->key, optarg);
 	}
 	lab->command = argv + optind;
 	if (needs_snippet && !request->snippet.text)

@@ -5,91 +5,22 @@
 #include "cmd/record/request.h"
 #include "sys/hardware.h"
 #include "sys/perf_spelling.h"
-#include "util/event_list.h"
 #include "util/options.h"
 #include "util/text.h"
 
 #define DEFAULT_STACK_SIZE	8192	/* as in perf */
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread record [OPTION...] [--] COMMAND...\n"
 	"       pmcread record [OPTION...] {-p PID | -t TID | -a | -C CPUS} [[--] COMMAND...]\n"
-	"\n"
-	"Sample events into a perf.data file, for pmcread report, perf, hotspot or pprof.\n"
-	"\n"
-	"  -e, --event EVENTS    ibs_op//, ibs_fetch//, cycles:P, page-faults, ...; up to 8\n"
-	"                        (default: IBS by dispatched ops on AMD, else cycles)\n"
-	"  -F, --freq N          samples a second (default 4000, fewer in a long run)\n"
-	"  -c, --period N        events between samples instead; also --count\n"
-	"      --jitter N        draw each interval from period - N to period + N\n"
-	"  -g                    record call chains, by frame pointer\n"
-	"      --call-graph HOW  fp, as -g; or dwarf[,BYTES], which copies the stack for perf\n"
-	"      --heap            name heap blocks by the line that allocates them\n"
-	"  -o, --output FILE     default perf.data; an earlier FILE becomes FILE.old\n"
-	"  -f, --force           replace an earlier FILE instead\n"
-	"  -N, --no-buildid-cache  keep no copies of the sampled programs in ~/.debug\n"
-	"  -p, --pid PID         a running process, and what it starts\n"
-	"  -t, --tid TID         a running thread\n"
-	"  -a, --all-cpus        every CPU\n"
-	"  -C, --cpu CPUS        these CPUs, such as 0,2-3\n"
-	"  -i, --no-inherit      do not follow child processes\n"
-	"  -m, --mmap-pages N    pages in each CPU's ring, a power of two (default 128)\n"
-	"      --backend NAME    auto, module or perf\n"
-	"      --pause-watchdog  free the NMI watchdog's counter meanwhile (root)\n"
-	"  -q, --quiet           print only warnings and errors\n"
-	"\n"
-	"With IBS:\n"
-	"      --loads, --stores keep only these ops\n"
-	"      --misses          keep only first-level cache misses\n"
-	"      --l3-misses       keep only L3 misses (Zen 4)\n"
-	"      --min-latency N   keep only misses or fetches of at least N cycles\n"
-	"      --phys-data       record physical addresses (needs CAP_PERFMON)\n"
-	"\n"
-	"Example: pmcread record --heap --loads -- ./program && pmcread report\n";
-
-enum {
-	OPTION_JITTER = 256,
-	OPTION_BACKEND,
-	OPTION_CALL_GRAPH,
-	OPTION_PAUSE_WATCHDOG,
-	OPTION_MIN_LATENCY,
-	OPTION_HEAP,
-	OPTION_CONTENT = 1 << 16,	/* with PMCSHIM_SAMPLER_* */
+	"Sample events into a perf.data file, for pmcread report, perf, hotspot or pprof.",
+	"Example: pmcread record --heap --loads -- ./program && pmcread report",
+	.command_follows = true,
 };
 
-static const char short_options[] = "+e:c:F:gbj:do:fNp:t:aC:im:qh";
-
-static const struct option long_options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "period", required_argument, NULL, 'c' },
-	{ "count", required_argument, NULL, 'c' },
-	{ "freq", required_argument, NULL, 'F' },
-	{ "jitter", required_argument, NULL, OPTION_JITTER },
-	{ "call-graph", optional_argument, NULL, OPTION_CALL_GRAPH },
-	{ "branch-any", no_argument, NULL, 'b' },
-	{ "branch-filter", required_argument, NULL, 'j' },
-	{ "heap", no_argument, NULL, OPTION_HEAP },
-	{ "output", required_argument, NULL, 'o' },
-	{ "force", no_argument, NULL, 'f' },
-	{ "no-buildid-cache", no_argument, NULL, 'N' },
-	{ "pid", required_argument, NULL, 'p' },
-	{ "tid", required_argument, NULL, 't' },
-	{ "all-cpus", no_argument, NULL, 'a' },
-	{ "cpu", required_argument, NULL, 'C' },
-	{ "no-inherit", no_argument, NULL, 'i' },
-	{ "mmap-pages", required_argument, NULL, 'm' },
-	{ "backend", required_argument, NULL, OPTION_BACKEND },
-	{ "pause-watchdog", no_argument, NULL, OPTION_PAUSE_WATCHDOG },
-	{ "quiet", no_argument, NULL, 'q' },
-	{ "loads", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_LOADS },
-	{ "stores", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_STORES },
-	{ "misses", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_MISSES },
-	{ "l3-misses", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_L3_MISSES },
-	{ "phys-data", no_argument, NULL, OPTION_CONTENT | PMCSHIM_SAMPLER_PHYSICAL },
-	{ "min-latency", required_argument, NULL, OPTION_MIN_LATENCY },
-	{ "help", no_argument, NULL, 'h' },
-	{}
-};
+/* Keys. An option that perf has too, with the same meaning, has its letter. */
+#define CALL_GRAPH	256
+#define CONTENT(what)	(1 << 16 | PMCSHIM_SAMPLER_##what)
 
 static void choose_target(struct record_request *request, enum pmcshim_target target)
 {
@@ -139,14 +70,11 @@ static void take_call_graph(struct record_request *request, const char *next)
 	}
 }
 
-static void take_option(struct record_request *request, int option)
+static void take_shared_option(struct record_request *request, int letter)
 {
 	struct pmcshim_sampler_options *options = &request->options;
 
-	switch (option) {
-	case 'e':
-		option_events(&request->events, optarg);
-		break;
+	switch (letter) {
 	case 'c':
 		options->period = option_number("-c", optarg, 1, INT32_MAX);
 		break;
@@ -154,74 +82,82 @@ static void take_option(struct record_request *request, int option)
 		options->frequency = !strcmp(optarg, "max") ? PMCSHIM_MAX_FREQUENCY :
 				     option_number("-F", optarg, 1, PMCSHIM_MAX_FREQUENCY);
 		break;
-	case OPTION_JITTER:
-		options->jitter = option_number("--jitter", optarg, 0, INT32_MAX);
-		break;
-	case OPTION_MIN_LATENCY:
-		options->min_latency = option_number("--min-latency", optarg, 0, UINT16_MAX);
-		break;
 	case 'g':
 		options->content |= PMCSHIM_SAMPLER_CALLCHAIN;
 		break;
 	case 'b':
 	case 'j':
-		request->needs_lbr = option == 'b' ? "-b" : "-j";
-		break;
-	case 'd':	/* perf's request for data addresses, which are always recorded */
-		break;
-	case OPTION_HEAP:
-		request->heap = true;
-		break;
-	case 'o':
-		request->path = optarg;
-		break;
-	case 'f':
-		request->force = true;
-		break;
-	case 'N':
-		request->no_cache = true;
+		request->needs_lbr = letter == 'b' ? "-b" : "-j";
 		break;
 	case 'p':
 	case 't':
-		choose_target(request, option == 'p' ? PMCSHIM_TARGET_PROCESS : PMCSHIM_TARGET_THREAD);
-		options->pid = (int)option_number(option == 'p' ? "-p" : "-t", optarg, 1, INT32_MAX);
-		break;
-	case 'C':
-		option_cpus(&options->cpus, optarg);
-		choose_target(request, PMCSHIM_TARGET_CPUS);
+		choose_target(request, letter == 'p' ? PMCSHIM_TARGET_PROCESS : PMCSHIM_TARGET_THREAD);
+		options->pid = (int)option_number(letter == 'p' ? "-p" : "-t", optarg, 1, INT32_MAX);
 		break;
 	case 'a':
+	case 'C':
 		choose_target(request, PMCSHIM_TARGET_CPUS);
 		break;
-	case 'i':
-		request->no_inherit = true;
-		break;
-	case 'm':
-		options->ring_pages = option_number("-m", optarg, 1, PMCSHIM_MAX_RING_PAGES);
-		break;
-	case OPTION_BACKEND:
-		options->backend = option_backend(optarg);
-		break;
-	case OPTION_PAUSE_WATCHDOG:
-		request->pause_watchdog = true;
-		break;
-	case 'q':
-		request->quiet = true;
-		break;
-	case 'h':
-		show_help(help);
-	default:
-		options->content |= option & ~OPTION_CONTENT;
 	}
+	strings_add(&request->perf_options, xasprintf("-%c", letter));
+	if (optarg)
+		strings_add(&request->perf_options, xstrdup(optarg));
 }
 
-static void keep_for_perf(struct record_request *request, int option)
+static void parse_options(struct record_request *to, int argc, char **argv)
 {
-	if (option >= OPTION_JITTER || !strchr("cFgbjdoptaCim", option))
-		return;
-	strings_add(&request->perf_options, xasprintf("-%c", option));
-	if (strchr(short_options, option)[1] == ':')
-		strings_add(&request->perf_options, xstrdup(optarg));
+	struct pmcshim_sampler_options *options = &to->options;
+	const struct option_row *row, rows[] = {
+		{ "-e, --event EVENTS", "ibs_op//, ibs_fetch//, cycles:P, page-faults, ...; up to 8\n"
+		  "(default: IBS by dispatched ops on AMD, else cycles)", .events = &to->events },
+		{ "-F, --freq N", "samples a second (default 4000, fewer in a long run)", .key = 'F' },
+		{ "-c, --period N", "events between samples instead; also --count", .key = 'c' },
+		{ "--count N", .key = 'c' },
+		{ "--jitter N", "draw each interval from period - N to period + N",
+		  .number = &options->jitter, 0, INT32_MAX },
+		{ "-g", "record call chains, by frame pointer", .key = 'g' },
+		{ "--call-graph HOW", "fp, as -g; or dwarf[,BYTES], which copies the stack for perf",
+		  CALL_GRAPH, .optional = true },
+		{ "-b, --branch-any", .key = 'b' },
+		{ "-j, --branch-filter FILTER", .key = 'j' },
+		{ "-d", .key = 'd' },	/* perf's request for data addresses, which are always recorded */
+		{ "--heap", "name heap blocks by the line that allocates them", .flag = &to->heap },
+		{ "-o, --output FILE", "default perf.data; an earlier FILE becomes FILE.old", 'o',
+		  .text = &to->path },
+		{ "-f, --force", "replace an earlier FILE instead", .flag = &to->force },
+		{ "-N, --no-buildid-cache", "keep no copies of the sampled programs in ~/.debug",
+		  .flag = &to->no_cache },
+		{ "-p, --pid PID", "a running process, and what it starts", .key = 'p' },
+		{ "-t, --tid TID", "a running thread", .key = 't' },
+		{ "-a, --all-cpus", "every CPU", .key = 'a' },
+		{ "-C, --cpu CPUS", "these CPUs, such as 0,2-3", 'C', .cpus = &options->cpus },
+		{ "-i, --no-inherit", "do not follow child processes", 'i', .flag = &to->no_inherit },
+		{ "-m, --mmap-pages N", "pages in each CPU's ring, a power of two (default 128)", 'm',
+		  .number = &options->ring_pages, 1, PMCSHIM_MAX_RING_PAGES },
+		OPTION_BACKEND(.backend = &options->backend),
+		OPTION_PAUSE_WATCHDOG(&to->pause_watchdog),
+		{ "-q, --quiet", "print only warnings and errors", .flag = &to->quiet },
+		{ .help = "\nWith IBS:" },
+		{ "--loads", "keep only loads", .key = CONTENT(LOADS) },
+		{ "--stores", "keep only stores; with --loads, both", .key = CONTENT(STORES) },
+		{ "--misses", "keep only first-level cache misses", .key = CONTENT(MISSES) },
+		{ "--l3-misses", "keep only L3 misses (Zen 4)", .key = CONTENT(L3_MISSES) },
+		{ "--min-latency N", "keep only misses or fetches of at least N cycles",
+		  .number = &options->min_latency, 0, UINT16_MAX },
+		{ "--phys-data", "record physical addresses (needs CAP_PERFMON)",
+		  .key = CONTENT(PHYSICAL) },
+		{}
+	};
+
+	while ((row = next_option(argc, argv, &usage, rows))) {
+		if (row->key == CALL_GRAPH)
+			take_call_graph(to, argv[optind]);
+		else if (row->key > CALL_GRAPH)
+			options->content |= (uint16_t)row->key;
+		else if (row->key)
+			take_shared_option(to, row->key);
+	}
+	to->command = argv + optind;
 }
 
 void die_for_perf(const struct record_request *request, const char *reason)
@@ -229,7 +165,7 @@ void die_for_perf(const struct record_request *request, const char *reason)
 	struct strings words = {};
 	char *events = NULL, *line;
 	size_t size;
-	FILE *text = open_memstream(&line, &size);
+	FILE *text = xopen_memstream(&line, &size);
 
 	if (request->events) {
 		struct pmcshim_processor *processor = open_processor(NULL);
@@ -249,10 +185,8 @@ void die_for_perf(const struct record_request *request, const char *reason)
 		strings_add(&words, "--");
 	for (char **word = request->command; *word; word++)
 		strings_add(&words, *word);
-	if (!text)
-		die("%s", reason);
 	text_put_command(text, words.all);
-	fclose(text);
+	xclose_memstream(text);
 	complain("%s", reason);
 	die("perf can do this: %s", line);
 }
@@ -260,7 +194,6 @@ void die_for_perf(const struct record_request *request, const char *reason)
 void record_request_parse(struct record_request *request, int argc, char **argv)
 {
 	struct pmcshim_sampler_options *options = &request->options;
-	int option;
 
 	*request = (struct record_request){
 		.options.size = sizeof(*options),
@@ -268,15 +201,7 @@ void record_request_parse(struct record_request *request, int argc, char **argv)
 		.path = "perf.data",
 		.max_frames = UINT32_MAX,
 	};
-	while ((option = next_option(argc, argv, short_options, long_options)) != -1) {
-		keep_for_perf(request, option);
-		if (option == OPTION_CALL_GRAPH)
-			take_call_graph(request, argv[optind]);
-		else
-			take_option(request, option);
-	}
-	request->command = argv + optind;
-
+	parse_options(request, argc, argv);
 	if (!*request->command && !request->attached)
 		die_usage("nothing to sample: give a command, or -p, -t, -a or -C");
 	if (options->frequency && (options->period || options->jitter))

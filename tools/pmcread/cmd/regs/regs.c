@@ -19,11 +19,10 @@
 #define AMD_MERGE		0xf000000ffULL
 #define FIXED_FIELD_BITS	4
 
-static const char help[] =
-	"Usage: pmcread regs [OPTION...]\n"
-	"Show each CPU's PMU registers, decoded. Needs the module and CAP_PERFMON.\n\n"
-	"  -C, --cpu CPUS      only these CPUs, such as 0,2-3\n"
-	"      --json, --csv   print for programs\n";
+static const struct usage usage = {
+	.intro = "Usage: pmcread regs [OPTION...]\n"
+		 "Show each CPU's PMU registers, decoded. Needs the module and CAP_PERFMON.",
+};
 
 /* A one-bit field shows as its name, and a wider one as name=value. Zero does not show. */
 struct field {
@@ -185,27 +184,18 @@ static void choose_cpus(struct dump *dump)
 
 int cmd_regs(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "csv", no_argument, NULL, 'c' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	struct dump dump = { .table = table_new(columns, ARRAY_SIZE(columns)) };
 	enum format format = FORMAT_TABLE;
+	const struct option_row rows[] = {
+		{ "-C, --cpu CPUS", "only these CPUs, such as 0,2-3", .cpus = &dump.cpu_list },
+		OPTION_FORMAT("--json", "print JSON", &format, FORMAT_JSON),
+		OPTION_FORMAT("--csv", "print CSV", &format, FORMAT_CSV),
+		{}
+	};
 	struct pmcshim_error err;
 	struct output *out;
-	int option;
 
-	while ((option = next_option(argc, argv, "C:h", options)) != -1) {
-		if (option == 'h')
-			show_help(help);
-		if (option == 'C')
-			option_cpus(&dump.cpu_list, optarg);
-		else
-			option_format(&format, option == 'j' ? FORMAT_JSON : FORMAT_CSV);
-	}
+	take_options(argc, argv, &usage, rows);
 	expect_no_operands(argc, argv);
 	if (dump.cpu_list)
 		choose_cpus(&dump);

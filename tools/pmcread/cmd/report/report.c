@@ -18,29 +18,12 @@
 
 #define DEFAULT_ROWS	20
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread report [OPTION...] [FILE...]\n"
-	"\n"
 	"Summarize a recording from pmcread record or perf record. Given JSON region reports, or\n"
-	"a directory of them, give each region's minimum, mean and maximum over the ranks.\n"
-	"\n"
-	"  -i, --input FILE    default perf.data\n"
-	"  -e, --event NAME    which event of a recording (default: the first with samples)\n"
-	"  -s, --sort KEYS     a row for each combination of these, with commas between:\n"
-	"                        code   symbol, line, instruction, object\n"
-	"                        data   variable, allocation, page, cacheline, address, source\n"
-	"                        tasks  command, pid, tid, cpu\n"
-	"                      (default: symbol, and a second table by variable)\n"
-	"      --order BY      samples, inclusive (with callees), misses or latency\n"
-	"                      (default: latency for data keys, else samples)\n"
-	"  -n, --limit N       rows in each table; 0 is all (default: 20, all in JSON and CSV)\n"
-	"      --full-names    keep parameters, and do not shorten names to fit the terminal\n"
-	"      --symfs DIR     look for the sampled programs below DIR\n"
-	"      --json, --csv   for programs\n"
-	"      --folded        call stacks, for flame graphs\n"
-	"  -o, --output FILE   instead of standard output\n"
-	"\n"
-	"Example: pmcread report --sort line,variable --order latency\n";
+	"a directory of them, give each region's minimum, mean and maximum over the ranks.",
+	.outro = "Example: pmcread report --sort line,variable --order latency",
+};
 
 /* False for region reports: JSON, perhaps after a byte-order mark, or a directory. Else dies. */
 static bool is_recording(const char *path)
@@ -97,77 +80,51 @@ static int report_recording(const struct report_request *request)
 	return ret ? EXIT_TOOL : 0;
 }
 
-enum { OPTION_JSON = 256, OPTION_CSV, OPTION_FOLDED, OPTION_ORDER, OPTION_SYMFS, OPTION_FULL_NAMES };
-
-static const struct option long_options[] = {
-	{ "input", required_argument, NULL, 'i' },
-	{ "event", required_argument, NULL, 'e' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "sort", required_argument, NULL, 's' },
-	{ "order", required_argument, NULL, OPTION_ORDER },
-	{ "limit", required_argument, NULL, 'n' },
-	{ "symfs", required_argument, NULL, OPTION_SYMFS },
-	{ "full-names", no_argument, NULL, OPTION_FULL_NAMES },
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "csv", no_argument, NULL, OPTION_CSV },
-	{ "folded", no_argument, NULL, OPTION_FOLDED },
-	{ "help", no_argument, NULL, 'h' },
-	{}
-};
-
 /* Returns the value of -o. */
-static const char *parse_options(struct report_request *request, int argc, char **argv)
+static const char *parse_options(struct report_request *to, int argc, char **argv)
 {
 	static const char *const orders[] = { "samples", "inclusive", "misses", "latency", NULL };
+	/* All but the first are only for recordings. */
+	enum { INPUT = 1, SORT, ORDER, LIMIT, STORED };
 	const char *output = NULL;
-	int option;
+	const struct option_row *row, rows[] = {
+		{ "-i, --input FILE", "default perf.data", .key = INPUT },
+		{ "-e, --event NAME", "which event of a recording (default: the first with samples)",
+		  STORED, .text = &to->event },
+		{ "-s, --sort KEYS", "a row for each combination of these, with commas between:\n"
+		  "  code   symbol, line, instruction, object\n"
+		  "  data   variable, allocation, page, cacheline, address, source\n"
+		  "  tasks  command, pid, tid, cpu\n"
+		  "(default: symbol, and a second table by variable)", .key = SORT },
+		{ "--order BY", "samples, inclusive (with callees), misses or latency\n"
+		  "(default: latency for data keys, else samples)", .key = ORDER },
+		{ "-n, --limit N", "rows in each table; 0 is all (default: 20, all in JSON and CSV)",
+		  .key = LIMIT },
+		{ "--full-names", "keep parameters, and do not shorten names to fit the terminal",
+		  STORED, .flag = &to->full_names },
+		{ "--symfs DIR", "look for the sampled programs below DIR", STORED, .text = &to->symfs },
+		OPTION_FORMAT("--json", "print JSON", &to->format, FORMAT_JSON),
+		OPTION_FORMAT("--csv", "print CSV", &to->format, FORMAT_CSV),
+		{ "--folded", "call stacks, for flame graphs", STORED, .flag = &to->folded },
+		{ "-o, --output FILE", "instead of standard output", .text = &output },
+		{}
+	};
 
-	while ((option = next_option(argc, argv, "i:e:o:s:n:h", long_options)) != -1) {
-		switch (option) {
-		case 'i':
-			request->inputs[request->nr_inputs++] = optarg;
-			break;
-		case 'e':
-			request->sample_option = "--event";
-			request->event = optarg;
-			break;
-		case 'o':
-			output = optarg;
-			break;
-		case 's':
-			if (request->sort)
-				die_usage("give --sort once, with commas between the keys");
-			request->sample_option = "--sort";
-			request->sort = optarg;
-			break;
-		case 'n':
-			request->sample_option = "--limit";
-			request->limit = option_number("--limit", optarg, 0, INT32_MAX) ?: SIZE_MAX;
-			break;
-		case OPTION_ORDER:
-			request->sample_option = "--order";
-			request->order = ORDER_SAMPLES + option_choice("--order", optarg, orders);
-			break;
-		case OPTION_SYMFS:
-			request->sample_option = "--symfs";
-			request->symfs = optarg;
-			break;
-		case OPTION_FULL_NAMES:
-			request->sample_option = "--full-names";
-			request->full_names = true;
-			break;
-		case OPTION_FOLDED:
-			request->sample_option = "--folded";
-			request->folded = true;
-			break;
-		case OPTION_JSON:
-		case OPTION_CSV:
-			option_format(&request->format,
-				      option == OPTION_JSON ? FORMAT_JSON : FORMAT_CSV);
-			break;
-		default:
-			show_help(help);
-		}
+	while ((row = next_option(argc, argv, &usage, rows))) {
+		const char *name = strstr(row->usage, "--");
+
+		if (row->key > INPUT)
+			to->sample_option = textf("%.*s", (int)strcspn(name, " "), name);
+		if (row->key == INPUT)
+			to->inputs[to->nr_inputs++] = optarg;
+		else if (row->key == SORT && to->sort)
+			die_usage("give --sort once, with commas between the keys");
+		else if (row->key == SORT)
+			to->sort = optarg;
+		else if (row->key == ORDER)
+			to->order = ORDER_SAMPLES + option_choice("--order", optarg, orders);
+		else if (row->key == LIMIT)
+			to->limit = option_number("--limit", optarg, 0, INT32_MAX) ?: SIZE_MAX;
 	}
 	return output;
 }

@@ -11,24 +11,17 @@
 #include "cmd/snippet/snippet.h"
 #include "sys/hardware.h"
 #include "sys/snippet.h"
-#include "util/event_list.h"
 #include "util/memory.h"
 #include "util/options.h"
 #include "util/table.h"
-#include "util/text.h"
 
 #define DEFAULT_EVENTS	"instructions,branches,cycles"
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread snippet [OPTION...] ASSEMBLY\n"
-	"Count events for one copy of some assembly, such as 'add %rax, %rbx'.\n\n"
-	"  -e, --event EVENTS     a list, or @FILE; may be repeated (" DEFAULT_EVENTS ")\n"
-	SNIPPET_OPTIONS_HELP
-	"  -C, --cpu CPU          run there, and not on the CPU that pmcread starts on\n"
-	"      --backend NAME     auto, module or perf\n"
-	"  -o, --output FILE      report there\n"
-	"      --json             report for programs\n\n"
-	"%r14, %rdi and %rsi point at the buffer, and %rsp and %rbp into a stack. The rest are 0.\n";
+	"Count events for one copy of some assembly, such as 'add %rax, %rbx'.",
+	.outro = "%r14, %rdi and %rsi point at the buffer, and %rsp and %rbp into a stack. The rest are 0.",
+};
 
 struct request {
 	struct snippet_source source;
@@ -41,37 +34,21 @@ struct request {
 
 static void parse_options(struct request *request, int argc, char **argv)
 {
-	enum { BACKEND = 256, JSON };
-	static const struct option options[] = {
-		{ "event", required_argument, NULL, 'e' },
-		{ "init", required_argument, NULL, SNIPPET_INIT },
-		{ "setup", required_argument, NULL, SNIPPET_SETUP },
-		{ "intel", no_argument, NULL, SNIPPET_INTEL },
-		{ "buffer", required_argument, NULL, SNIPPET_BUFFER },
-		{ "copies", required_argument, NULL, SNIPPET_COPIES },
-		{ "timeout", required_argument, NULL, SNIPPET_TIMEOUT },
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "backend", required_argument, NULL, BACKEND },
-		{ "output", required_argument, NULL, 'o' },
-		{ "json", no_argument, NULL, JSON },
-		{ "help", no_argument, NULL, 'h' },
+	const struct option_row *row, rows[] = {
+		{ "-e, --event EVENTS", "a list, or @FILE; may be repeated (" DEFAULT_EVENTS ")",
+		  .events = &request->events },
+		SNIPPET_OPTIONS(&request->source),
+		{ "-C, --cpu CPU", "run there, and not on the CPU that pmcread starts on", .key = 'C' },
+		OPTION_BACKEND(.backend = &request->backend),
+		{ "-o, --output FILE", "report there", .text = &request->output },
+		OPTION_FORMAT("--json", "report for programs", &request->format, FORMAT_JSON),
 		{}
 	};
-	int option;
 
-	while ((option = next_option(argc, argv, "e:C:o:h", options)) != -1) {
-		if (option == 'e')
-			option_events(&request->events, optarg);
-		else if (option == 'C')
+	while ((row = next_option(argc, argv, &usage, rows))) {
+		if (row->key == 'C')
 			request->cpu = (int)option_number("-C", optarg, 0, PMCSHIM_MAX_CPUS - 1);
-		else if (option == BACKEND)
-			request->backend = option_backend(optarg);
-		else if (option == 'o')
-			request->output = optarg;
-		else if (option == JSON)
-			request->format = FORMAT_JSON;
-		else if (!option_snippet(&request->source, option, optarg))
-			show_help(help);
+		option_snippet(&request->source, row->key, optarg);
 	}
 	if (argc - optind != 1)
 		die_usage("give the assembly as one argument, in single quotes");

@@ -10,10 +10,8 @@
 #include "measure/run.h"
 #include "sys/cgroup.h"
 #include "sys/watchdog.h"
-#include "util/event_list.h"
 #include "util/memory.h"
 #include "util/message.h"
-#include "util/metric_list.h"
 #include "util/options.h"
 
 #define MIN_INTERVAL_MS	10
@@ -22,78 +20,12 @@
 #define MAX_PIDS	1024
 #define PID_SEPARATORS	", \t\r\n"
 
-static const char help[] =
+static const struct usage usage = {
 	"Usage: pmcread [stat] [OPTION...] [--] COMMAND...\n"
 	"       pmcread stat [OPTION...] -p PIDS | -t TIDS | -a | -C CPUS | -G CGROUP [COMMAND...]\n"
-	"Count events, and report on standard error.\n\n"
-	"  -e, --event EVENTS     a list, or @FILE; may be repeated ('pmcread list')\n"
-	"  -M, --metrics METRICS  a list of names, groups or NAME=EXPRESSION ('pmcread list --metrics')\n"
-	"      --topdown          what the core's issue slots went to; the same as -M topdown\n"
-	"  -d, --detailed         add perf's cache events and their ratios; up to three times\n"
-	"  -p, --pid PIDS         count running processes, such as 812,813\n"
-	"  -t, --tid TIDS         count running threads\n"
-	"      --per-thread       with -p or -t, show each thread too\n"
-	"  -a, --all-cpus         count everything on every CPU\n"
-	"  -C, --cpu CPUS         count everything on these CPUs, such as 0,2-3\n"
-	"  -G, --cgroup CGROUP    count a container or a service, such as system.slice/ssh.service\n"
-	"  -A, --per-cpu          with -a, -C or -G, show each CPU too\n"
-	"  -i, --no-inherit       leave out child processes\n"
-	"  -D, --delay MS         begin to count after MS milliseconds\n"
-	"  -I, --interval MS      also report every MS milliseconds\n"
-	"  -r, --repeat N         run the command N times; show the mean and the spread\n"
-	"      --exact            rerun the command rather than multiplex\n"
-	"      --no-multiplex     fail if the events do not fit the counters\n"
-	"      --no-split         fail if unit masks cannot share one counter\n"
-	"      --backend NAME     auto, module or perf\n"
-	"      --pause-watchdog   free the NMI watchdog's counter meanwhile (root)\n"
-	"  -o, --output FILE      report there; - is standard output\n"
-	"      --append           add to that file\n"
-	"      --json, --csv      report for programs\n"
-	"  -x, --field-separator SEPARATOR\n"
-	"                         report in the columns of perf stat -x\n\n"
-	"Exits with the command's status, or 125 if pmcread itself fails.\n";
-
-enum {
-	OPT_EXACT = 256,
-	OPT_TOPDOWN,
-	OPT_NO_MULTIPLEX,
-	OPT_NO_SPLIT,
-	OPT_BACKEND,
-	OPT_PAUSE_WATCHDOG,
-	OPT_PER_THREAD,
-	OPT_APPEND,
-	OPT_JSON,
-	OPT_CSV,
-};
-
-static const struct option long_options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "metrics", required_argument, NULL, 'M' },
-	{ "topdown", no_argument, NULL, OPT_TOPDOWN },
-	{ "detailed", no_argument, NULL, 'd' },
-	{ "pid", required_argument, NULL, 'p' },
-	{ "tid", required_argument, NULL, 't' },
-	{ "all-cpus", no_argument, NULL, 'a' },
-	{ "cpu", required_argument, NULL, 'C' },
-	{ "per-cpu", no_argument, NULL, 'A' },
-	{ "per-thread", no_argument, NULL, OPT_PER_THREAD },
-	{ "cgroup", required_argument, NULL, 'G' },
-	{ "delay", required_argument, NULL, 'D' },
-	{ "no-inherit", no_argument, NULL, 'i' },
-	{ "interval", required_argument, NULL, 'I' },
-	{ "repeat", required_argument, NULL, 'r' },
-	{ "exact", no_argument, NULL, OPT_EXACT },
-	{ "no-multiplex", no_argument, NULL, OPT_NO_MULTIPLEX },
-	{ "no-split", no_argument, NULL, OPT_NO_SPLIT },
-	{ "backend", required_argument, NULL, OPT_BACKEND },
-	{ "pause-watchdog", no_argument, NULL, OPT_PAUSE_WATCHDOG },
-	{ "output", required_argument, NULL, 'o' },
-	{ "append", no_argument, NULL, OPT_APPEND },
-	{ "field-separator", required_argument, NULL, 'x' },
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "csv", no_argument, NULL, OPT_CSV },
-	{ "help", no_argument, NULL, 'h' },
-	{}
+	"Count events, and report on standard error.",
+	"Exits with the command's status, or 125 if pmcread itself fails.",
+	.command_follows = true,
 };
 
 /* -a beside -C is how perf users write it. */
@@ -139,90 +71,80 @@ static void take_pids(struct stat_options *options, const char *option, const ch
 /* perf takes a cgroup for each event, so its users repeat the name. */
 static void take_cgroup(struct stat_options *options, char *list)
 {
-	do {
-		const char *name = strsep(&list, ",");
-
+	for (const char *name; (name = strsep(&list, ","));) {
 		if (!*name || (options->cgroup && strcmp(options->cgroup, name) != 0))
 			die_usage("-G takes one cgroup, for all events; for another, run a second pmcread");
 		options->cgroup = name;
-	} while (list);
+	}
 }
 
-static void take_option(struct stat_options *options, int option)
+static void parse_options(struct stat_options *to, struct stat_metrics *metrics, int argc, char **argv)
 {
-	switch (option) {
-	case 'e':
-		option_events(&options->events, optarg);
-		break;
-	case 'p':
-		choose_target(options, STAT_PROCESS);
-		take_pids(options, "-p", optarg);
-		break;
-	case 't':
-		choose_target(options, STAT_THREAD);
-		take_pids(options, "-t", optarg);
-		break;
-	case 'C':
-		option_cpus(&options->cpus, optarg);
-		choose_target(options, STAT_CPUS);
-		break;
-	case 'a':
-		choose_target(options, STAT_CPUS);
-		break;
-	case 'G':
-		take_cgroup(options, optarg);
-		choose_target(options, STAT_CPUS);
-		break;
-	case OPT_PER_THREAD:
-		options->per_thread = true;
-		break;
-	case 'D':
-		options->delay_ms = option_number("-D", optarg, 0, MAX_INTERVAL_MS);
-		break;
-	case OPT_APPEND:
-		options->append = true;
-		break;
-	case 'x':
-		options->separator = strcmp(optarg, "\\t") ? optarg : "\t";
-		break;
-	case 'A':
-		options->per_cpu = true;
-		break;
-	case 'i':
-		options->no_inherit = true;
-		break;
-	case 'I':
-		options->interval_ms = option_number("-I", optarg, MIN_INTERVAL_MS,
-						     MAX_INTERVAL_MS);
-		break;
-	case 'r':
-		options->repeats = option_number("-r", optarg, 1, MAX_REPEATS);
-		break;
-	case 'o':
-		options->output = optarg;
-		break;
-	case OPT_EXACT:
-		options->exact = true;
-		break;
-	case OPT_NO_MULTIPLEX:
-		options->no_multiplex = true;
-		break;
-	case OPT_NO_SPLIT:
-		options->no_split = true;
-		break;
-	case OPT_BACKEND:
-		options->backend = option_backend(optarg);
-		break;
-	case OPT_PAUSE_WATCHDOG:
-		options->pause_watchdog = true;
-		break;
-	case OPT_JSON:
-	case OPT_CSV:
-		option_format(&options->format, option == OPT_JSON ? FORMAT_JSON : FORMAT_CSV);
-		break;
-	default:
-		show_help(help);
+	const struct option_row *row, rows[] = {
+		{ "-e, --event EVENTS", "a list, or @FILE; may be repeated ('pmcread list')",
+		  .events = &to->events },
+		{ "-M, --metrics METRICS",
+		  "a list of names, groups or NAME=EXPRESSION ('pmcread list --metrics')",
+		  .metrics = &metrics->list },
+		{ "--topdown", "what the core's issue slots went to; the same as -M topdown", .key = 'T' },
+		{ "-d, --detailed", "add perf's cache events and their ratios; up to three times",
+		  .key = 'd' },
+		{ "-p, --pid PIDS", "count running processes, such as 812,813", .key = 'p' },
+		{ "-t, --tid TIDS", "count running threads", .key = 't' },
+		{ "--per-thread", "with -p or -t, show each thread too", .flag = &to->per_thread },
+		{ "-a, --all-cpus", "count everything on every CPU", .key = 'a' },
+		{ "-C, --cpu CPUS", "count everything on these CPUs, such as 0,2-3", 'a',
+		  .cpus = &to->cpus },
+		{ "-G, --cgroup CGROUP",
+		  "count a container or a service, such as system.slice/ssh.service", .key = 'G' },
+		{ "-A, --per-cpu", "with -a, -C or -G, show each CPU too", .flag = &to->per_cpu },
+		{ "-i, --no-inherit", "leave out child processes", .flag = &to->no_inherit },
+		{ "-D, --delay MS", "begin to count after MS milliseconds",
+		  .number = &to->delay_ms, 0, MAX_INTERVAL_MS },
+		{ "-I, --interval MS", "also report every MS milliseconds",
+		  .number = &to->interval_ms, MIN_INTERVAL_MS, MAX_INTERVAL_MS },
+		{ "-r, --repeat N", "run the command N times; show the mean and the spread",
+		  .number = &to->repeats, 1, MAX_REPEATS },
+		{ "--exact", "rerun the command rather than multiplex", .flag = &to->exact },
+		{ "--no-multiplex", "fail if the events do not fit the counters",
+		  .flag = &to->no_multiplex },
+		{ "--no-split", "fail if unit masks cannot share one counter", .flag = &to->no_split },
+		OPTION_BACKEND(.backend = &to->backend),
+		OPTION_PAUSE_WATCHDOG(&to->pause_watchdog),
+		{ "-o, --output FILE", "report there; - is standard output", .text = &to->output },
+		{ "--append", "add to that file", .flag = &to->append },
+		OPTION_FORMAT("--json", "report in JSON", &to->format, FORMAT_JSON),
+		OPTION_FORMAT("--csv", "report in CSV", &to->format, FORMAT_CSV),
+		{ "-x, --field-separator SEPARATOR", "report in the columns of perf stat -x", .key = 'x' },
+		{}
+	};
+
+	while ((row = next_option(argc, argv, &usage, rows))) {
+		switch (row->key) {
+		case 'T':
+			option_metrics(&metrics->list, "topdown");
+			break;
+		case 'd':
+			metrics->detail++;
+			break;
+		case 'p':
+		case 't':
+			choose_target(to, row->key == 'p' ? STAT_PROCESS : STAT_THREAD);
+			take_pids(to, row->key == 'p' ? "-p" : "-t", optarg);
+			break;
+		case 'G':
+			take_cgroup(to, optarg);
+			choose_target(to, STAT_CPUS);
+			break;
+		case 'a':
+			choose_target(to, STAT_CPUS);
+			break;
+		case 'x':
+			to->separator = strcmp(optarg, "\\t") ? optarg : "\t";
+			break;
+		}
 	}
+	to->command = argv + optind;
 }
 
 static void check_options(const struct stat_options *options)
@@ -254,17 +176,8 @@ int cmd_stat(int argc, char **argv)
 	struct stat_options options = { .repeats = 1 };
 	struct stat_result result = { .options = &options };
 	struct stat_report report = {};
-	int option;
 
-	while ((option = next_option(argc, argv, "+e:M:dp:t:aC:G:AiD:I:r:o:x:h", long_options)) != -1) {
-		if (option == 'M' || option == OPT_TOPDOWN)
-			option_metrics(&report.metrics.list, option == 'M' ? optarg : "topdown");
-		else if (option == 'd')
-			report.metrics.detail++;
-		else
-			take_option(&options, option);
-	}
-	options.command = argv + optind;
+	parse_options(&options, &report.metrics, argc, argv);
 	check_options(&options);
 
 	report.out = output_open(options.output, STDERR_FILENO);
