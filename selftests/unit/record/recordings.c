@@ -130,7 +130,7 @@ TEST_F(file, latencies_are_over_load_misses_only)
 	EXPECT_EQ(800, row->loads);
 	EXPECT_EQ(200, row->stores);
 	EXPECT_EQ(200, row->misses);
-	EXPECT_EQ(200 * 201 / 2, row->latency);
+	EXPECT_EQ(4096ULL * 200 * 201 / 2, (uint64_t)row->weighted.latency);
 	EXPECT_EQ(100, row->p50);
 	EXPECT_EQ(198, row->p99);
 	EXPECT_EQ(30, row->tlb_misses);

@@ -7,12 +7,10 @@
 
 void stat_note(struct stat_result *result, const char *text)
 {
-	for (size_t i = 0; i < STAT_MAX_NOTES; i++) {
-		if (!result->notes[i])
-			result->notes[i] = xstrdup(text);
-		if (!strcmp(result->notes[i], text))
+	for (size_t i = 0; i < result->notes.count; i++)
+		if (!strcmp(result->notes.all[i], text))
 			return;
-	}
+	strings_add(&result->notes, xstrdup(text));
 }
 
 void stat_result_free(struct stat_result *result)
@@ -22,8 +20,7 @@ void stat_result_free(struct stat_result *result)
 			free(result->events[i].parts[part].name);
 		free(result->events[i].name);
 	}
-	for (size_t i = 0; result->notes[i]; i++)
-		free(result->notes[i]);
+	strings_free(&result->notes);
 	free(result->events);
 	free(result->rows);
 	free(result->counts.tallies);

@@ -6,9 +6,8 @@
 #include <pmcshim-events.h>
 
 #include "measure/statistics.h"
+#include "util/memory.h"
 #include "util/output.h"
-
-#define STAT_MAX_NOTES	8
 
 enum stat_target {
 	STAT_COMMAND,
@@ -91,7 +90,7 @@ struct stat_result {
 	unsigned int nr_runs;
 	int status;
 	bool interrupted;
-	char *notes[STAT_MAX_NOTES + 1];
+	struct strings notes;
 };
 
 /* Row 0 is the total, and row n is rows[n - 1]. */

@@ -9,7 +9,7 @@
 
 #define IBS_OP	"ibs_op"
 
-static const char *const software_names[] = {
+const char *const software_event_names[] = {
 	[PMCSHIM_SW_TASK_CLOCK] = "task-clock",
 	[PMCSHIM_SW_PAGE_FAULTS] = "page-faults",
 	[PMCSHIM_SW_MINOR_FAULTS] = "minor-faults",
@@ -76,10 +76,10 @@ static void append_other(char **list, const struct pmcshim_explained_event *even
 	const char *mode = mode_letter(event), *rest;
 
 	if (event->nr_parts && event->period) {
-		text_append(list, ",", "%s/period=%u/%s", software_names[event->parts->on[0].config],
+		text_append(list, ",", "%s/period=%u/%s", software_event_names[event->parts->on[0].config],
 			    event->period, mode);
 	} else if (event->nr_parts) {
-		text_append(list, ",", "%s%s%s", software_names[event->parts->on[0].config],
+		text_append(list, ",", "%s%s%s", software_event_names[event->parts->on[0].config],
 			    *mode ? ":" : "", mode);
 	} else if (!strncmp(event->name, IBS_OP "/", strlen(IBS_OP "/")) &&
 		   !strstr(event->name, "cnt_ctl")) {

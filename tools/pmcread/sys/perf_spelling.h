@@ -7,6 +7,8 @@
 
 #include <pmcshim-events.h>
 
+extern const char *const software_event_names[PMCSHIM_SW_MIGRATIONS + 1];
+
 /* Whether @event is accepted, or is refused only because it is meant for sampling. */
 bool perf_can_take(const struct pmcshim_explained_event *event);
 /* A list for perf's -e, which the caller frees. NULL unless perf can take every event. */

@@ -13,11 +13,6 @@ struct dict_entry {
 	uint32_t key_size;
 };
 
-struct dict_chunk {
-	struct dict_chunk *previous;
-	unsigned char bytes[];
-};
-
 static size_t key_room(size_t size)
 {
 	return (size + 8) & ~7UL;
@@ -83,19 +78,9 @@ static void grow(struct dict *dict)
 	dict->nr_slots = n;
 }
 
-static unsigned char *allocate(struct dict *dict, size_t size)
+static void *allocate_chunk(long size)
 {
-	size = (size + 7) & ~7UL;
-	if (size > dict->chunk_left) {
-		size_t room = size > CHUNK_SIZE ? size : CHUNK_SIZE;
-		struct dict_chunk *chunk = xcalloc(1, sizeof(*chunk) + room);
-
-		chunk->previous = dict->chunk;
-		dict->chunk = chunk;
-		dict->chunk_left = room;
-	}
-	dict->chunk_left -= size;
-	return dict->chunk->bytes + dict->chunk_left;
+	return xcalloc(1, size);
 }
 
 void *dict_find(const struct dict *dict, const void *key, size_t key_size)
@@ -114,11 +99,13 @@ void *dict_get(struct dict *dict, const void *key, size_t key_size, size_t value
 	struct dict_entry **slot;
 	unsigned char *bytes;
 
+	if (!dict->slots)
+		obstack_specify_allocation(&dict->entries, CHUNK_SIZE, 8, allocate_chunk, free);
 	if (2 * dict->count >= dict->nr_slots)
 		grow(dict);
 	slot = probe(dict, key, key_size, hash);
 	if (!*slot) {
-		bytes = allocate(dict, key_room(key_size) + sizeof(**slot) + value_size);
+		bytes = obstack_alloc(&dict->entries, key_room(key_size) + sizeof(**slot) + value_size);
 		memcpy(bytes, key, key_size);
 		*slot = (struct dict_entry *)(bytes + key_room(key_size));
 		**slot = (struct dict_entry){ .hash = hash, .key_size = key_size };
@@ -145,12 +132,8 @@ void **dict_values(const struct dict *dict)
 
 void dict_free(struct dict *dict)
 {
-	while (dict->chunk) {
-		struct dict_chunk *chunk = dict->chunk;
-
-		dict->chunk = chunk->previous;
-		free(chunk);
-	}
+	if (dict->slots)
+		obstack_free(&dict->entries, NULL);
 	free(dict->slots);
 	*dict = (struct dict){};
 }

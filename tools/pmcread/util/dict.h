@@ -6,7 +6,7 @@
 #ifndef PMCREAD_UTIL_DICT_H
 #define PMCREAD_UTIL_DICT_H
 
-#include <stddef.h>
+#include <obstack.h>
 #include <stdint.h>
 
 struct dict {
@@ -15,8 +15,7 @@ struct dict {
 	/* Private. */
 	struct dict_entry **slots;
 	size_t nr_slots;
-	struct dict_chunk *chunk;
-	size_t chunk_left;
+	struct obstack entries;
 };
 
 void *dict_find(const struct dict *dict, const void *key, size_t key_size);

@@ -2,7 +2,6 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,38 +78,19 @@ static void add(struct table *table, struct cell cell)
 	table->cells[table->nr_cells++] = cell;
 }
 
-void table_null(struct table *table)
+void table_take_text(struct table *table, char *text)
 {
-	add(table, (struct cell){ .kind = CELL_NULL });
+	add(table, (struct cell){ .kind = text ? CELL_TEXT : CELL_NULL, .text = text });
 }
 
 void table_text(struct table *table, const char *text)
 {
-	if (text)
-		add(table, (struct cell){ .kind = CELL_TEXT, .text = xstrdup(text) });
-	else
-		table_null(table);
-}
-
-void table_textf(struct table *table, const char *format, ...)
-{
-	struct cell cell = { .kind = CELL_TEXT };
-	va_list args;
-
-	va_start(args, format);
-	cell.text = xvasprintf(format, args);
-	va_end(args);
-	add(table, cell);
+	table_take_text(table, text ? xstrdup(text) : NULL);
 }
 
 void table_texts(struct table *table, char *const texts[])
 {
 	add(table, (struct cell){ .kind = CELL_TEXTS, .texts = texts });
-}
-
-void table_u64(struct table *table, uint64_t value)
-{
-	add(table, (struct cell){ .kind = CELL_COUNT, .count = value });
 }
 
 void table_u64_if(struct table *table, bool known, uint64_t value)

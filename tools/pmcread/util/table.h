@@ -7,7 +7,7 @@
 #define PMCREAD_UTIL_TABLE_H
 
 #include "util/json.h"
-#include "util/message.h"
+#include "util/memory.h"
 #include "util/output.h"
 
 #define COLUMN_RIGHT	(1U << 0)	/* align to the right */
@@ -30,15 +30,16 @@ size_t table_rows(const struct table *table);
 void table_continue(struct table *table);
 
 void table_text(struct table *table, const char *text);		/* NULL is null */
-void table_textf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_take_text(struct table *table, char *text);		/* likewise, and it frees @text */
+#define table_textf(table, ...)	table_take_text(table, xasprintf(__VA_ARGS__))
 /* A JSON array, and elsewhere joined by commas. @texts is as for json_texts(), and is not copied. */
 void table_texts(struct table *table, char *const texts[]);
-void table_u64(struct table *table, uint64_t value);		/* a count: 1,234 in a table */
-void table_u64_if(struct table *table, bool known, uint64_t value);	/* or null */
+void table_u64_if(struct table *table, bool known, uint64_t value);	/* 1,234 in a table, or null */
+#define table_u64(table, value)	table_u64_if(table, true, value)
 void table_id(struct table *table, int64_t value);		/* a pid or the like: 1234 */
 void table_double(struct table *table, double value, int decimals);	/* null unless finite */
 void table_metric(struct table *table, double value, int decimals);	/* likewise, or as 1e-09 */
-void table_null(struct table *table);				/* empty in a table and in CSV */
+#define table_null(table)	table_text(table, NULL)			/* empty in a table and in CSV */
 
 /*
  * Narrow the widest elastic columns until a row takes at most @width, or they are too narrow to

@@ -68,28 +68,11 @@ void text_put_command(FILE *file, char *const argv[])
 	}
 }
 
-void text_line(FILE *file, const char *format, ...)
+void text_put_line(FILE *file, char *line)
 {
-	va_list args;
-	char *line;
-
-	va_start(args, format);
-	line = xvasprintf(format, args);
-	va_end(args);
 	pmcshim_text_put(file, line);
 	fputc('\n', file);
 	free(line);
-}
-
-const char *textf(const char *format, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	return xkeep(text);
 }
 
 const char *text_join(char *const texts[], const char *separator)

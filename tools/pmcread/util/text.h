@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/text.h"
-#include "util/message.h"
+#include "util/memory.h"
 
 #define UTF8_BOM	"\xef\xbb\xbf"
 
@@ -14,11 +14,12 @@
 size_t text_width(const char *text);
 /* pmcshim_text_put() for a command line, quoted where a shell would need it. */
 void text_put_command(FILE *file, char *const argv[]);
-/* pmcshim_text_put() for a formatted line. It adds the newline. */
-void text_line(FILE *file, const char *format, ...) PRINTF_LIKE(2, 3);
+/* pmcshim_text_put() for an allocated @line, which it frees. It adds the newline. */
+void text_put_line(FILE *file, char *line);
+#define text_line(file, ...)	text_put_line(file, xasprintf(__VA_ARGS__))
 
 /* A formatted string that xkeep() has, so that nobody frees it. */
-const char *textf(const char *format, ...) PRINTF_LIKE(1, 2);
+#define textf(...)	((const char *)xkeep(xasprintf(__VA_ARGS__)))
 /* The same, of the NULL-terminated @texts, which may be NULL itself. */
 const char *text_join(char *const texts[], const char *separator);
 /* Add @separator, unless the allocated *@text is still NULL, and then the rest. */

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cmd/doctor/diagnose.h"
+#include "base/sysfs.h"
 #include "cmd/doctor/self_check.h"
 #include "cmd/doctor/tester_report.h"
 #include "sys/hardware.h"
@@ -35,24 +35,12 @@ static void heading(FILE *file, const char *title)
 	fprintf(file, "\n==== %s ====\n\n", title);
 }
 
-static void print_cpuinfo(FILE *file, const char *key)
-{
-	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
-	char line[256];
-
-	while (cpuinfo && fgets(line, sizeof(line), cpuinfo)) {
-		if (strncmp(line, key, strlen(key)) != 0 || !strchr(line, ':'))
-			continue;
-		line[strcspn(line, "\n")] = '\0';
-		text_line(file, "%s%s", key, strchr(line, ':'));
-		break;
-	}
-	if (cpuinfo)
-		fclose(cpuinfo);
-}
-
 static void print_versions(FILE *file)
 {
+	char model[128] = "", microcode[32] = "";
+	const struct pmcshim_proc_field fields[] = {
+		{ "model name : %127[^\n]", model }, { "microcode : %31[^\n]", microcode },
+	};
 	struct utsname kernel = {};
 	int length;
 
@@ -60,8 +48,9 @@ static void print_versions(FILE *file)
 	length = (int)strspn(kernel.release, "0123456789.");
 	fprintf(file, "pmcshim report, format 1\npmcread: %s\nLinux: %.*s\n", PACKAGE_VERSION, length,
 		kernel.release);
-	print_cpuinfo(file, "model name");
-	print_cpuinfo(file, "microcode");
+	pmcshim_proc_scan("/proc/cpuinfo", fields, ARRAY_SIZE(fields));
+	text_line(file, "model name: %s", model);
+	text_line(file, "microcode: %s", *microcode ? microcode : "unknown");
 }
 
 /* Only the lines of the module's start-up, so that no name of a program can get in. */
@@ -153,10 +142,8 @@ void doctor_report(struct output *out, bool pause_watchdog)
 	size_t size;
 	char *text;
 	/* Gathered in memory, so that a report cut short does not replace a whole one. */
-	FILE *file = open_memstream(&text, &size);
+	FILE *file = xopen_memstream(&text, &size);
 
-	if (!file)
-		die("out of memory");
 	for (size_t i = 0; i < ARRAY_SIZE(private_variables); i++)
 		unsetenv(private_variables[i]);
 	print_versions(file);
@@ -173,8 +160,7 @@ void doctor_report(struct output *out, bool pause_watchdog)
 	run_section(file, "Presets", NULL, SUBCOMMAND("list", "--presets"));
 	run_section(file, "Native events", NULL, SUBCOMMAND("list", "--native", "--all"));
 
-	if (fclose(file))
-		die("out of memory");
+	xclose_memstream(file);
 	fwrite(text, 1, size, out->file);
 	free(text);
 }

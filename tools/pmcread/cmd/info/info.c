@@ -4,6 +4,7 @@
 
 #include "cmd/info/info.h"
 #include "sys/hardware.h"
+#include "sys/perf_spelling.h"
 #include "sys/watchdog.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -81,14 +82,6 @@ static char **name_bits(const struct bit_name *names, unsigned int bits)
 
 static const char *name_event(const struct info *info, const struct pmcshim_event *event)
 {
-	static const char *const software[] = {
-		[PMCSHIM_SW_TASK_CLOCK] = "task-clock",
-		[PMCSHIM_SW_PAGE_FAULTS] = "page-faults",
-		[PMCSHIM_SW_MINOR_FAULTS] = "minor-faults",
-		[PMCSHIM_SW_MAJOR_FAULTS] = "major-faults",
-		[PMCSHIM_SW_CONTEXT_SWITCHES] = "context-switches",
-		[PMCSHIM_SW_MIGRATIONS] = "cpu-migrations",
-	};
 	static const char *const modes[] = { "", ":u", ":k", ":uk" };
 	const char *mode = modes[event->flags & (PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL)];
 
@@ -98,8 +91,8 @@ static const char *name_event(const struct info *info, const struct pmcshim_even
 		return textf("%s%s", format_encoding(info->hardware.processor, type, &event->on[type]),
 			     mode);
 	}
-	if (event->type == PMCSHIM_EVENT_SOFTWARE && event->on[0].config < ARRAY_SIZE(software))
-		return software[event->on[0].config];
+	if (event->type == PMCSHIM_EVENT_SOFTWARE && event->on[0].config < ARRAY_SIZE(software_event_names))
+		return software_event_names[event->on[0].config];
 	if (event->type == PMCSHIM_EVENT_IBS_OP || event->type == PMCSHIM_EVENT_IBS_FETCH)
 		return textf("ibs_%s%s", event->type == PMCSHIM_EVENT_IBS_OP ? "op" : "fetch", mode);
 	return "unknown";

@@ -21,7 +21,6 @@ static void add_load(struct row *row, const struct access *access, uint32_t late
 		return;
 	row->misses++;
 	row->timed += !!latency;
-	row->latency += latency;
 	row->weighted.misses += weight;
 	row->weighted.timed += latency ? weight : 0;
 	row->weighted.latency += (double)weight * latency;

@@ -30,7 +30,6 @@ struct row {
 	uint64_t misses;
 	uint64_t tlb_lookups, tlb_misses, page_walks;
 	uint64_t timed;		/* misses with a latency */
-	uint64_t latency;	/* their sum */
 	struct weighted weighted;
 	struct misses bins;
 	/* After rows_finish(). */

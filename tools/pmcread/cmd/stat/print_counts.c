@@ -187,7 +187,7 @@ static void json_total(struct stat_report *report, const struct stat_result *res
 	json_u64(json, "runs", result->nr_runs);
 	json_i64(json, "exit_status", result->status);
 	json_bool(json, "interrupted", result->interrupted);
-	json_texts(json, "warnings", result->notes);
+	json_texts(json, "warnings", result->notes.all);
 	json_end(json);
 }
 
@@ -267,17 +267,15 @@ static void add_status(struct table *rows, const struct line *line)
 {
 	double coverage = tally_coverage(line->tally);
 	const char *words[MAX_WORDS];
-	char text[512] = "";
-	size_t used = 0;
+	char *text = NULL;
 
 	list_flags(line->event, line->tally, words);
-	for (size_t i = 0; words[i] && used < sizeof(text); i++)
-		used += snprintf(text + used, sizeof(text) - used, "%s%s", i ? ", " : "", words[i]);
+	for (size_t i = 0; words[i]; i++)
+		text_append(&text, ", ", "%s", words[i]);
 	/* Rounded down, so that only a whole run reads 100%. */
-	if (used && line->tally->runs && coverage < 1)
-		table_textf(rows, "%s (%.1f%% counted)", text, floor(1000 * coverage) / 10);
-	else
-		table_text(rows, text);
+	if (text && line->tally->runs && coverage < 1)
+		text_append(&text, " ", "(%.1f%% counted)", floor(1000 * coverage) / 10);
+	table_take_text(rows, text);
 }
 
 static void add_table_line(struct table *rows, const struct stat_result *result,
@@ -459,8 +457,8 @@ static void print_footer(FILE *file, const struct stat_result *result)
 		pmcshim_text_put(file, result->backend_note);
 		fputs(".\n", file);
 	}
-	for (size_t i = 0; result->notes[i]; i++)
-		fprintf(file, "%s\n", result->notes[i]);
+	for (size_t i = 0; i < result->notes.count; i++)
+		fprintf(file, "%s\n", result->notes.all[i]);
 }
 
 static void print_separated(struct stat_report *report, const struct stat_result *result,
@@ -504,8 +502,8 @@ static void warn_beside_csv(struct stat_report *report, const struct stat_result
 	output_flush(report->out);
 	if (result->backend_note)
 		complain("using perf_event: %s", result->backend_note);
-	for (size_t i = 0; result->notes[i]; i++)
-		complain("%s", result->notes[i]);
+	for (size_t i = 0; i < result->notes.count; i++)
+		complain("%s", result->notes.all[i]);
 }
 
 void stat_report_total(struct stat_report *report, const struct stat_result *result)
