@@ -82,8 +82,8 @@ _pmcread()
 			_pmcread_offer "$cur" < <(cd /sys/fs/cgroup 2>/dev/null && compgen -d -- "$cur")
 			;;
 		*:-x | *:--experiment)
-			_pmcread_offer "$cur" < <(printf '%s\n' masks counters constraint width \
-				writes overcount skid ibs)
+			_pmcread_offer "$cur" < <(
+				sed -nE '/^Experiments:/,/^$/s/^  (\w+) .*/\1/p' <<<"$help")
 			;;
 		FILE:*) _filedir ;;
 		DIR:*) _filedir -d ;;

@@ -85,7 +85,7 @@ shanghai)
 		"$status $results $out"
 	quirks --allow-refused --pause-watchdog
 	check_match "with no switch on, the tables hold and no quirk shows" \
-		'^0 masks [^;]*: adds;(counters [^;]*: pmc0-3;){4}width [^;]*: 48;writes [^;]*: full-width;(overcount [^;]*: exact;){2}skid [^;]*: none;ibs [^;]*=1/: even;ibs [^;]*=0/: uneven;$' \
+		'^0 masks [^;]*: adds;(counters [^;]*: pmc0-3;){4}width [^;]*: 48;writes [^;]*: full-width;(overcount [^;]*: exact;){2}skid [^;]*: none;ibs [^;]*=1/: even;ibs [^;]*=0/: uneven;' \
 		"$status $results"
 	finds overcount=1 0 'overcount instructions: overcounts;overcount branches: exact;' -x overcount
 	finds "pair-zero=3 confine=0xc2:pmc1,pmc3 ibs-uneven" 1 \

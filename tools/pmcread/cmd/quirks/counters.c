@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-#include "cmd/quirks/counters.h"
+#include "cmd/quirks/experiments.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -106,7 +106,7 @@ static void test_hosts(struct lab *lab, const char *name, const struct pmcshim_e
 {
 	struct ruling ruling = lab_rule(lab, encoding);
 	struct probe probe = { *encoding, 0, ruling.verdict == PMCSHIM_VERDICT_REFUSED };
-	struct finding *finding = lab_finding(lab, "counters", name);
+	struct finding *finding = lab_finding(lab, name);
 	uint64_t hosts = ruling.hosts & lab->pmu->core.counters & ~lab->pmu->core.foreign, counting;
 	const char *held = "";
 	struct survey survey = {};
@@ -134,7 +134,7 @@ static void test_others(struct lab *lab, const char *name, const struct pmcshim_
 
 	if (!others || ruling.paired)
 		return;
-	finding = lab_finding(lab, "constraint", name);
+	finding = lab_finding(lab, name);
 	if (!survey_hosts(lab, finding, &probe, ruling.hosts & usable, &survey))
 		return;
 	best_host = survey.highest;
@@ -156,7 +156,7 @@ static void test_others(struct lab *lab, const char *name, const struct pmcshim_
 		finding->judgement = NO_CLAIM;
 }
 
-static void test_users_events(struct lab *lab, const char *experiment, test_fn *test)
+static void test_users_events(struct lab *lab, test_fn *test)
 {
 	struct pmcshim_explanation *x = lab_encode(lab, lab->events);
 
@@ -166,8 +166,7 @@ static void test_users_events(struct lab *lab, const char *experiment, test_fn *
 		if (event->parts[0].core_types >> lab->type & 1)
 			test(lab, name, &event->parts[0].on[lab->type]);
 		else
-			finding_skip(lab_finding(lab, experiment, name),
-				     "this core type lacks the event");
+			finding_skip(lab_finding(lab, name), "this core type lacks the event");
 	}
 	pmcshim_explanation_free(x);
 }
@@ -188,17 +187,17 @@ static void test_excited_events(struct lab *lab, test_fn *test)
 void test_counters(struct lab *lab)
 {
 	if (lab->events) {
-		test_users_events(lab, "counters", test_hosts);
+		test_users_events(lab, test_hosts);
 		return;
 	}
 	test_hosts(lab, "instructions", &(struct pmcshim_encoding){ .config = INSTRUCTIONS });
 	test_excited_events(lab, test_hosts);
 }
 
-void test_constraints(struct lab *lab)
+void test_constraint(struct lab *lab)
 {
 	if (lab->events)
-		test_users_events(lab, "constraint", test_others);
+		test_users_events(lab, test_others);
 	else
 		test_excited_events(lab, test_others);
 }

@@ -16,11 +16,11 @@ static const char *const judgements[] = {
 	[SKIPPED] = "skipped",
 };
 
-struct finding *lab_finding(struct lab *lab, const char *experiment, const char *event)
+struct finding *lab_finding(struct lab *lab, const char *event)
 {
 	struct finding *finding = xkeep(xcalloc(1, sizeof(*finding)));
 
-	finding->experiment = experiment;
+	finding->experiment = lab->experiment;
 	finding->core_type = lab->type;
 	finding->event = textf("%s", event);
 	*lab->tail = finding;

@@ -32,8 +32,8 @@ struct finding {
 	struct finding *next;
 };
 
-/* A finding lasts until pmcread ends, and has its own copy of each string but @experiment. */
-struct finding *lab_finding(struct lab *lab, const char *experiment, const char *event);
+/* A finding lasts until pmcread ends, and has its own copy of each string. */
+struct finding *lab_finding(struct lab *lab, const char *event);
 void finding_figure(struct finding *finding, const char *name, int64_t value);
 /* Record the result, and judge it by @expected, which may be NULL. */
 void finding_result(struct finding *finding, const char *result, const char *expected,

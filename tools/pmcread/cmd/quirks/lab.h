@@ -27,6 +27,7 @@ struct lab {
 	const struct pmcshim_core_type *pmu;
 	unsigned int cpu;
 
+	const char *experiment;		/* the name of the one that is running */
 	struct finding *findings;
 	struct finding **tail;
 	struct pmcshim_error err;	/* why the last measurement failed */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cmd/quirks/masks.h"
+#include "cmd/quirks/experiments.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -77,7 +77,7 @@ static void test_pair(struct lab *lab, const char *name, struct pmcshim_encoding
 		{ .encoding = b },
 		{ .encoding = { a.config | b.config, a.extra } },
 	};
-	struct finding *finding = lab_finding(lab, "masks", name);
+	struct finding *finding = lab_finding(lab, name);
 	struct spread counts[ARRAY_SIZE(probes)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
@@ -142,7 +142,7 @@ static void test_users_pair(struct lab *lab, const char *text)
 	a = first->parts[0].on[lab->type];
 	b = second->parts[0].on[lab->type];
 	if (!((first->parts[0].core_types & second->parts[0].core_types) >> lab->type & 1))
-		finding_skip(lab_finding(lab, "masks", text), "this core type lacks the event");
+		finding_skip(lab_finding(lab, text), "this core type lacks the event");
 	else if (a.config == b.config || (a.config ^ b.config) & ~MASK_BITS(lab->pmu) ||
 		 a.extra != b.extra)
 		die("--pair takes two events that differ in their unit masks alone, not '%s'", text);

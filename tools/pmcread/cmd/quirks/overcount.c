@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/quirks/overcount.h"
+#include "cmd/quirks/experiments.h"
 #include "measure/loops.h"
 #include "util/memory.h"
 
@@ -56,7 +56,7 @@ static int measure_errors(struct lab *lab, int set, struct finding *finding, int
 static void test_loop(struct lab *lab, const char *name, int64_t per_round)
 {
 	struct pmcshim_explanation *x = explain_events(lab->hardware.processor, name, 0);
-	struct finding *finding = lab_finding(lab, "overcount", name);
+	struct finding *finding = lab_finding(lab, name);
 	int set = -1;
 
 	if (x->events->refusal)

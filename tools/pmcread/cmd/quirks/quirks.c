@@ -4,39 +4,53 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/quirks/counters.h"
-#include "cmd/quirks/masks.h"
-#include "cmd/quirks/overcount.h"
+#include "cmd/quirks/experiments.h"
 #include "cmd/quirks/quirks.h"
-#include "cmd/quirks/samples.h"
-#include "cmd/quirks/writes.h"
 #include "sys/watchdog.h"
-#include "util/message.h"
+#include "util/memory.h"
 #include "util/options.h"
+#include "util/text.h"
 
-static const struct usage usage = {
-	"Usage: pmcread quirks [OPTION...] [[--] COMMAND...]\n"
-	"Measure what the PMU really does, and compare it with pmcshim's tables.",
-	"COMMAND or a snippet replaces the built-in workload of masks, counters and constraint.\n"
-	"Exits with 1 if a measurement differs from the tables.",
-	.command_follows = true,
-};
+static const char *const names[] = { EXPERIMENTS(AS_NAME) NULL };
+static const struct {
+	void (*test)(struct lab *lab);
+	unsigned int takes;
+	const char *summary;
+} experiments[] = { EXPERIMENTS(AS_ENTRY) };
 
-enum { MASKS, COUNTERS, CONSTRAINT, WIDTH, WRITES, OVERCOUNT, SKID, IBS, NR_EXPERIMENTS };
+_Static_assert(ARRAY_SIZE(experiments) <= 32, "a choice of experiments has a bit for each");
 
-#define BY_EVENT	(1U << COUNTERS | 1U << CONSTRAINT)
-#define BY_WORKLOAD	(1U << MASKS | BY_EVENT)
+/* The experiments that take @input, as a bit for each. */
+static unsigned int taking(unsigned int input)
+{
+	unsigned int chosen = 0;
 
-static const char *const names[NR_EXPERIMENTS + 1] = {
-	[MASKS] = "masks", [COUNTERS] = "counters", [CONSTRAINT] = "constraint", [WIDTH] = "width",
-	[WRITES] = "writes", [OVERCOUNT] = "overcount", [SKID] = "skid", [IBS] = "ibs",
-};
+	for (unsigned int i = 0; names[i]; i++)
+		if (experiments[i].takes & input)
+			chosen |= 1U << i;
+	return chosen;
+}
 
-static void (*const tests[NR_EXPERIMENTS])(struct lab *lab) = {
-	[MASKS] = test_masks, [COUNTERS] = test_counters, [CONSTRAINT] = test_constraints,
-	[WIDTH] = test_width, [WRITES] = test_writes, [OVERCOUNT] = test_overcount,
-	[SKID] = test_skid, [IBS] = test_ibs,
-};
+static const char *names_taking(unsigned int input)
+{
+	char *list = NULL;
+
+	for (unsigned int i = 0; names[i]; i++)
+		if (experiments[i].takes & input)
+			text_append(&list, taking(input) >> i > 1 ? ", " : " and ", "%s", names[i]);
+	return xkeep(list);
+}
+
+static const char *end_of_help(void)
+{
+	char *text = xstrdup("Experiments:");
+
+	for (unsigned int i = 0; names[i]; i++)
+		text_append(&text, "\n", "  %-11s %s", names[i], experiments[i].summary);
+	return textf("%s\n\nCOMMAND or a snippet replaces the built-in workload of %s.\n"
+		     "Exits with 1 if a measurement differs from the tables.",
+		     (char *)xkeep(text), names_taking(WORKLOAD));
+}
 
 struct request {
 	unsigned int named;		/* by -x */
@@ -49,13 +63,18 @@ struct request {
 
 static void parse_options(struct lab *lab, struct request *request, int argc, char **argv)
 {
+	const struct usage usage = {
+		"Usage: pmcread quirks [OPTION...] [[--] COMMAND...]\n"
+		"Measure what the PMU really does, and compare it with pmcshim's tables.",
+		end_of_help(), .command_follows = true,
+	};
 	const struct option_row *row, rows[] = {
 		{ "--allow-refused", "also count encodings that the tables refuse (CAP_SYS_RAWIO)",
 		  .flag = &lab->allow_refused },
-		{ "-x, --experiment NAME", "run only this one; may be repeated: masks, counters,\n"
-		  "constraint, width, writes, overcount, skid or ibs", .key = 'x' },
-		{ "--pair A,B", "the masks experiment on these two events; may be repeated", .key = 'p' },
-		{ "-e, --event EVENTS", "the counters and constraint experiments on these events",
+		{ "-x, --experiment NAME", "run only this one; may be repeated", .key = 'x' },
+		{ "--pair A,B", textf("run %s on these two events; may be repeated", names_taking(PAIRS)),
+		  .key = 'p' },
+		{ "-e, --event EVENTS", textf("run %s on these events", names_taking(EVENTS)),
 		  .events = &lab->events },
 		{ "--snippet ASSEMBLY", "the workload; the next six options are for it",
 		  .text = &request->snippet.text },
@@ -86,15 +105,15 @@ static void parse_options(struct lab *lab, struct request *request, int argc, ch
 
 static unsigned int choose_experiments(const struct lab *lab, unsigned int chosen)
 {
-	if (lab->nr_pairs)
-		chosen |= 1U << MASKS;
-	if (lab->events && !(chosen & BY_EVENT))
-		chosen |= BY_EVENT;
+	if (lab->nr_pairs && !(chosen & taking(PAIRS)))
+		chosen |= taking(PAIRS);
+	if (lab->events && !(chosen & taking(EVENTS)))
+		chosen |= taking(EVENTS);
 	if (!lab->command[0] && !lab->snippet)
-		return chosen ?: (1U << NR_EXPERIMENTS) - 1;
-	if (chosen && !(chosen & BY_WORKLOAD))
-		die_usage("only masks, counters and constraint can measure a command or a snippet");
-	return chosen ?: BY_WORKLOAD;
+		return chosen ?: UINT32_MAX;
+	if (chosen && !(chosen & taking(WORKLOAD)))
+		die_usage("only %s can measure a command or a snippet", names_taking(WORKLOAD));
+	return chosen ?: taking(WORKLOAD);
 }
 
 /* A set that counts nothing, and keeps the module's probes attached. Dies without the module. */
@@ -135,15 +154,14 @@ static bool pin_to(struct lab *lab, int cpu)
 static void run_experiment(struct lab *lab, unsigned int index, bool named)
 {
 	/* These open a set for every count, and each would attach the probes anew. */
-	struct pmcshim_set *holder = BY_WORKLOAD >> index & 1 ? hold_pmu(lab) : NULL;
+	struct pmcshim_set *holder = experiments[index].takes & WORKLOAD ? hold_pmu(lab) : NULL;
 	struct finding **first = lab->tail;
 
-	tests[index](lab);
+	experiments[index].test(lab);
 	pmcshim_close(holder);
 	/* One that was asked for must not pass by saying nothing. */
 	if (named && !*first)
-		finding_skip(lab_finding(lab, names[index], "all"),
-			     "there is nothing to measure on this core type");
+		finding_skip(lab_finding(lab, "all"), "there is nothing to measure on this core type");
 }
 
 static void run_experiments(struct lab *lab, const struct request *request)
@@ -157,13 +175,14 @@ static void run_experiments(struct lab *lab, const struct request *request)
 		for (int cpu = 0; !pinned && cpu < PMCSHIM_MAX_CPUS; cpu++)
 			pinned = pin_to(lab, cpu);
 		lab->pmu = lab->hardware.processor->core_types[lab->type];
-		for (unsigned int i = 0; i < NR_EXPERIMENTS; i++) {
+		for (unsigned int i = 0; names[i]; i++) {
 			if (!(request->experiments >> i & 1))
 				continue;
+			lab->experiment = names[i];
 			if (pinned)
 				run_experiment(lab, i, request->named >> i & 1);
 			else
-				finding_skip(lab_finding(lab, names[i], "all"),
+				finding_skip(lab_finding(lab, "all"),
 					     "no CPU of this core type is online and allowed");
 		}
 	}

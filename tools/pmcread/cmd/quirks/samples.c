@@ -6,7 +6,7 @@
 
 #include <pmcshim-sample.h>
 
-#include "cmd/quirks/samples.h"
+#include "cmd/quirks/experiments.h"
 #include "measure/loops.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -102,7 +102,7 @@ static bool take_skid(struct trial *trial, uint64_t ip)
 
 void test_skid(struct lab *lab)
 {
-	struct finding *finding = lab_finding(lab, "skid", "branches");
+	struct finding *finding = lab_finding(lab, "branches");
 	struct trial trial = {
 		.event = "branches",
 		.period = PMCSHIM_MIN_PERIOD,
@@ -141,7 +141,7 @@ static bool take_load(struct trial *trial, uint64_t ip)
 static void test_evenness(struct lab *lab, const char *event, const char *expected)
 {
 	const int64_t fair = IBS_SAMPLES / ARRAY_SIZE(loads);
-	struct finding *finding = lab_finding(lab, "ibs", event);
+	struct finding *finding = lab_finding(lab, event);
 	struct trial trial = {
 		.event = event,
 		.period = IBS_PERIOD,

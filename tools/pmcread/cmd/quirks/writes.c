@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "cmd/quirks/writes.h"
+#include "cmd/quirks/experiments.h"
 #include "util/memory.h"
 #include "util/text.h"
 
@@ -94,8 +94,8 @@ static int examine_write(struct lab *lab, const struct bank *bank, unsigned int 
 }
 
 /* The result is the first counter's that is not as expected. Those that perf holds are left out. */
-static void examine_bank(struct lab *lab, const char *experiment, const struct bank *bank,
-			 examine_fn *examine, const char *expected)
+static void examine_bank(struct lab *lab, const struct bank *bank, examine_fn *examine,
+			 const char *expected)
 {
 	const char *word = NULL, *result = NULL;
 	uint64_t tested = bank->counters;
@@ -105,7 +105,7 @@ static void examine_bank(struct lab *lab, const char *experiment, const struct b
 
 	if (!bank->counters)
 		return;
-	finding = lab_finding(lab, experiment, bank->name);
+	finding = lab_finding(lab, bank->name);
 	for_each_counter(counter, bank->counters) {
 		ret = examine(lab, bank, counter, &word);
 		if (ret == -EBUSY && tested != 1ULL << counter) {
@@ -149,8 +149,8 @@ void test_width(struct lab *lab)
 	struct bank general, fixed;
 
 	open_banks(lab, &general, &fixed);
-	examine_bank(lab, "width", &general, examine_width, textf("%u", general.width));
-	examine_bank(lab, "width", &fixed, examine_width, textf("%u", fixed.width));
+	examine_bank(lab, &general, examine_width, textf("%u", general.width));
+	examine_bank(lab, &fixed, examine_width, textf("%u", fixed.width));
 	close(general.device);
 }
 
@@ -159,14 +159,14 @@ void test_writes(struct lab *lab)
 	struct bank general, fixed;
 
 	open_banks(lab, &general, &fixed);
-	examine_bank(lab, "writes", &general, examine_write,
+	examine_bank(lab, &general, examine_write,
 		     general.full_writes ? "full-width" : "sign-extends");
 	if (lab->pmu->core.vendor == INTEL && general.full_writes) {
 		general.name = "general counters, legacy MSRs";
 		general.flags = PMCSHIM_POKE_LEGACY;
 		general.counters &= 0xff;	/* later counters have no legacy address */
-		examine_bank(lab, "writes", &general, examine_write, "sign-extends");
+		examine_bank(lab, &general, examine_write, "sign-extends");
 	}
-	examine_bank(lab, "writes", &fixed, examine_write, "full-width");
+	examine_bank(lab, &fixed, examine_write, "full-width");
 	close(general.device);
 }
