@@ -31,6 +31,18 @@ struct reading {
 	uint64_t count, time_enabled, lost;
 };
 
+/* More than any record but for its copied stack. */
+#define LONGEST_RECORD	8192
+
+/* @tail is where the reader has been until now. */
+static void note_fill(struct pmcshim_sampler *sampler, const struct pmcshim_ring *ring, uint64_t tail)
+{
+	const uint64_t unread = __atomic_load_n(ring->head, __ATOMIC_RELAXED) - tail;
+
+	if (unread + LONGEST_RECORD + sampler->info.stack_size > ring->size)
+		sampler->perf->was_full = true;
+}
+
 static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
 {
 	for (unsigned int i = 0; i < perf->count; i++) {
@@ -66,6 +78,7 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 		uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
 		struct perf_event_header header;
 
+		note_fill(sampler, ring, *ring->tail);
 		for (uint64_t at = *ring->tail; at < head && !ret; at += header.size) {
 			pmcshim_ring_copy(ring->map, ring->size, at, &header, sizeof(header));
 			stats->delivered += header.type == PERF_RECORD_SAMPLE;
@@ -80,6 +93,12 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 	if (sampler->info.mode == PMCSHIM_BY_TIMER &&
 	    sampler->info.modes != (PMCSHIM_MODE_USER | PMCSHIM_MODE_KERNEL))
 		stats->events = 0;
+	/*
+	 * Some kernels count a sample as lost for each period by which the timer was late, as it is when
+	 * a virtual CPU is held up. Those were never taken, and show as events that no sample covers.
+	 */
+	if (sampler->info.mode == PMCSHIM_BY_TIMER && !perf->was_full)
+		stats->lost = 0;
 	stats->taken = stats->delivered + stats->lost;
 	stats->flags = perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
 		       (stats->throttles ? PMCSHIM_THROTTLED : 0);
@@ -175,6 +194,7 @@ int pmcshim_perf_decode(struct pmcshim_sampler *sampler, struct pmcshim_ring *ri
 	struct origin origin;
 	union body in;
 
+	note_fill(sampler, ring, *ring->tail - size);
 	if (size < sizeof(header) + sizeof(origin))
 		return 0;
 	memcpy(&header, bytes, sizeof(header));
@@ -188,6 +208,7 @@ int pmcshim_perf_decode(struct pmcshim_sampler *sampler, struct pmcshim_ring *ri
 
 	switch (header.type) {
 	case PERF_RECORD_LOST:
+		sampler->perf->was_full = true;
 		return decode_lost(sampler);
 	case PERF_RECORD_THROTTLE:
 		sampler->perf->throttles++;

@@ -27,6 +27,7 @@ struct pmcshim_perf_events {
 	struct pmcshim_exec_watch execs;
 	uint64_t online;		/* if each online CPU got events, their hash; else 0 */
 	bool of_cpus;			/* rather than of threads */
+	bool was_full;			/* a ring may have had no room for a record */
 
 	/* What has been taken out of the rings. */
 	uint64_t samples;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "backend/refusal.h"
+#include "base/clock.h"
 #include "base/sysfs.h"
 #include "events/syntax/text.h"
 #include "sample/plan.h"
@@ -36,6 +37,10 @@
 #define FIRST_RARE_PERIOD	1031
 #define FIRST_FREQUENT_PERIOD	10007
 #define FIRST_IBS_PERIOD	(IBS_STEP * 1031)
+
+/* A call and a return take a CPU a few cycles, and an emulator over this many nanoseconds. */
+#define SLOW_CALL		10
+#define PROBE_CALLS		4096UL
 
 #define refuse(err, code, reason, ...) \
 	pmcshim_refuse(err, code, PMCSHIM_REASON_##reason, NULL, -1, __VA_ARGS__)
@@ -161,6 +166,25 @@ static int plan_counter(struct pmcshim_sampler *sampler, struct pmcshim_error *e
 	return 0;
 }
 
+static __attribute__((noinline)) void do_nothing(void)
+{
+	asm volatile("");
+}
+
+/* Three tries, since one may be interrupted. */
+static bool is_emulated(void)
+{
+	for (int try = 0; try < 3; try++) {
+		const uint64_t start = pmcshim_clock_ns(CLOCK_MONOTONIC);
+
+		for (unsigned long i = 0; i < PROBE_CALLS; i++)
+			do_nothing();
+		if (pmcshim_clock_ns(CLOCK_MONOTONIC) - start < PROBE_CALLS * SLOW_CALL)
+			return false;
+	}
+	return true;
+}
+
 /* Returns the samples a second to aim at, or 0 for a fixed period. */
 static uint32_t choose_frequency(struct pmcshim_sampler *sampler)
 {
@@ -178,13 +202,21 @@ static uint32_t choose_frequency(struct pmcshim_sampler *sampler)
 		       *sampler->mode_note ? "; " : "", limit);
 		return limit;
 	}
-	/*
-	 * perf_event starts from a period of 1, and where interrupts are slow it is throttled before
-	 * it finds a better one. A hardware filter hides how many periods have passed.
-	 */
-	if (sampler->ops->id == PMCSHIM_BACKEND_PERF || sampler->event.latency ||
-	    sampler->info.content & PMCSHIM_SAMPLER_L3_MISSES)
+	/* A hardware filter hides how many periods have passed. */
+	if (sampler->event.latency || sampler->info.content & PMCSHIM_SAMPLER_L3_MISSES)
 		return 0;
+	/* Every software event is sampled, unless with stacks, of which a burst would fill any ring. */
+	if (sampler->info.mode == PMCSHIM_BY_SOFTWARE && !sampler->info.stack_size)
+		return 0;
+	/*
+	 * perf_event starts from a period of 1. An emulator's interrupts are so slow that it is
+	 * throttled for most of the run before it finds a better one.
+	 */
+	if (sampler->ops->id == PMCSHIM_BACKEND_PERF && sampler->info.mode == PMCSHIM_BY_OVERFLOW &&
+	    is_emulated()) {
+		sampler->emulated = true;
+		return 0;
+	}
 	/* Right at the limit, every burst would be throttled. */
 	return limit / 2 < AUTO_FREQUENCY ? (limit + 1) / 2 : AUTO_FREQUENCY;
 }
@@ -210,6 +242,8 @@ static uint64_t default_period(const struct pmcshim_sampler *sampler,
 		return frequent || sampler->event.period_step > 1 ||
 		       sampler->event.min_period > FIRST_RARE_PERIOD ? FIRST_FREQUENT_PERIOD :
 								       FIRST_RARE_PERIOD;
+	if (sampler->emulated)
+		return frequent ? RARE_EVENT_PERIOD : FIRST_FREQUENT_PERIOD;
 	return frequent ? FREQUENT_EVENT_PERIOD : RARE_EVENT_PERIOD;
 }
 

@@ -55,6 +55,7 @@ struct pmcshim_sampler {
 	struct pmcshim_sampler_info info;
 	char backend_note[sizeof(((struct pmcshim_error *)0)->message)];
 	char mode_note[256];
+	bool emulated;			/* so fixed, short periods stand in for a frequency */
 	struct pmcshim_fd fd;		/* the device, or an epoll of perf events */
 	struct pmcshim_perf_events *perf;
 	struct pmcshim_existing existing;

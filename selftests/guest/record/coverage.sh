@@ -27,6 +27,10 @@ check_match "one process leaves only its last period" '^ok 2 0\.(2|19999[0-9]*|2
 	"$(field status) $(field samples) $(field uncovered)"
 
 run "${record[@]}" -f "$loop"
-check_match "the default period is fixed, since perf_event would start from 1" \
-	'overflow, period 1,000,003 ' "$err"
+if [ -n "${PMCSHIM_RIG-}" ]; then
+	check_match "by default even this short run has enough samples" \
+		'overflow, period 100,003 .* 99 taken' "$err"
+else
+	check_match "the default is a frequency" 'overflow, [0-9,]+ samples a second' "$err"
+fi
 finish

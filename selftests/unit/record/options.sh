@@ -55,6 +55,16 @@ check_eq "cycles:P works, even without a PMU" 0 "$status"
 run "${record[@]}" -c 20 -e page-faults:u true
 check_match "a few samples draw a warning" 'too few samples' "$err"
 
+"${record[@]}" -e page-faults:u --call-graph dwarf "$workloads/many_faults" 20000
+check_eq "with stacks, faults go by frequency" 4000 "$(ask perf.data .frequency)"
+# The timer cannot keep up with this period, but the rings can.
+fast=("${record[@]}" -e task-clock:u -c 10000)
+"${fast[@]}" -m 2048 "$chase" 300000 2>/dev/null
+check_eq "a timer that is late loses no sample" 0 "$(ask perf.data .lost)"
+# shellcheck disable=SC2016 # The inner shell expands them.
+"${fast[@]}" -m 4 sh -c 'kill -STOP $PPID; "$0" 300000; kill -CONT $PPID' "$chase" 2>/dev/null
+check_range "a full ring does" 1 100000000 "$(ask perf.data .lost)"
+
 # 65,536 are kept, then half of the next 131,072, and a quarter of the rest.
 "${record[@]}" -m 2048 -e page-faults:u "$workloads/many_faults" 200000
 check_range "a long run is thinned" 128000 135000 "$(ask perf.data .samples)"
