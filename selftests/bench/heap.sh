@@ -4,24 +4,28 @@
 # are counted from the program's exec to its end, without the recorder's own.
 set -euo pipefail
 
-# counts [OPTION]: three runs. The long period keeps samples out of the figures.
-counts()
-{
-	for _ in 1 2 3; do
-		pmcread record -q -f -o /dev/null -e page-faults -c 1000000000 "$@" pmcread stat --csv \
-			-e instructions,instructions:u build/selftests/workloads/three_arrays 2000000 2>&1
-	done
-}
+# With IBS the library has to list its mappings, which costs more. Long periods keep samples rare.
+event=(-e page-faults -c 1000000000)
+[ ! -e /sys/bus/event_source/devices/ibs_op ] || [ ! -e /dev/pmcshim ] || event=(-e ibs_op//u -c 1048560)
 
-# least EVENT COUNTS
+# least PROGRAM [OPTION]: the instructions of five runs, which differ by their timer ticks.
 least()
 {
-	awk -F, -v event="$1" '$1 == event { print $2 }' <<<"$2" | sort -n | sed -n 1p
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	pmcread record -q -f -N -o /dev/null "${event[@]}" "${@:2}" \
+		sh -c 'for run in 1 2 3 4 5; do pmcread stat --csv -e instructions "$0"; done' "$1" 2>&1 |
+		awk -F, '$1 == "instructions" { print $2 }' | sort -n | sed -n 1p
 }
 
-without=$(counts) with=$(counts --heap)
-for event in instructions instructions:u; do
-	alone=$(least $event "$without") watched=$(least $event "$with")
-	printf '95\tWhat record --heap adds to %s\t%d\t0\tthe program\t%d\t0\t%d\t-1\t\n' \
-		$event $((${watched:?no count} - ${alone:?no count})) "$alone" $((alone / 20))
-done
+# row PROGRAM [PART]: the budget is that part of the program's own instructions.
+row()
+{
+	local alone watched
+
+	alone=$(least "$1") watched=$(least "$1" --heap)
+	printf '95\tWhat record --heap adds to %s\t%d\t0\tthe program\t%d\t0\t%d\t-1\t\n' "${1##*/}" \
+		$((${watched:?no count} - ${alone:?no count})) "$alone" $((${2-0} ? alone / ${2-1} : -1))
+}
+
+row build/selftests/workloads/three_arrays 20
+row true

@@ -67,6 +67,7 @@ int main(void)
 	size_t address;
 	void *block;
 
+	clearenv();
 	mallopt(M_MMAP_THRESHOLD, SIZE / 4);
 	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	block = touch(malloc(SIZE), 11); /* first */

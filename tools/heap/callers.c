@@ -9,6 +9,7 @@
 
 #include "heap/callers.h"
 #include "heap/code_maps.h"
+#include "heap/log.h"
 
 #define NR_REMEMBERED	8
 
@@ -59,7 +60,8 @@ const struct callers *callers_find(const uint64_t *slot)
 		.generation = __atomic_load_n(&generation, __ATOMIC_RELAXED),
 	};
 	_Unwind_Backtrace(add_frame, callers);
-	code_maps_log(callers->frames, callers->count);
+	if (log_wants_maps())
+		code_maps_log(callers->frames, callers->count);
 	return callers;
 }
 

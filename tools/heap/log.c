@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The C library's wrappers of most system calls are cancellation points, which malloc() is not. */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -15,21 +12,25 @@
 
 static struct heap_log *shared;
 
-/* No descriptor stays open, since the program may close them all. */
-static struct heap_log *map_log(const char *path)
+/* After the recorder's end, or in another IPC namespace, the id may be that of a stranger. */
+static struct heap_log *attach(uint64_t name)
 {
-	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	void *map = MAP_FAILED;
-	struct stat status;
+	struct shmid_ds status;
+	struct heap_log *log;
 
-	if (fd < 0)
+	if (shmctl((int)name, IPC_STAT, &status) || status.shm_segsz != sizeof(*log) ||
+	    status.shm_perm.cuid != geteuid())
 		return NULL;
-	/* After the recorder's end, its pid and so the path may lead to another user's file. */
-	if (!fstat(fd, &status) && status.st_size == sizeof(struct heap_log) &&
-	    status.st_uid == geteuid())
-		map = mmap(NULL, sizeof(struct heap_log), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	syscall(SYS_close, fd);
-	return map == MAP_FAILED ? NULL : map;
+	log = shmat((int)name, NULL, 0);
+	if ((intptr_t)log == -1)
+		return NULL;
+	if (log->name == name && status.shm_cpid)
+		return log;
+	/* Where the recorder has no pid, ours is not the one that its samples have. */
+	if (log->name == name)
+		__atomic_store_n(&log->incomplete, true, __ATOMIC_RELAXED);
+	shmdt(log);
+	return NULL;
 }
 
 bool log_is_open(void)
@@ -38,12 +39,17 @@ bool log_is_open(void)
 
 	/* The loader allocates before the C library has set up the environment. */
 	if (!tried && environ) {
-		const char *path = secure_getenv(HEAP_LOG_VARIABLE);
+		const char *name = secure_getenv(HEAP_LOG_VARIABLE);
 
 		tried = true;
-		shared = path ? map_log(path) : NULL;
+		shared = name ? attach(strtoull(name, NULL, 10)) : NULL;
 	}
 	return shared && !__atomic_load_n(&shared->closed, __ATOMIC_RELAXED);
+}
+
+bool log_wants_maps(void)
+{
+	return shared->wants_maps;
 }
 
 void log_set_incomplete(void)

@@ -9,6 +9,7 @@
 
 /* Whether a recorder is listening. The first call connects to it. */
 bool log_is_open(void);
+bool log_wants_maps(void);
 void log_set_incomplete(void);
 uint64_t log_time(void);
 /* Append @event, and @size bytes at @rest. This sets the pid, the length and, if it is 0, the time. */

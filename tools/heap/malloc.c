@@ -31,7 +31,7 @@ static struct {
 	int (*dlclose)(void *handle);
 } next;
 
-static bool ready;
+static bool ready, constructed;
 /* Set while we log, so that an allocation by the unwinder does not come back to us. */
 static __thread bool busy;
 
@@ -86,15 +86,19 @@ static __attribute__((constructor)) void connect_early(void)
 {
 	int error = errno;
 
+	constructed = true;
 	if (has_allocator() && log_is_open() && next.malloc_usable_size == unknown_size)
 		log_set_incomplete();
 	errno = error;
 }
 
-/* free() is not told the size that was asked for, so both ends go by the allocator's. */
+/*
+ * free() is not told the size that was asked for, so both ends go by the allocator's. A sanitizer
+ * starts before the C library sets the environment, and cannot tell sizes until then.
+ */
 static inline bool is_large(void *block)
 {
-	return block && next.malloc_usable_size(block) >= HEAP_MIN_BLOCK;
+	return block && (constructed || environ) && next.malloc_usable_size(block) >= HEAP_MIN_BLOCK;
 }
 
 /* @slot is NULL for a block that is freed. */

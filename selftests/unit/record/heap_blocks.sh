@@ -39,14 +39,10 @@ check_eq "which --sort allocation tells apart" "19 20" \
 check_range "blocks that no sample met are not kept" 1 200000 "$(stat -c %s perf.data)"
 check_eq "perf reads the file" "$(ask perf.data .samples)" "$(perf script -F ip 2>&1 | wc -l)"
 
-mkdir "a b" && cp "$build"/{pmcread,libpmcread-heap.so} "$workloads/heap_blocks" "a b"
-strip -g "a b/heap_blocks"
-"a b/pmcread" "${record[@]:1}" sh -c 'exec "a b/heap_blocks"'
+strip -g -o stripped "$workloads/heap_blocks"
+"${record[@]}" sh -c 'exec ./stripped'
 check_match "without lines, a block is named by its function" 'in_thread\+0x[0-9a-f]+ 16' \
 	"$(rows perf.data "variable samples" -s variable)"
-rm "a b/libpmcread-heap.so"
-run "a b/pmcread" "${record[@]:1}" true
-check_match "a missing library is named" '^125 .*libpmcread-heap.so.*install' "$status $err"
 
 cat >vector.cpp <<'END'
 #include <vector>
@@ -71,25 +67,64 @@ check_match "an event without addresses is refused" '^125 .*data address' "$stat
 run "${record[@]}" -p $$
 check_match "and a running process" '^125 .*from its start' "$status $err"
 
-# The log's first byte is its lock.
-# shellcheck disable=SC2016 # The inner shell expands it.
-run "${record[@]}" sh -c 'printf "\\1" 1<>"$PMCREAD_HEAP_LOG"; exec ./vector'
+cat >twice.c <<'END'
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+	char *bytes = malloc(1 << 22);
+	for (int i = 2; i <= 23; i++)
+		*(volatile char *)(bytes + i * 4096) = 1;
+	while (argc--)
+		free(bytes);
+}
+END
+for sanitizer in leak address; do
+	cc -g -fsanitize=$sanitizer -o twice twice.c && run "${record[@]}" ./twice
+	rows perf.data "variable samples" -s variable >rows.txt
+	check_eq "a program with the $sanitizer sanitizer runs, and has names" "0 22" \
+		"$status $(faults_of twice.c:4)"
+done
+run "${record[@]}" ./twice again
+check_match "which finds its faults as before" 'double-free.*previously allocated.*twice.c:4' "$err"
+
+# The log's name ends in its id, and its first byte is its lock.
+# shellcheck disable=SC2016 # Perl expands it.
+run "${record[@]}" perl -e 'shmwrite($ENV{PMCREAD_HEAP_LOG} % 2**32, "\1", 0, 1); exec "./vector"'
 check_match "a lock whose holder has died costs names, with a warning, and no hang" '^0 .*missed some' \
 	"$status $err"
+# shellcheck disable=SC2016 # The inner shell expands them.
+run "${record[@]}" bash -c 'grep -c SYSV /proc/self/maps
+	PMCREAD_HEAP_LOG=$(perl -e "print $PMCREAD_HEAP_LOG ^ 1 << 40") grep -c SYSV /proc/self/maps'
+check_eq "a process takes no other segment with the log's id" "1 0" "${out//$'\n'/ }"
 
-if [ "$(id -u)" != 0 ]; then
-	skip "another user's log" "needs root"
+mkdir "a b" && cp "$build/pmcread" "a b"
+run "a b/pmcread" "${record[@]:1}" true
+check_match "a missing library is named" '^125 .*libpmcread-heap.so.*install' "$status $err"
+
+if ! unshare -rmpf true 2>/dev/null; then
+	skip "pid namespaces, and paths that LD_PRELOAD cannot hold" "this user cannot make namespaces"
 	finish
 fi
-# mapped_as UID: how often a process maps a file of the log's size that has this owner.
-mapped_as()
+run "${record[@]}" unshare -rpf ./vector
+check_match "blocks under another pid draw a warning" '^0 .*pid namespace' "$status $err"
+
+# in_new_root MODE COMMAND: where /run has that mode, and / belongs to this user whoever that is.
+in_new_root()
 {
-	chown "$1" stale.log
-	PMCREAD_HEAP_LOG=stale.log LD_PRELOAD=$build/libpmcread-heap.so grep -c stale.log /proc/self/maps
+	# shellcheck disable=SC2016 # The inner shell expands them.
+	run env -u XDG_RUNTIME_DIR HOME=/run unshare -rm bash -c 'mount -t tmpfs -o mode=755 none root &&
+		mkdir -p root/{usr,proc,sys,dev,"$PWD"} && mkdir -m "$0" root/run &&
+		cp -P /{bin,lib,lib64} root && for d in /usr /proc /sys /dev "$PWD"; do
+			mount --rbind "$d" "root$d"; done && exec chroot root env -C "$PWD" sh -c "$1"' "$@"
 }
 
-# shellcheck disable=SC2016 # The inner shell expands it.
-"${record[@]}" sh -c 'truncate -r "$PMCREAD_HEAP_LOG" stale.log' 2>/dev/null
-check_eq "a process that outlives the recorder takes no other user's file for the log" "1 0" \
-	"$(mapped_as 0) $(mapped_as 12345)"
+mkdir root && cp "$build/libpmcread-heap.so" "a b"
+in_new_root 755 "'a b/pmcread' ${record[*]:1} sh -c './vector; echo \$LD_PRELOAD' >name &&
+	cat name && readlink \$(cat name)"
+check_match "a library with a space in its path gets a link that outlasts the recorder" \
+	"^0 /run/[^ ]*.$tmp/a b/libpmcread-heap.so\$" "$status $out"
+rows perf.data "variable samples" -s variable >rows.txt
+check_eq "and works" 21 "$(faults_of vector.cpp:5)"
+in_new_root 1777 "'a b/pmcread' ${record[*]:1} true"
+check_match "but none where another user could make one" '^125 .*no space.*XDG_RUNTIME_DIR' "$status $err"
 finish

@@ -16,7 +16,11 @@
 
 #include "perfdata/format.h"
 
-/* The environment variable that holds the log's path. */
+/*
+ * The log is a System V segment: a process can inherit no descriptor that the program might close,
+ * and a path through /proc would lead elsewhere once the recorder's pid is used again. This
+ * environment variable holds the log's @name, in decimal.
+ */
 #define HEAP_LOG_VARIABLE	"PMCREAD_HEAP_LOG"
 #define HEAP_LOG_WORDS		(1U << 19)
 #define HEAP_LOG_SPINS		200
@@ -27,6 +31,8 @@ struct heap_log {
 	bool locked;			/* guards @used and @words */
 	bool closed;			/* nothing more is logged */
 	bool incomplete;		/* some process could not log its blocks */
+	bool wants_maps;		/* the samplers do not report every mapping of code */
+	uint64_t name;			/* the segment's id, below 32 random bits */
 	uint64_t used;
 	/*
 	 * A series of struct heap_event, each with its frames. If the address is 0, the place of the

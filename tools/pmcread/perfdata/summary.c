@@ -155,7 +155,7 @@ size_t summary_warnings(const struct summary *summary, const char *warnings[SUMM
 	if (summary->heap == HEAP_EMPTY)
 		warnings[n++] = "--heap saw no block of 1,024 bytes or more; it needs a dynamically linked 64-bit program that is not set-uid, and that takes malloc() from a library";
 	if (summary->heap == HEAP_INCOMPLETE)
-		warnings[n++] = "--heap missed some blocks, so their names may be missing or wrong: a process was stopped, overwrote the log, or has an allocator without malloc_usable_size()";
+		warnings[n++] = "--heap missed some blocks, so their names may be missing or wrong: a process was stopped, overwrote the log, ran in a pid namespace, or has an allocator without malloc_usable_size()";
 	if (summary->traits & PMCSHIM_TRAIT_UNLISTED)
 		warnings[n++] = "the vendor does not list this event's encoding";
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "base/proc_maps.h"
+#include "cmd/record/heap_library.h"
 #include "cmd/record/heap_watch.h"
 #include "util/memory.h"
 
-#define LIBRARY		"libpmcread-heap.so"
 #define EVENT_WORDS	(sizeof(struct heap_event) / 8)
 #define ANY_ADDRESS	UINT64_MAX
 /* A block that outlives this many samples is kept without a look at the rest. */
@@ -22,72 +23,37 @@ struct touch {
 	uint64_t address;
 };
 
-/* The command opens our descriptors by these names, so it inherits none. */
-static char *path_of_fd(int fd)
+/* It is marked for removal at once, so it ends with its last user, however that ends. */
+static struct heap_log *create_log(void)
 {
-	char *self = realpath("/proc/self", NULL), *path;
+	int id = shmget(IPC_PRIVATE, sizeof(struct heap_log), 0600);
+	struct heap_log *log = id < 0 ? NULL : shmat(id, NULL, 0);
+	uint32_t chance;
 
-	if (!self || fd < 0)
-		die("cannot set up --heap: %m");
-	path = xasprintf("%s/fd/%d", self, fd);
-	free(self);
-	return path;
-}
-
-/* It is beside pmcread in the build tree, and below the same prefix once installed. */
-static char *find_library(void)
-{
-	static const char *const places[] = { "", "/../lib/pmcshim" };
-	char *directory = realpath("/proc/self/exe", NULL), *found = NULL, *path;
-
-	if (!directory)
-		die("cannot find pmcread's own directory through /proc: %m");
-	*strrchr(directory, '/') = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(places) && !found; i++) {
-		path = xasprintf("%s%s/" LIBRARY, directory, places[i]);
-		found = realpath(path, NULL);
-		free(path);
-	}
-	if (!found)
-		die("--heap needs " LIBRARY " in %s or in %s%s; install pmcread again, or copy it there",
-		    directory, directory, places[1]);
-	free(directory);
-	/* LD_PRELOAD splits at these, and has no way to quote them. */
-	if (!strpbrk(found, " :$"))
-		return found;
-	path = path_of_fd(open(found, O_RDONLY | O_CLOEXEC));
-	free(found);
-	return path;
-}
-
-static struct heap_log *create_log(int fd)
-{
-	struct heap_log *log;
-
-	/* The seal keeps a process that truncates the file from crashing the others. */
-	if (ftruncate(fd, sizeof(*log)) || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK))
-		die("cannot set up --heap: %m");
-	log = mmap(NULL, sizeof(*log), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (log == MAP_FAILED)
-		die("cannot set up --heap: %m");
+	if (!log || shmctl(id, IPC_RMID, NULL) || (intptr_t)log == -1 ||
+	    getrandom(&chance, sizeof(chance), 0) < 0)
+		die("--heap cannot get 4 MiB of System V shared memory: %m; see kernel.shmmni and kernel.shmall");
+	log->name = (uint64_t)chance << 32 | id;
 	return log;
 }
 
 void heap_watch_start(struct heap_watch *heap)
 {
-	int fd = memfd_create("pmcread-heap", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	char *path = path_of_fd(fd), *library = find_library(), *preload;
-	const char *others = getenv("LD_PRELOAD");
+	char *name;
 
-	heap->log = create_log(fd);
+	heap_library_preload();
+	heap->log = create_log();
 	heap->words = xcalloc(HEAP_LOG_WORDS, sizeof(*heap->words));
-	/* Ours comes first, so that it also sees an allocator that the user preloads. */
-	preload = xasprintf("%s%s%s", library, others ? ":" : "", others ?: "");
-	if (setenv("LD_PRELOAD", preload, true) || setenv(HEAP_LOG_VARIABLE, path, true))
+	name = xasprintf("%" PRIu64, heap->log->name);
+	if (setenv(HEAP_LOG_VARIABLE, name, true))
 		die("cannot set up --heap: %m");
-	free(preload);
-	free(library);
-	free(path);
+	free(name);
+}
+
+void heap_watch_ask_for_maps(struct heap_watch *heap)
+{
+	if (heap->log)
+		heap->log->wants_maps = true;
 }
 
 void heap_watch_take(struct heap_watch *heap)
@@ -246,7 +212,7 @@ void heap_watch_stop(struct heap_watch *heap)
 	if (!heap->log)
 		return;
 	__atomic_store_n(&heap->log->closed, true, __ATOMIC_RELAXED);
-	munmap(heap->log, sizeof(*heap->log));
+	shmdt(heap->log);
 	free(heap->touches);
 	free(heap->words);
 	*heap = (struct heap_watch){};

@@ -29,6 +29,8 @@ struct heap_watch {
 
 /* Make the log, and set the environment that the command inherits. Dies on failure. */
 void heap_watch_start(struct heap_watch *heap);
+/* Have the command log where its code is mapped. Call before it starts. */
+void heap_watch_ask_for_maps(struct heap_watch *heap);
 void heap_watch_take(struct heap_watch *heap);
 void heap_watch_see(struct heap_watch *heap, const struct pmcshim_entry *entry);
 bool heap_watch_next_map(struct heap_watch *heap, struct pmcshim_entry *entry);

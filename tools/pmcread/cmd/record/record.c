@@ -212,6 +212,8 @@ int cmd_record(int argc, char **argv)
 		heap_watch_start(&session.heap);
 	launch_prepare(&session.launch, request->command);
 	samplers_open(&session.samplers, request, session.launch.pid);
+	if (!session.samplers.tell_all_maps)
+		heap_watch_ask_for_maps(&session.heap);
 	if (!request->no_cache)
 		mapped_files_keep(&session.files, request->heap || request->options.stack_size);
 	open_file(&session);

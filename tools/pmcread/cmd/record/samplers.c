@@ -53,8 +53,10 @@ static void open_one(struct samplers *samplers, const char *event,
 	 * perf_event tells of an exec before the new program's mappings, and the module after them.
 	 * With the module's record, a reader would forget the mappings that perf_event has told.
 	 */
-	if (info->backend == PMCSHIM_BACKEND_PERF)
+	if (info->backend == PMCSHIM_BACKEND_PERF) {
 		samplers->leader = index;
+		samplers->tell_all_maps = !request->attached;
+	}
 }
 
 static void open_list(struct samplers *samplers, const struct pmcshim_sampler_options *options)
