@@ -136,6 +136,44 @@ rm -rf "$cache"
 check_eq "so has one that the command starts; its links stay inside it" "$all" "$(found)"
 check_eq "without a warning" "" "$(ask perf.data '.warnings[] | select(test("jit|map"))')"
 
+check_eq "none of its files goes by its build ID alone" "" "$(find "$cache" -name "${id:2}")"
+perf --buildid-dir "$cache" buildid-cache -a "$cache/.foreign/$id"-*/elf
+check_match "until the user hands it to perf" "$id" "$(perf --buildid-dir "$cache" buildid-cache -l)"
+
+# As Docker lays it out: the program is in an image's layer, and the root is an overlay.
+cat >overlay <<-'EOF'
+	set -e
+	mkdir -p ../layers && mount -t tmpfs none ../layers
+	mkdir ../layers/{image,upper,work} && cp -a . ../layers/image
+	cd ../layers && mount -t overlay -o lowerdir=image,upperdir=upper,workdir=work overlay ../box
+	cd ../box
+EOF
+rm -rf "$cache" started
+"${contain[@]}" '. ../overlay' pivot_root /app/jit 100000 >started &
+await test -s started
+"${record[@]}" -p "$(pgrep -P $!)" sleep 0.2
+{ kill -9 $! && wait $!; } 2>/dev/null
+check_eq "a container on overlayfs has names after it has ended" "$all" "$(found)"
+
+# A larger file with the build ID of our program, but with another name for its function.
+objcopy --redefine-sym compiled_ahead=posing_ahead --add-section .padding=padding jit posing
+rm -rf "$cache"
+cp jit ours && record_jit ./ours 10 && strip ours && mv perf.data ours.data
+
+# keeps_to_itself WHAT: perf.data has just been recorded from such a file.
+keeps_to_itself()
+{
+	check_match "$1 has its own names" posing_ahead "$(found)"
+	check_eq "and lends them to no other program, in perf either" "compiled_ahead compiled_ahead" \
+		"$(rows ours.data symbol | grep ahead) $(perf --buildid-dir "$cache" script -i ours.data \
+			-F ip,sym | grep -om1 '[a-z]*_ahead')"
+}
+
+"${record[@]}" "${contain[@]}" 'cp ../posing app/jit' pivot_root /app/jit 200 >/dev/null
+keeps_to_itself "a container's file with a borrowed build ID"
+cp posing writable && chmod 777 writable && record_jit ./writable 10 && rm writable
+keeps_to_itself "a file that anyone may write to"
+
 # refused WHAT PREPARATION MESSAGE
 refused()
 {
@@ -158,6 +196,10 @@ if [ "$(id -u)" != 0 ]; then
 	skip "other users' files" "needs root"
 	finish
 fi
+cp posing users && chown 12345 users && record_jit ./users 10 && rm users
+keeps_to_itself "another user's file"
+objcopy -R .note.gnu.build-id jit users && chown 12345 users && SUDO_UID=12345 record_jit ./users 10
+check "but that of sudo's caller is trusted" test -d "$cache/$tmp/users"
 contain=(unshare -mpf bash container)
 refused "another user's map" 'cp ../secret tmp/perf-1.map && chown 12345 tmp/perf-1.map' \
 	"it belongs to another user"

@@ -28,10 +28,16 @@ char *file_cache_directory(void)
 
 void file_cache_key(char key[CACHE_KEY_SIZE], const struct identity *identity)
 {
+	const struct foreign *foreign = &identity->foreign;
+
 	snprintf(key, CACHE_KEY_SIZE, "%" PRIu64 "-%" PRIu64 "-%" PRIu32, identity->stamp.size,
 		 identity->stamp.mtime, (uint32_t)identity->inode);
 	for (size_t i = 0; i < identity->build_id_size; i++)
 		snprintf(key + 2 * i, 3, "%02x", identity->build_id[i]);
+	if (foreign->inode)
+		snprintf(key + strlen(key), CACHE_KEY_SIZE - strlen(key),
+			 "-%" PRIu64 "-%" PRIu64 "-%" PRIu64, foreign->inode, foreign->ctime,
+			 foreign->debug_ctime);
 }
 
 char *file_cache_link(const char *cache, const char *key)

@@ -8,6 +8,9 @@
  *	.pmcread/KEY		a link to each directory that we made; its time is that of the last use
  *
  * A file without a build ID has its size, time and inode as the key.
+ *
+ * Anyone can give a file the build ID of the C library. So the key of a foreign file goes on with
+ * its struct foreign, and its PATH is .foreign. Only the recordings of that very file lead there.
  */
 #ifndef PMCREAD_PERFDATA_FILE_CACHE_H
 #define PMCREAD_PERFDATA_FILE_CACHE_H
@@ -15,7 +18,8 @@
 #include "perfdata/identity.h"
 
 #define CACHE_OWN_LINKS	".pmcread"
-#define CACHE_KEY_SIZE	64
+#define CACHE_FOREIGN	".foreign"
+#define CACHE_KEY_SIZE	128
 
 /* The cache's directory, allocated. NULL if the user has no home. */
 char *file_cache_directory(void);

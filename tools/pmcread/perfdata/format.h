@@ -61,6 +61,7 @@ enum feature {
  * Both skip an EVENT_UPDATE of an unknown kind, so what we add to the format travels in those.
  */
 #define EVENT_UPDATE_STAMP	0x504d5453	/* "STMP": a struct stamp, for the next MMAP2 */
+#define EVENT_UPDATE_FOREIGN	0x4e475246	/* "FRGN": a struct foreign, for the next MMAP2 */
 #define EVENT_UPDATE_HEAP	0x50414548	/* "HEAP": a series of struct heap_event */
 
 #define HEAP_MAX_FRAMES		12
@@ -109,6 +110,16 @@ struct stamp {
 	uint32_t replaced;	/* the file was gone or changed before it could be examined */
 	uint64_t size;
 	uint64_t mtime;		/* nanoseconds */
+};
+
+/*
+ * Of a mapped file that is another user's or a container's. Its maker chose its build ID and its
+ * stamp, but could not choose these. Times are those of the last change of status, in nanoseconds.
+ */
+struct foreign {
+	uint64_t inode;
+	uint64_t ctime;
+	uint64_t debug_ctime;	/* of its debug file in the container, or 0 */
 };
 
 #define SUMMARY_MAGIC		"PMCSHIM"

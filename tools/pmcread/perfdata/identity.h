@@ -14,6 +14,7 @@ struct identity {
 	uint8_t build_id[MAX_BUILD_ID];
 	struct stamp stamp;		/* valid if it has its magic */
 	uint64_t inode;
+	struct foreign foreign;		/* valid if it has an inode */
 };
 
 /* Opens a regular file, and nothing else. Returns a descriptor or a negative errno. */

@@ -160,6 +160,8 @@ static void parse_map(struct recording *recording, struct cursor *body, struct r
 	if (recording->stamp.magic == STAMP_MAGIC)
 		identity->stamp = recording->stamp;
 	recording->stamp.magic = 0;
+	identity->foreign = recording->foreign;
+	recording->foreign = (struct foreign){};
 }
 
 static void take_heap_event(struct cursor *events, struct record *record)
@@ -185,6 +187,8 @@ static void parse_update(struct recording *recording, struct cursor *body, struc
 	take_u64(body);
 	if (kind == EVENT_UPDATE_STAMP)
 		take(body, &recording->stamp, sizeof(recording->stamp));
+	if (kind == EVENT_UPDATE_FOREIGN)
+		take(body, &recording->foreign, sizeof(recording->foreign));
 	if (kind != EVENT_UPDATE_HEAP)
 		return;
 	/* They are all checked now, and returned one by one afterwards. */

@@ -36,6 +36,7 @@ struct recording {
 	uint64_t position;		/* of buffer[used], in the file */
 	size_t used, filled;
 	struct stamp stamp;		/* for the next mapping */
+	struct foreign foreign;		/* likewise */
 	struct cursor heap;		/* the rest of a record of heap events */
 };
 

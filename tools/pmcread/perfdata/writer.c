@@ -402,6 +402,11 @@ static void add_map(struct writer *writer, const struct pmcshim_entry *entry,
 		put(writer, &identity->stamp, sizeof(identity->stamp));
 		end_record(writer);
 	}
+	if (identity && identity->foreign.inode) {
+		begin_update(writer, EVENT_UPDATE_FOREIGN, current_id(writer));
+		put(writer, &identity->foreign, sizeof(identity->foreign));
+		end_record(writer);
+	}
 	begin_record(writer, PERF_RECORD_MMAP2, misc);
 	put(writer, &map, sizeof(map));
 	put_string(writer, entry->map.path);

@@ -184,12 +184,18 @@ static int make_link(char *link, const char *up, const char *entry)
 	return error;
 }
 
-/* Our own link comes first, so that whatever a kill leaves behind is removed in its turn. */
-static int make_entry(const struct cache_writer *cache, const char *key, const char *path)
+static const char *place_of(const struct identity *identity, const char *path)
 {
+	if (identity->foreign.inode)
+		return CACHE_FOREIGN;
 	/* The target chose @path. It must not reach the links, which are in hidden directories. */
-	char *entry = xasprintf("%s/%s", strncmp(path, "/.", 2) && !strstr(path, "/../") ?
-				path + (*path == '/') : "[hidden]", key);
+	return strncmp(path, "/.", 2) && !strstr(path, "/../") ? path + (*path == '/') : "[hidden]";
+}
+
+/* Our own link comes first, so that whatever a kill leaves behind is removed in its turn. */
+static int make_entry(const struct cache_writer *cache, const char *key, const char *place)
+{
+	char *entry = xasprintf("%s/%s", place, key);
 	char *inside = xasprintf("%s/%s/", cache->directory, entry);
 	char *own = own_link(cache, key), *link = file_cache_link(cache->directory, key);
 	bool has_two_links = strcmp(own, link) != 0;
@@ -279,7 +285,7 @@ const char *cache_writer_add(struct cache_writer *cache, const struct identity *
 		return failure;
 
 	link = file_cache_link(cache->directory, key);
-	error = access(link, F_OK) ? make_entry(cache, key, path) : 0;
+	error = access(link, F_OK) ? make_entry(cache, key, place_of(identity, path)) : 0;
 	failure = error ? strerror(error) : copy_file(fd, &status, link, name);
 	if (!failure)
 		cache->used += status.st_size;

@@ -73,24 +73,37 @@ static int hold(struct mapped_files *files, int fd)
 }
 
 /* A container's debug packages end with it, as its programs do. */
-static int open_debug_file(int root, const struct identity *identity)
+static int open_debug_file(int root, const struct identity *identity, struct stat *status)
 {
-	char key[CACHE_KEY_SIZE], path[128];
-	struct stat status;
+	char key[CACHE_KEY_SIZE], path[2 * CACHE_KEY_SIZE];
 
 	if (root < 0 || !identity->build_id_size)
 		return -1;
 	file_cache_key(key, identity);
 	snprintf(path, sizeof(path), "/usr/lib/debug/.build-id/%.2s/%s.debug", key, key + 2);
-	return open_found(root_find(root, path, 0), &status);
+	return open_found(root_find(root, path, 0), status);
 }
 
-/* Takes @fd. */
+static void mark_foreign(struct mapped_files *files, struct mapped_file *file,
+			 const struct stat *status, int root)
+{
+	struct stat debug = {};
+
+	file->debug_fd = hold(files, open_debug_file(root, &file->identity, &debug));
+	file->identity.foreign = (struct foreign){
+		.inode = status->st_ino, .ctime = pmcshim_timespec_ns(status->st_ctim),
+		.debug_ctime = pmcshim_timespec_ns(debug.st_ctim),
+	};
+}
+
+/* Takes @fd. Containers that share a file may each have their own debug file for it. */
 static struct mapped_file *add_file(struct mapped_files *files, const char *path, int fd,
 				    const struct stat *status, int root)
 {
+	const bool foreign = is_foreign(path, fd, status);
 	uint64_t key[] = { status->st_dev, status->st_ino, status->st_size,
-			   pmcshim_timespec_ns(status->st_ctim) };
+			   pmcshim_timespec_ns(status->st_ctim), foreign,
+			   foreign && root >= 0 ? root_mount(root) : 0 };
 	struct mapped_file *file = dict_get(&files->files, key, sizeof(key), sizeof(*file));
 	char magic[SELFMAG];
 
@@ -100,7 +113,9 @@ static struct mapped_file *add_file(struct mapped_files *files, const char *path
 		    !memcmp(magic, ELFMAG, SELFMAG)) {
 			file->path = xstrdup(path);
 			file->fd = hold(files, fd);
-			file->debug_fd = hold(files, open_debug_file(root, &file->identity));
+			file->debug_fd = -1;
+			if (foreign)
+				mark_foreign(files, file, status, root);
 			return file;
 		}
 	}
@@ -231,8 +246,12 @@ static const char *keep_file(struct cache_writer *cache, struct mapped_file *fil
 	const char *failure;
 	struct stat status;
 
-	if (file->fd < 0)
+	if (file->fd < 0) {
 		file->fd = open_found(open(file->path, O_PATH | O_CLOEXEC), &status);
+		if (file->fd >= 0 && (status.st_ino != file->identity.inode ||
+				      is_foreign(file->path, file->fd, &status) != !!file->identity.foreign.inode))
+			return "the file was replaced during the recording";
+	}
 	if (!holds(file->fd, &file->identity))
 		return "the file changed, or went away, during the recording";
 	failure = cache_writer_add(cache, &file->identity, file->path,

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "cmd/record/target_root.h"
@@ -42,6 +45,14 @@ bool root_is_same(int root, int other)
 	return is_same_place(root, other, "");
 }
 
+uint64_t root_mount(int root)
+{
+	struct statx status = {};
+
+	statx(root, "", AT_EMPTY_PATH, STATX_MNT_ID, &status);
+	return status.stx_mnt_id;
+}
+
 bool root_is_ours(int root)
 {
 	return is_same_place(root, AT_FDCWD, "/");
@@ -70,4 +81,41 @@ int open_found(int found, struct stat *status)
 	fd = identity_open(path, status);
 	close(found);
 	return fd;
+}
+
+/* Whether @id is root's, our @own, or that of whoever ran us through sudo. */
+static bool is_trusted(unsigned int id, unsigned int own, const char *sudo_variable)
+{
+	const char *caller = geteuid() ? NULL : getenv(sudo_variable);
+
+	return !id || id == own || (caller && id == strtoul(caller, NULL, 10));
+}
+
+/*
+ * A container chooses its paths. It could choose one that here leads back into it: through a link
+ * in /proc, or through the overlay that is its root.
+ */
+static bool is_at_path(const char *path, int fd, const struct stat *status)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS };
+	struct stat here;
+	struct statfs fs;
+	int found;
+	bool same;
+
+	if (fstatfs(fd, &fs) || fs.f_type == OVERLAYFS_SUPER_MAGIC)
+		how.resolve |= RESOLVE_NO_XDEV;
+	found = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+	if (found < 0)
+		return false;
+	same = !fstat(found, &here) && here.st_dev == status->st_dev && here.st_ino == status->st_ino;
+	close(found);
+	return same;
+}
+
+bool is_foreign(const char *path, int fd, const struct stat *status)
+{
+	return !is_trusted(status->st_uid, geteuid(), "SUDO_UID") || status->st_mode & S_IWOTH ||
+	       (status->st_mode & S_IWGRP && !is_trusted(status->st_gid, getegid(), "SUDO_GID")) ||
+	       !is_at_path(path, fd, status);
 }

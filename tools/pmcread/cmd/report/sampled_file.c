@@ -63,6 +63,10 @@ int sampled_file_open(const char *path, const struct identity *identity, const c
 		*trouble = "it was unreadable, or replaced, while it was being sampled";
 		return -1;
 	}
+	/* Here, a container's path may be in anyone's hands. */
+	copy = identity->foreign.inode ? open_copy(identity, "elf", &copy_status) : -1;
+	if (copy >= 0)
+		return copy;
 	fd = if_unchanged(identity, identity_open(path, &status), &status);
 	/* Stripping keeps the build ID, so the copy may have symbols that the original has lost. */
 	if (fd >= 0 && !is_stripped(fd))
