@@ -29,6 +29,10 @@ check_match "the kernel's frames follow the user's" ';main;asm_exc_page_fault;ex
 pmcread record -q -f -g -c 20011 -e instructions:u "$workloads/many_faults" 500 2>/dev/null
 check_eq "user mode alone has none" 0 "$(pmcread report --folded 2>&1 | grep -c 'kernel\|page_fault')"
 
+pmcread record -q -f -a -c 10007 -e instructions:k sleep 0.2 2>/dev/null
+check_eq "the idle threads have no name of their own, which pprof would reject" swapper \
+	"$(rows perf.data command -s command | grep swapper)"
+
 if [ ! -e /sys/bus/event_source/devices/ibs_op ]; then
 	run pmcread record -e cycles:upp true
 	check_match "PEBS is left to perf" '^125 .*perf record -e .*config=0x3c.*upp.* -- true' "$status $err"

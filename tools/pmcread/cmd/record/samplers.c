@@ -170,6 +170,9 @@ const struct pmcshim_entry *samplers_next(struct samplers *samplers, size_t *ind
 			samplers->current++;
 			continue;
 		}
+		/* perf never names pid 0, the idle threads, and pprof fails on a file that does. */
+		if (entry->type == PMCSHIM_ENTRY_COMM && !entry->pid)
+			continue;
 		if (entry->type == PMCSHIM_ENTRY_SAMPLE)
 			entry = thin(samplers, entry);
 		if (entry && (*index == samplers->leader || !is_repeated(entry)))
