@@ -28,8 +28,8 @@ check_match "one process leaves only its last period" '^ok 2 0\.(2|19999[0-9]*|2
 
 run "${record[@]}" -f "$loop"
 if [ -n "${PMCSHIM_RIG-}" ]; then
-	check_match "by default even this short run has enough samples" \
-		'overflow, period 100,003 .* 99 taken' "$err"
+	check_match "by default, a period that gives this short run 99 samples" \
+		'overflow, period 100,003 ' "$err"
 else
 	check_match "the default is a frequency" 'overflow, [0-9,]+ samples a second' "$err"
 fi

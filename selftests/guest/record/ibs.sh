@@ -9,6 +9,11 @@
 . "$top/selftests/lib/kallsyms.sh"
 
 cd "$tmp" || exit
+if [ "$(id -u)" = 0 ] && [ -e /sys/bus/event_source/devices/ibs_op ]; then
+	pmcread record -q -g -c 32768 -e ibs_op// -o kernel.data "$workloads/many_faults" 500 2>/dev/null
+	check_match "the kernel's frames follow the user's" ';main;asm_exc_page_fault;exc_page_fault;' \
+		"$(pmcread report -i kernel.data --folded 2>&1)"
+fi
 hide_kallsyms
 
 # spread FILE: the least and the most samples of the eight loads, in percent of an even share,
@@ -53,14 +58,16 @@ check_match "the chasing function and its array are first" \
 	'dram +chase +chase.*dram +nodes +chase' "$report"
 check_eq "perf agrees on the symbol and the samples" "$(perf_top chase.data)" \
 	"$(our_top chase.data)"
+perf script -i chase.data -F data_src,weight >script.txt
 check_eq "perf script agrees on the misses and their latency" \
-	"$(perf script -i chase.data -F weight |
-		awk '$1 { n++; sum += $1 } END { printf "%d %.1f\n", n, sum / n }')" \
+	"$(awk '$NF { n++; sum += $NF } END { printf "%d %.1f\n", n, sum / n }' script.txt)" \
 	"$(sed -n 's/,//g; s/.*which \([0-9]*\) missed L1.*/\1/p; s/.*: mean \([0-9.]*\).*/\1/p' \
 		<<<"$report" | paste -sd ' ')"
+dram=$(rows chase.data "source samples" -s source | sed -n 's/^dram //p')
+# From mem_lvl, perf prints "Local RAM". Plain "RAM" comes from mem_lvl_num.
+check_eq "and finds the number of the memory's level" "$dram" "$(grep -cE '(or|LVL) RAM hit' script.txt)"
 check_eq "perf mem report agrees on the loads from memory" \
 	"$(perf mem -i chase.data report --stdio -q -g none --sort mem |
-		awk '/RAM hit/ { n += $2 } END { print n + 0 }')" \
-	"$(rows chase.data "source samples" -s source | sed -n 's/^dram //p')"
+		awk '/RAM hit/ { n += $2 } END { print n + 0 }')" "$dram"
 check_match "the stacks fold" 'main;walk;chase [0-9]{3}' "$(pmcread report -i chase.data --folded)"
 finish
