@@ -36,9 +36,9 @@ $(B)/libpmcshim.so: $(B)/$(LIB_SONAME)
 # With PKG_CONFIG_PATH=$PWD/build, these describe the build tree.
 $(B)/%.pc: lib/%.pc.in $(B)/obj/toolchain
 	$(call step,GEN)
-	$(Q)sed -e '/^#/d; s|@VERSION@|$(VERSION)|; s|@PREFIX@|$${pcfiledir}|' \
+	$(Q)sed -e '/^#/d; /@PAPI_PREFIX@/d; s|@VERSION@|$(VERSION)|; s|@PREFIX@|$${pcfiledir}|' \
 		-e 's|@INCLUDEDIR@|$${prefix}/../lib/include|; s|@LIBDIR@|$${prefix}|' \
-		-e 's|@PAPI_INCLUDEDIR@|$${prefix}/../lib/include/papi|' \
+		-e 's|@PAPI_INCLUDEDIR@|$${prefix}/papi/include|' \
 		-e 's|@PAPI_LIBDIR@|$${prefix}/papi|; s|@RPATH@|-Wl,-rpath,$${libdir}|' $< >$@
 
 programs: $(B)/libpmcshim.a $(B)/libpmcshim.so $(B)/pmcshim.pc $(B)/pmcshim-papi.pc

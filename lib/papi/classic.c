@@ -5,8 +5,10 @@
  */
 #include <string.h>
 
+#include "papi/classic.h"
 #include "papi/count.h"
 #include "papi/library.h"
+#include "papi/version.h"
 
 enum mode { IDLE, COUNTERS, FLIPS, FLOPS, IPC, EPC };
 
@@ -20,11 +22,6 @@ struct rate_call {
 	long long *count;
 	long long lap[3];
 };
-
-/* The names that programs built with PAPI 7.0's header call. Ours leads to the classic ones. */
-int papi7_ipc(float *real_time, float *cpu_time, long long *count, float *ipc) __asm__("PAPI_ipc");
-int papi7_epc(int code, float *real_time, float *cpu_time, long long *ref_cycles,
-	      long long *cycles, long long *count, float *epc) __asm__("PAPI_epc");
 
 static void stop_unread(struct papi_classic *state)
 {
@@ -245,7 +242,7 @@ int PAPI_ipc(float *real_time, float *cpu_time, long long *count, float *ipc)
 
 int papi7_ipc(float *real_time, float *cpu_time, long long *count, float *ipc)
 {
-	return take_rate(RATE_CALL(IPC, false, PAPI_TOT_INS, 2, ipc));
+	return take_rate(RATE_CALL(IPC, papi_version_before(6, 0), PAPI_TOT_INS, 2, ipc));
 }
 
 /* Both versions give the cycles of the last lap, and 0 for reference cycles that a CPU lacks. */
@@ -272,5 +269,6 @@ int PAPI_epc(int code, float *real_time, float *cpu_time, long long *ref_cycles,
 int papi7_epc(int code, float *real_time, float *cpu_time, long long *ref_cycles,
 	      long long *cycles, long long *count, float *epc)
 {
-	return take_epc(RATE_CALL(EPC, false, code ?: PAPI_TOT_INS, 2, epc), ref_cycles, cycles);
+	return take_epc(RATE_CALL(EPC, papi_version_before(6, 0), code ?: PAPI_TOT_INS, 2, epc),
+			ref_cycles, cycles);
 }

@@ -7,7 +7,9 @@
 
 #include "base/text.h"
 #include "papi/error.h"
+#include "papi/layouts.h"
 #include "papi/state.h"
+#include "papi/version.h"
 
 static const char *const texts[PAPI_NUM_ERRORS] = {
 	[-PAPI_OK] = "No error",
@@ -42,6 +44,8 @@ static const char *const texts[PAPI_NUM_ERRORS] = {
 
 char *PAPI_strerror(int code)
 {
+	if (code == PAPI72_PARTIAL && !papi_version_before(7, 2))
+		return "The component is partly disabled";
 	return code <= 0 && code > -PAPI_NUM_ERRORS ? (char *)texts[-code] : NULL;
 }
 

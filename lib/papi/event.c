@@ -8,7 +8,9 @@
 #include "events/encode/compile.h"
 #include "events/names/preset.h"
 #include "papi/code.h"
+#include "papi/component.h"
 #include "papi/event.h"
+#include "papi/version.h"
 
 #define COPY(field, text)	snprintf(field, sizeof(field), "%.*s", (int)sizeof(field) - 1, text)
 
@@ -54,7 +56,8 @@ int PAPI_enum_event(int *code, int modifier)
 {
 	if (!code || !(*code & PAPI_UE_MASK))
 		return papi_error(PAPI_EINVAL);
-	if (IS_USER_DEFINED(*code))
+	modifier = papi_modifier_from_program(modifier);
+	if (IS_USER_DEFINED(*code) || modifier < 0)
 		return PAPI_ENOEVNT;
 	if (IS_NATIVE(*code) && papi_component.disabled)
 		return PAPI_ENOCMP;
@@ -93,13 +96,13 @@ const PAPI_component_info_t *PAPI_get_component_info(int component)
 	if (component)
 		return NULL;
 	if (!papi_init_level || papi_component.disabled || papi_component.num_native_events)
-		return &papi_component;
+		return papi_component_publish();
 	for (int i = 0; !pmcshim_preset_get(&preset, pmcshim_machine_host(), i); i++)
 		presets += is_available(&preset);
 	papi_component.available_domains = papi_available_domains();
 	papi_component.num_preset_events = presets;
 	papi_component.num_native_events = papi_code_count_natives();
-	return &papi_component;
+	return papi_component_publish();
 }
 
 int PAPI_event_name_to_code(const char *name, int *code)
@@ -252,7 +255,7 @@ static void describe_preset(PAPI_event_info_t *info, int index)
 	for (size_t i = 0; i < ARRAY_SIZE(preset_classes); i++)
 		if (!fnmatch(preset_classes[i].pattern, preset.name + strlen("PAPI_"),
 			     FNM_EXTMATCH))
-			info->event_type |= preset_classes[i].classes;
+			info->event_type |= papi_classes_for_program(preset_classes[i].classes);
 	if (!is_available(&preset))
 		preset.nr_terms = 0;
 	else if (preset.leaves_out)
@@ -274,7 +277,7 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
 
 	if (ret)
 		return papi_error(code & PAPI_UE_MASK || !info ? ret : PAPI_ENOTPRESET);
-	memset(info, 0, sizeof(*info));
+	memset(info, 0, papi_event_info_size());
 	info->event_code = code;
 	COPY(info->symbol, event.name);
 	if (IS_PRESET(code)) {

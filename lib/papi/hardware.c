@@ -11,6 +11,7 @@
 #include "base/cpus.h"
 #include "base/sysfs.h"
 #include "papi/error.h"
+#include "papi/hardware.h"
 #include "papi/state.h"
 
 #define CPU0		"/sys/devices/system/cpu/cpu0/"
@@ -121,7 +122,7 @@ static void describe(void)
 	hardware.mhz = (float)hardware.cpu_max_mhz;
 }
 
-static const PAPI_hw_info_t *get_hardware(void)
+const PAPI_hw_info_t *papi_hardware(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -131,7 +132,7 @@ static const PAPI_hw_info_t *get_hardware(void)
 
 const PAPI_hw_info_t *PAPI_get_hardware_info(void)
 {
-	return papi_init_level ? get_hardware() : NULL;
+	return papi_init_level ? papi_hardware() : NULL;
 }
 
 long long PAPI_get_real_cyc(void)
@@ -162,7 +163,7 @@ long long PAPI_get_virt_usec(void)
 /* As PAPI defines it: CPU time at the highest clock rate, not a count of cycles. */
 long long PAPI_get_virt_cyc(void)
 {
-	int mhz = get_hardware()->cpu_max_mhz;
+	int mhz = papi_hardware()->cpu_max_mhz;
 
 	if (mhz <= 0)
 		return papi_errorf(PAPI_ESYS, "/proc/cpuinfo does not give the clock rate");

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "events/machine/machine.h"
+#include "papi/component.h"
 #include "papi/error.h"
 #include "papi/eventset.h"
 #include "papi/library.h"
 #include "papi/thread.h"
+#include "papi/version.h"
 
 /* Taken before papi_lock(). */
 static pthread_mutex_t init_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -104,6 +106,7 @@ static int initialise(int level)
 		shut_down();
 	if (!papi_init_level) {
 		describe_component();
+		papi_component_publish();
 		initialised_by = getpid();
 		__atomic_store_n(&papi_init_level, level, __ATOMIC_RELEASE);
 		/* The first calls read files, which must not happen inside a measurement. */
@@ -123,10 +126,12 @@ int papi_need_library(void)
 
 int PAPI_library_init(int version)
 {
-	if (version != PAPI_VER_CURRENT)
+	if (!papi_version_accept(version))
 		return papi_errorf(PAPI_EINVAL,
-				   "the program was built for PAPI %d.%d: rebuild it for 7.0",
-				   PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version));
+				   "the program has the header of PAPI %d.%d and the library of %d.%d: "
+				   "take both from one prefix, or preload the other libpapi.so",
+				   PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
+				   PAPI_VERSION_MAJOR(papi_version), PAPI_VERSION_MINOR(papi_version));
 	return initialise(PAPI_LOW_LEVEL_INITED) ?: version;
 }
 
@@ -164,6 +169,7 @@ int PAPI_disable_component(int component)
 		return papi_error(PAPI_ENOCMP);
 	switched_off = true;
 	disable_component(PAPI_ECMP_DISABLED, "the program has disabled it");
+	papi_component_publish();
 	return PAPI_OK;
 }
 
@@ -179,14 +185,15 @@ int PAPI_enum_dev_type(int modifier, void **handle)
 	return papi_errorf(PAPI_ENOSUPP, "devices are not listed: use PAPI_get_hardware_info");
 }
 
-int PAPI_get_dev_type_attr(void *handle, int attribute, void *value)
+int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *value)
 {
 	(void)value;
-	return PAPI_enum_dev_type(attribute, &handle);
+	return PAPI_enum_dev_type((int)attribute, &handle);
 }
 
-int PAPI_get_dev_attr(void *handle, int id, int attribute, void *value)
+int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value)
 {
 	(void)id;
-	return PAPI_get_dev_type_attr(handle, attribute, value);
+	(void)value;
+	return PAPI_enum_dev_type((int)attribute, &handle);
 }

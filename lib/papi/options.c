@@ -3,8 +3,10 @@
 #include <sched.h>
 
 #include "base/cpus.h"
+#include "papi/component.h"
 #include "papi/event.h"
 #include "papi/eventset.h"
+#include "papi/version.h"
 
 static PAPI_debug_option_t debug;
 
@@ -42,6 +44,7 @@ int PAPI_set_cmp_domain(int domain, int component)
 	if (ret || component)
 		return ret ?: papi_error(PAPI_ENOCMP);
 	papi_component.default_domain = domain_for(domain);
+	papi_component_publish();
 	return PAPI_OK;
 }
 
@@ -57,6 +60,7 @@ int PAPI_set_cmp_granularity(int granularity, int component)
 	if (ret || component)
 		return ret ?: papi_error(PAPI_ENOCMP);
 	papi_component.default_granularity = granularity;
+	papi_component_publish();
 	return PAPI_OK;
 }
 
@@ -323,7 +327,7 @@ static int get_into(int option, PAPI_option_t *value)
 int PAPI_get_opt(int option, PAPI_option_t *value)
 {
 	if (option == PAPI_LIB_VERSION)
-		return PAPI_VERSION;
+		return papi_version;
 	if (option != PAPI_DEBUG && !papi_init_level)
 		return papi_error(PAPI_ENOINIT);
 	if (option == PAPI_CLOCKRATE)

@@ -15,11 +15,14 @@ CERT ?= /var/lib/dkms/mok.pub
 INSTALL_TARGETS := $(foreach verb,install uninstall,$(verb) $(verb)-module $(verb)-dkms $(verb)-udev)
 .PHONY: $(INSTALL_TARGETS) sign-module deb check-install
 
+LINK_PAPI = $(call link_papi,7.0)
+
 quote = '$(subst ','\'',$(1))'
 
 $(INSTALL_TARGETS):
 	$(Q)$(foreach name,DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR UDEVDIR KDIR B VERSION \
-		SOVERSION MODULE MODULE_SRCS,$(name)=$(call quote,$($(name)))) \
+		SOVERSION MODULE MODULE_SRCS PAPI_SHARED PAPI_ALIASES PAPI_FORTRAN_HEADERS \
+		LINK_PAPI,$(name)=$(call quote,$($(name)))) \
 		tools/packaging/install $@
 
 install: programs

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "papiDeviceDefs.h"
 #include "papiStdEventDefs.h"
 
 #ifdef __cplusplus
@@ -298,6 +299,13 @@ int PAPI_sprofil(PAPI_sprofil_t *ranges, int number, int set, int code, int thre
 #define PAPI_VENDOR_FREESCALE		6
 #define PAPI_VENDOR_ARM			7
 #define PAPI_VENDOR_MIPS		8
+#define PAPI_VENDOR_ARM_ARM		0x41
+#define PAPI_VENDOR_ARM_BROADCOM	0x42
+#define PAPI_VENDOR_ARM_CAVIUM		0x43
+#define PAPI_VENDOR_ARM_FUJITSU		0x46
+#define PAPI_VENDOR_ARM_HISILICON	0x48
+#define PAPI_VENDOR_ARM_APM		0x50
+#define PAPI_VENDOR_ARM_QUALCOMM	0x51
 
 #define PAPI_MH_TYPE_EMPTY		0x0
 #define PAPI_MH_TYPE_INST		0x1
@@ -430,8 +438,8 @@ long long PAPI_get_virt_usec(void);
 
 /* These return PAPI_ENOSUPP. */
 int PAPI_enum_dev_type(int modifier, void **handle);
-int PAPI_get_dev_type_attr(void *handle, int attribute, void *value);
-int PAPI_get_dev_attr(void *handle, int id, int attribute, void *value);
+int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *value);
+int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value);
 
 /* ---- Options ---- */
 

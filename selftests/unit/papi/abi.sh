@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Our papi.h and libpapi.so.7.0 against Debian's: constants, layouts, prototypes and symbols.
+# Our headers and libraries against Debian's PAPI 7.0: constants, layouts, prototypes and symbols.
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../../lib/ktap.sh"
 
@@ -11,45 +11,16 @@ if [ ! -e "$theirs" ] || [ ! -e /usr/include/papi.h ]; then
 	skip_all "needs Debian's libpapi-dev 7.0"
 fi
 
-# A program that prints every constant and the place of every field that our header declares.
-write_probe()
-{
-	printf '#include <stdio.h>\n#include <stddef.h>\n#include <string.h>\n#include <papi.h>\n'
-	printf 'int main(void) {\n'
-	python3 - "$headers"/*.h <<'PYTHON'
-import re, sys
-text = re.sub(r"/\*.*?\*/", "", "".join(open(p).read() for p in sys.argv[1:]), flags=re.S)
-names = re.findall(r"#define (PAPI_\w+)\s", text)
-for body in re.findall(r"enum {(.*?)}", text, re.S):
-    names += re.findall(r"\w+", body)
-for name in names:
-    print(f'printf("{name} %lld\\n", (long long)({name}));')
-for body, kind in re.findall(r"typedef (?:struct \w+|union) {(.*?)} (\w+);", text, re.S):
-    print(f'printf("{kind} %zu\\n", sizeof({kind}));')
-    for field, bits in re.findall(r"(\w+)(?:\[\w+\])*(:\d+)?[,;]", body):
-        if bits:
-            print(f"{{ {kind} v; memset(&v, 0, sizeof(v)); v.{field} = 1;"
-                  f"unsigned char *p = (void *)&v; while (!*p) p++;"
-                  f'printf("{kind}.{field} %td %d\\n", p - (unsigned char *)&v, *p); }}')
-        else:
-            print(f'printf("{kind}.{field} %zu %zu\\n", offsetof({kind}, {field}),'
-                  f"sizeof((({kind} *)0)->{field}));")
-PYTHON
-	printf '}\n'
-}
+run "$top/selftests/lib/papi_layouts.py" /usr/include
+check_match "constants and layouts are PAPI's, some 600 of them" '^0 7\.0 [6-9][0-9][0-9]$' \
+	"$status $out$err"
 
-write_probe >"$tmp/probe.c"
-cc -I"$headers" -o "$tmp/ours" "$tmp/probe.c" && "$tmp/ours" >"$tmp/ours.txt"
-cc -o "$tmp/theirs" "$tmp/probe.c" && "$tmp/theirs" >"$tmp/theirs.txt"
-check_range "the probe covers the header" 450 1000 "$(wc -l <"$tmp/ours.txt")"
-check "constants and layouts are PAPI's" diff "$tmp/theirs.txt" "$tmp/ours.txt"
-
-# A redeclaration with another type does not compile. The device calls take enums in PAPI.
+# A redeclaration with another type does not compile.
 {
 	echo '#include <papi.h>'
 	tr '\n' ' ' <"$headers/papi.h" |
 		grep -oE '(int|void|long long|unsigned long|char|const \w+) \*?PAPI_\w+\([^;]*;' |
-		grep -vE 'PAPI_get_dev_' | sed 's/__asm__([^)]*)//'
+		sed 's/__asm__([^)]*)//'
 } >"$tmp/prototypes.c"
 check_range "the prototypes were found" 90 200 "$(wc -l <"$tmp/prototypes.c")"
 check "prototypes are PAPI's" cc -fsyntax-only "$tmp/prototypes.c"
@@ -59,10 +30,21 @@ exports()
 	nm -D --defined-only "$1" | awk '{ print $3 }' | sort
 }
 
-check_eq "every PAPI_ symbol of PAPI's is there" "" \
-	"$(comm -23 <(exports "$theirs" | grep '^PAPI_') <(exports "$ours"))"
+check_eq "every C and Fortran call of PAPI's is there" "" \
+	"$(comm -23 <(exports "$theirs" | grep -E '^(PAPIF?|papif)_') <(exports "$ours"))"
 check_eq "no other library's names are exported" "" "$(exports "$ours" | grep -iv '^PAPI')"
-check_match "the soname is PAPI's" 'soname: \[libpapi.so.7.0\]' "$(readelf -d "$ours")"
+for version in 5 6.0 7.0 7.1 7.2; do
+	check_match "a library has the soname libpapi.so.$version" "soname: \[libpapi.so.$version\]" \
+		"$(readelf -d "$build/papi/libpapi.so.$version")"
+done
+check_eq "libpapi.a exports the same, and no more" "$(exports "$ours")" \
+	"$(nm -g --defined-only "$build/papi/libpapi.a" | awk 'NF == 3 { print $3 }' | sort)"
+# Their structs and numbers depend on the program's version, which only these callers allow for.
+check_eq "the layer itself keeps away from the calls that differ between versions" \
+	"fortran.o fortran_strings.o options.o" \
+	"$(cd "$build/obj/lib/papi" && nm -Au ./*.o |
+		sed -En 's/^..(.*):.* PAPI_(get_event_info|get_component_info|enum_.*event)$/\1/p' |
+		sort -u | xargs)"
 for tool in /usr/bin/papi_*; do
 	LD_LIBRARY_PATH=$build/papi ldd -r "$tool" 2>&1 | grep 'undefined symbol'
 done >"$tmp/undefined"
@@ -87,4 +69,26 @@ check "a PAPI 5 program builds as C89" \
 	cc -std=gnu89 -Wall -Wextra -Werror -o "$tmp/c" "$old" "${flags[@]}"
 check "and as C++" c++ -Wall -Wextra -Werror -o "$tmp/cxx" -x c++ "$old" -x none "${flags[@]}"
 check_match "pkg-config leads to our library" "$build/papi/libpapi.so.7.0" "$(ldd "$tmp/cxx")"
+
+# fortran_constants SUFFIX FIRST-LINE FLAG...: prints each constant that PAPI's fpapi.h has.
+fortran_constants()
+{
+	{
+		echo "$2"
+		awk '$1 == "#define" { printf "      print *,\n     & %s\n", $2 }' /usr/include/fpapi.h |
+			if [ "$1" = F90 ]; then paste - - | tr -d '&\t'; else cat; fi
+		echo '      end'
+	} >"$tmp/constants.$1"
+	gfortran -fimplicit-none -Werror=line-truncation -o "$tmp/f" "$tmp/constants.$1" "${@:3}" &&
+		"$tmp/f"
+}
+
+expected=$(fortran_constants F '#include "fpapi.h"')
+check_range "PAPI's Fortran constants were found" 300 400 "$(wc -l <<<"$expected")"
+check_eq "fpapi.h has them, also in the free form" "$expected" \
+	"$(fortran_constants F90 '#include "fpapi.h"' "${flags[@]}")"
+for file in f77papi.h f90papi.h; do
+	check_eq "$file has them, within 72 columns" "$expected" \
+		"$(fortran_constants f "      include '$file'" "${flags[@]}")"
+done
 finish

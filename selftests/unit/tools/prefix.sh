@@ -45,6 +45,10 @@ check "a program built with pmcshim-control runs" compile control pmcshim-contro
 printf '#include <papi.h>\nint main(void) { return !PAPI_strerror(PAPI_EINVAL); }' >"$tmp/papi.c"
 check "a PAPI program built with pkg-config runs" compile papi pmcshim-papi
 check_match "it uses our layer" "$prefix/lib/pmcshim/libpapi" "$(ldd "$tmp/papi")"
+papi_prefix=$prefix/lib/pmcshim/papi
+cc -o "$tmp/plain" "$tmp/papi.c" -I"$papi_prefix/include" -L"$papi_prefix/lib" -lpapi
+check_match "so does one built against the PAPI prefix, with no run path" \
+	"$prefix/lib/pmcshim/libpapi" "$(ldd "$tmp/plain")"
 check_eq "the layer shadows no PAPI" "" \
 	"$(find "$prefix/lib" "$prefix/include" -maxdepth 1 -name '*papi*')"
 
