@@ -39,6 +39,7 @@ conclude() {
 		echo "rig: stopped the guest after $timeout seconds" >&2
 	elif ! status=$(grep '^status ' "$work/report"); then
 		grep -hv "TCG doesn't support" "$work/qemu" "$work/console" | tail -n 30 >&2 || :
+		[ -z "$multiboot" ] || die "the image stopped without writing its status to port 0xf4"
 		die "the guest stopped before the command ended"
 	fi
 	exit "${status#status }"

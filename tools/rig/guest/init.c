@@ -81,8 +81,6 @@ int main(void)
 	int uevents;
 
 	system_enter_host(directory);
-	/* The first look at the meter starts it. */
-	rig_present();
 	uevents = device_watch();
 	if (has_option(options, "load") && load_module(module) &&
 	    !has_option(options, "may-refuse"))

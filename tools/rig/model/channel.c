@@ -32,15 +32,11 @@ static int transfer(struct cpu *cpu, enum rig_call call, uint64_t address, size_
 
 uint32_t channel_call(struct cpu *cpu, uint32_t call, uint64_t address, uint64_t size)
 {
-	char status[8];
-
 	switch (call) {
 	case RIG_STDIN ... RIG_KERNEL_LOG:
 		return transfer(cpu, call, address, min(size, RIG_CHUNK));
 	case RIG_EXIT:
-		snprintf(status, sizeof(status), "%u", (uint8_t)size);
-		launcher_report("status", status);
-		_exit(0);
+		launcher_exit((uint8_t)size);
 	case RIG_CONTROL:
 		if (size != sizeof(struct rig_request))
 			return RIG_CLOSED;

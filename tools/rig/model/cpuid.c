@@ -120,7 +120,6 @@ static void amd_leaf(const struct cpu *cpu, uint32_t leaf, uint32_t out[4])
 
 static void meter(struct cpu *cpu, uint32_t out[4])
 {
-	retire_start();
 	retire_preceding(cpu);
 	out[EAX] = cpu->instructions;
 	out[EBX] = cpu->msr_writes;

@@ -13,6 +13,12 @@ void launcher_report(const char *key, const char *value)
 	dprintf(REPORT_FD, "%s %s\n", key, value);
 }
 
+void launcher_exit(uint64_t status)
+{
+	dprintf(REPORT_FD, "status %u\n", status > UINT8_MAX ? UINT8_MAX : (unsigned int)status);
+	_exit(0);
+}
+
 void fail(const char *why)
 {
 	launcher_report("error", why);

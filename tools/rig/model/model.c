@@ -106,6 +106,7 @@ static const struct rig_model model = {
 	.rdpmc = rdpmc_answer,
 	.apic = apic_access,
 	.stopped = cpu_stopped,
+	.debug_exit = launcher_exit,
 };
 
 __attribute__((visibility("default")))

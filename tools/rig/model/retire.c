@@ -23,14 +23,6 @@
 #define PAUSES_PER_NAP		512
 #define NAP_US			100
 
-/* Nothing is counted while the kernel boots. */
-static bool booted;
-
-void retire_start(void)
-{
-	__atomic_store_n(&booted, true, __ATOMIC_RELAXED);
-}
-
 /*
  * Caches and predictors take most of the rig's time, so only the meter and plain cycles run in a
  * mode that nothing watches. The NMI watchdog, which is always there, does not count as watching.
@@ -240,8 +232,6 @@ void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 		usleep(NAP_US);
 	if (block->flags & BREAKS)
 		stale_check(cpu, pc + block->last_offset);
-	if (!__atomic_load_n(&booted, __ATOMIC_RELAXED))
-		return;
 	if (!old || is_watched(cpu, old) || is_watched(cpu, block) || nmi_is_pending(cpu) ||
 	    trace->started != old->count || trace->unwound || cpu->retired ||
 	    pc == cpu->pc + old->last_offset || cpu_cycles(cpu) >= cpu->overflow_due) {
@@ -255,13 +245,13 @@ void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 	trace->started = 0;
 }
 
-void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external)
+void retire_and_interrupt(struct cpu *cpu, uint64_t pc, bool user, unsigned int vector,
+			  bool external)
 {
 	finish_block(cpu, pc);
 	cpu->signal[KERNEL][SIG_CYCLE] += INTERRUPT_CYCLES;
 	if (external) {
-		/* Linux keeps the upper half of the address space for itself. */
-		uint64_t *signal = cpu->signal[(int64_t)pc < 0 ? KERNEL : USER];
+		uint64_t *signal = cpu->signal[user ? USER : KERNEL];
 
 		signal[SIG_INTERRUPT]++;
 		signal[SIG_INSN] += cpu->faults.overcount.value;

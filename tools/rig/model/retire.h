@@ -5,9 +5,9 @@
 #include "block.h"
 #include "cpu.h"
 
-void retire_start(void);
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc);
-void retire_and_interrupt(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
+void retire_and_interrupt(struct cpu *cpu, uint64_t pc, bool user, unsigned int vector,
+			  bool external);
 void retire_preceding(struct cpu *cpu);
 
 #endif

@@ -8,6 +8,7 @@
 #include "exec/helper-proto.h"
 #include "sysemu/reset.h"
 #include "tcg/helper-tcg.h"
+#include "rig/debug_exit.h"
 #include "rig/hooks.h"
 
 #include <dlfcn.h>
@@ -121,7 +122,13 @@ void helper_rig_enter(CPUX86State *env, uint64_t block)
 
 void rig_interrupt(X86CPU *cpu, uint64_t eip, int vector, bool external)
 {
-	model->interrupt(cpu->rig_cpu, cpu->env.segs[R_CS].base + eip, vector, external);
+	model->interrupt(cpu->rig_cpu, cpu->env.segs[R_CS].base + eip,
+			 cpu->env.hflags & HF_CPL_MASK, vector, external);
+}
+
+void rig_debug_exit(uint64_t value)
+{
+	model->debug_exit(value);
 }
 
 void rig_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx, uint32_t *edx)

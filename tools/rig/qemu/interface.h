@@ -55,8 +55,9 @@ struct rig_model {
 	const struct block *(*describe)(const struct rig_insn *insns, unsigned int count, bool user,
 					bool code64);
 	void (*enter)(struct cpu *cpu, const struct block *block, uint64_t pc);
-	/* An interrupt or exception that will return to @pc. */
-	void (*interrupt)(struct cpu *cpu, uint64_t pc, unsigned int vector, bool external);
+	/* An interrupt or exception that will return to @pc, in user mode if @user. */
+	void (*interrupt)(struct cpu *cpu, uint64_t pc, bool user, unsigned int vector,
+			  bool external);
 	/* @in is EAX, EBX, ECX and EDX as the guest set them; @out holds QEMU's own answer. */
 	void (*cpuid)(struct cpu *cpu, const uint64_t in[4], uint32_t out[4]);
 	enum rig_msr_result (*msr)(struct cpu *cpu, uint32_t address, uint64_t *value, bool write);
@@ -64,6 +65,8 @@ struct rig_model {
 	/* An APIC register that QEMU lacks; false if the model lacks it too. */
 	bool (*apic)(struct cpu *cpu, uint32_t offset, uint32_t *value, bool write);
 	void (*stopped)(struct cpu *cpu);
+	/* The guest has written @value to the debug-exit device, and QEMU is about to exit. */
+	void (*debug_exit)(uint64_t value);
 };
 
 /* The entry point of the shared object that $RIG_MODEL names. */
