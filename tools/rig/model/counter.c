@@ -109,6 +109,7 @@ static void advance(struct cpu *cpu, unsigned int index)
 
 static void plan_overflow(struct cpu *cpu)
 {
+	cpu->quiet_cycles = 0;
 	cpu->overflow_due = NEVER;
 	for_each_bit(i, cpu->running) {
 		if (cpu->counter[i].selector & SEL_INTERRUPT)

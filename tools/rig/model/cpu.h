@@ -86,6 +86,7 @@ struct cpu {
 	const struct block *block;	/* running now */
 	unsigned int retired;		/* of its instructions */
 	uint64_t pc;			/* of the first one that is not */
+	uint64_t quiet_cycles;		/* left for retire.c's short way; 0 after any use of the PMU */
 	uint64_t fetched;		/* the last window of code */
 	uint64_t instructions, msr_writes;	/* the meter */
 	uint64_t signal[MODES][SIGNALS];

@@ -162,6 +162,7 @@ static void repeat(struct cpu *cpu, unsigned int index)
 /* For an instruction that looks at the PMU: everything before it has happened. */
 void retire_preceding(struct cpu *cpu)
 {
+	cpu->quiet_cycles = 0;
 	if (cpu->block && cpu->trace->started)
 		retire(cpu, cpu->trace->started - 1, 0);
 }
@@ -195,6 +196,7 @@ static void begin_block(struct cpu *cpu, const struct block *block, uint64_t pc,
 {
 	cpu->block = block;
 	cpu->retired = 0;
+	cpu->quiet_cycles = 0;
 	cpu->pc = pc;
 	cpu->trace->started = 0;
 	cpu->trace->unwound = false;
@@ -211,6 +213,11 @@ enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 {
 	unsigned int last = block->count - 1, flags = block->insn[last].flags;
 
+	/* A guest that spins is waiting for another vCPU, which a busy host may not be running. */
+	if (block->flags & PAUSES && ++cpu->pauses % PAUSES_PER_NAP == 0)
+		usleep(NAP_US);
+	if (block->flags & BREAKS)
+		stale_check(cpu, pc + block->last_offset);
 	finish_block(cpu, pc);
 	begin_block(cpu, block, pc, flags & HALTS);
 
@@ -219,30 +226,35 @@ enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 		cpu->trace->address[last][RIG_LOAD] = NO_ADDRESS;
 		cpu->trace->address[last][RIG_STORE] = NO_ADDRESS;
 	}
+	if (!is_watched(cpu, block) && !nmi_is_pending(cpu) && cpu_cycles(cpu) < cpu->overflow_due)
+		cpu->quiet_cycles = cpu->overflow_due - cpu_cycles(cpu);
 }
 
-/* The hottest function in QEMU, so it takes the cases that need no model by itself. */
+/*
+ * The hottest function in QEMU. While nothing watches, as for most of a boot, a block that ran to
+ * its end only adds to the meter and the cycles, and a round of a REP adds nothing. Those two cases
+ * are taken here, with no call that would make the compiler save registers.
+ */
 void retire_and_enter(struct cpu *cpu, const struct block *block, uint64_t pc)
 {
 	const struct block *old = cpu->block;
 	struct rig_trace *trace = cpu->trace;
 
-	/* A guest that spins is waiting for another vCPU, which a busy host may not be running. */
-	if (block->flags & PAUSES && ++cpu->pauses % PAUSES_PER_NAP == 0)
-		usleep(NAP_US);
-	if (block->flags & BREAKS)
-		stale_check(cpu, pc + block->last_offset);
-	if (!old || is_watched(cpu, old) || is_watched(cpu, block) || nmi_is_pending(cpu) ||
-	    trace->started != old->count || trace->unwound || cpu->retired ||
-	    pc == cpu->pc + old->last_offset || cpu_cycles(cpu) >= cpu->overflow_due) {
+	if (!old || old->cycles >= cpu->quiet_cycles || block->mode != old->mode ||
+	    block->flags & (PAUSES | BREAKS) || trace->started != old->count || trace->unwound) {
 		enter(cpu, block, pc);
-		return;
+	} else if (pc != cpu->pc + old->last_offset) {
+		__atomic_store_n(&cpu->instructions, cpu->instructions + old->count, __ATOMIC_RELAXED);
+		cpu->signal[old->mode][SIG_CYCLE] += old->cycles;
+		cpu->quiet_cycles -= old->cycles;
+		cpu->block = block;
+		cpu->pc = pc;
+		trace->started = 0;
+	} else if (old->count == 1 && old->flags & REPEATS && block == old) {
+		trace->started = 0;
+	} else {
+		enter(cpu, block, pc);
 	}
-	__atomic_store_n(&cpu->instructions, cpu->instructions + old->count, __ATOMIC_RELAXED);
-	cpu->signal[old->mode][SIG_CYCLE] += old->cycles;
-	cpu->block = block;
-	cpu->pc = pc;
-	trace->started = 0;
 }
 
 void retire_and_interrupt(struct cpu *cpu, uint64_t pc, bool user, unsigned int vector,
