@@ -55,7 +55,7 @@ elif [ "$PMCSHIM_RIG" != zen4 ]; then
 	check_eq "an op that is not a load has no data" 0 "$(samples "OP LOAD.* ${at[middle]} ")"
 fi
 
-if [ "$PMCSHIM_RIG" = zen4 ]; then
+if [[ $PMCSHIM_RIG == zen[45] ]]; then
 	# The loop lies in two 32-byte windows, which makes 122 periods. The kernel's fetches shift
 	# their ends, the more so on a busy host.
 	record ibs_fetch// 16384 ip

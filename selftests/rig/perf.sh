@@ -33,6 +33,10 @@ on()
 	echo "cpu_$1/config=$2/u"
 }
 
+# On Zen 5, the three pairs below need every counter.
+at_exit sysctl -q "kernel.nmi_watchdog=$(</proc/sys/kernel/nmi_watchdog)"
+[ "$PMCSHIM_RIG" != zen5 ] || echo 0 >/proc/sys/kernel/nmi_watchdog
+
 cpu=0
 count loop instructions:u branches:u
 check_eq "the loop's instructions and branches" "10000004 5000000" "$counts"
@@ -63,6 +67,22 @@ alderlake)
 	expect "a small core's encodings" "$(on atom 0xc0)=$instructions" \
 		"$(on atom 0x11c4)=0" "$(on atom 0x7ec4)=$((4 * r))"
 	;;
+lunarlake)
+	# The second unit mask is in bits 47:40, and the equality flag is bit 36. The LOOP instruction
+	# of mix jumps forwards twice in a round, and its JNZ backwards once.
+	expect "a big core's ten counters, and its second unit mask" "$(on core 0xc0)=$instructions" \
+		"$(on core 0x100000000c4)=$((2 * r))" "$(on core 0x1c4)=$((r - 1))" \
+		"$(on core 0x100000011c4)=$((4 * r))" "$(on core 0x10c4)=$((r + 1))" \
+		"$(on core 0x20c4)=$taken" "$(on core 0x81d0)=$loads" "$(on core 0x82d0)=$stores" \
+		"$(on core 0x8c4)=$((3 * r))" "$(on core 0x1c7)=$((2 * r))" \
+		"$(on core 0x8c7)=$((3 * r))"
+	cpu=1
+	# FP32 operations come four to a cycle, and FP64 ones singly.
+	expect "a small core's encodings, and the equality flag" "$(on atom 0xc0)=$instructions" \
+		"$(on atom 0x7ec4)=$((4 * r))" "$(on atom 0x3c8)=$((14 * r))" \
+		"$(on atom 0x10003c8)=$((5 * r))" "$(on atom 0x10010003c8)=$((2 * r))" \
+		"$(on atom 0x10040003c8)=$((3 * r))" "$(on atom 0x10048003c8)=$((2 * r))"
+	;;
 shanghai)
 	expect "faults and REP add nothing; accesses" \
 		instructions:u=$instructions r0040:u=$((loads + stores))
@@ -71,6 +91,10 @@ shanghai)
 zen3)
 	expect "faults and REP add nothing; loads, stores and merged FLOPs" \
 		instructions:u=$instructions r0129:u=$loads r0229:u=$stores r0f03:u=$((14 * r))
+	;;
+zen5)
+	expect "FLOPs of any type, of scalar doubles, and of packed singles" r0f03:u=$((14 * r)) \
+		r8f03:u=$((2 * r)) r6f03:u=$((12 * r))
 	;;
 esac
 
@@ -90,7 +114,6 @@ run taskset -c "$cpu" perf record --no-bpf-event -N -e instructions:u -c 999983 
 	"$workloads/loop"
 check_match "perf record takes a sample in each period" '\(10 samples\)' "$err"
 
-at_exit sysctl -q "kernel.nmi_watchdog=$(</proc/sys/kernel/nmi_watchdog)"
 echo 0 >/proc/sys/kernel/nmi_watchdog
 idle=$(rigctl regs)
 check "the NMI watchdog can be switched on" sysctl kernel.nmi_watchdog=1

@@ -38,11 +38,20 @@ sapphirerapids)
 			$((n[i + 4] - n[0] / 255)) $((n[i + 4] + n[0] / 255)) "${n[i]}"
 	done
 	;;
-zen4)
+lunarlake)
+	# Eight other events fill a small core's general counters, so three must be on fixed ones.
+	taskset -p -c 1 $$ >/dev/null
+	count speculation cpu_atom/config={0x3c,0x73,0x19c,0x2c2,0x2a4,0x473,0x71,0x72,0xc4,0xc5,0x7ec4,0x7ec5}/
+	check_eq "fixed counters 4 to 6 and the back end share out the slots" $((8 * n[0])) \
+		$((n[1] + n[2] + n[3] + n[4]))
+	check_eq "each counts its own share" "$((n[9] * 12 * 8)) ${n[6]} ${n[7]}" "${n[*]:1:3}"
+	;;
+zen4 | zen5)
+	width=$((${PMCSHIM_RIG#zen} == 4 ? 6 : 8))
 	count frontend cycles r1000001a0 r100001ea0 r07aa
-	check_eq "every slot is dispatched or stalled" $((6 * n[0])) $((n[1] + n[2] + n[3]))
-	check_range "each of 61,440 lines comes 10 cycles late or more" $((61440 * 60)) \
-		$((6 * n[0])) "${n[1]}"
+	check_eq "every slot is dispatched or stalled" $((width * n[0])) $((n[1] + n[2] + n[3]))
+	check_range "each of 61,440 lines comes 10 cycles late or more" $((61440 * 10 * width)) \
+		$((width * n[0])) "${n[1]}"
 	;;
 esac
 finish

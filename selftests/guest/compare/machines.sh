@@ -22,7 +22,7 @@ none)
 		pmcread compare true true
 	ends "and so does snippet" '^125 .*no PMU.*tools/rig/run' pmcread snippet nop
 	;;
-alderlake)
+alderlake | lunarlake)
 	ends "both commands keep to the big cores" ' on CPUs 0 \(cpu_core\)' \
 		pmcread compare -r 1 'rounds 1000' 'rounds 1000'
 	pmcread compare -C 1 -r 8 -e instructions --save small 'rounds 1000' 2>/dev/null
@@ -32,7 +32,7 @@ alderlake)
 		pmcread compare -C 0 --baseline small 'rounds 1000'
 	ends "an event of the other type is no pass" '^2 .*inconclusive: (partial|not-counted)' \
 		pmcread compare -e cpu_atom/instructions/u 'rounds 1000' 'rounds 1000'
-	ends "a baseline of another CPU is refused" '^125 .*model 0x1a, and is .*model 0x97' \
+	ends "a baseline of another CPU is refused" '^125 .*model 0x1a, and is .*model 0x(97|bd)' \
 		pmcread compare --baseline "$stored" 'rounds 50000'
 	;;
 nehalem)

@@ -112,12 +112,13 @@ TEST(second_msrs_are_programmed)
 	struct pmcshim_set *set;
 	char *memory;
 
-	if (!profile_is("skylake sapphirerapids"))
-		SKIP(return, "needs Skylake or Sapphire Rapids");
+	if (!profile_is("skylake sapphirerapids lunarlake"))
+		SKIP(return, "needs Skylake, Sapphire Rapids or Lunar Lake");
+	ASSERT_TRUE(pin_to_cpu(0));
 	memory = malloc(size);
 	ASSERT_NE(NULL, memory);
 	memset(memory, 1, size);
-	set = open_on_module(events[profile_is("sapphirerapids")]);
+	set = open_on_module(events[!profile_is("skylake")]);
 	ASSERT_NE(NULL, set);
 	EXPECT_TRUE(rig_has(MSR_OFFCORE_0, ~0ULL, 0x10001));
 	EXPECT_TRUE(rig_has(MSR_OFFCORE_1, ~0ULL, 0x10002));
@@ -142,7 +143,7 @@ TEST(a_flop_event_has_merge_beside_it)
 	struct pmcshim_set *set;
 	unsigned int select;
 
-	if (!profile_is("zen3 zen4"))
+	if (!profile_is("zen3 zen4 zen5"))
 		SKIP(return, "needs Zen");
 	ASSERT_TRUE(pin_to_cpu(0));
 	set = open_on_module("PAPI_FP_OPS:u");

@@ -82,12 +82,19 @@ nehalem:)
 	exact "a constrained event gets its counter, though it comes last" \
 		PAPI_LD_INS=6+1 PAPI_SR_INS=2 branches=3 L1D_ALL_REF:ANY=8+1
 	;;
+lunarlake:)
+	for cpu in 0 1; do
+		taskset -p -c "$cpu" $$ >/dev/null
+		exact "each core type has its own events for FLOPs and branches: CPU $cpu" \
+			PAPI_FP_OPS=20 PAPI_BR_CN=1 PAPI_LD_INS=6+1
+	done
+	;;
 skylake: | sapphirerapids:)
 	exact "FLOPs are weighted by their elements" PAPI_FP_OPS=20
 	exact "two masks that combine share a counter" \
 		FP_ARITH_INST_RETIRED.SCALAR_DOUBLE:128B_PACKED_DOUBLE=3 PAPI_LD_INS=6+1
 	;;
-zen3: | zen4:)
+zen3: | zen4: | zen5:)
 	exact "each FLOP event counts on a pair of counters, beside another event" \
 		branches=3 PAPI_FP_OPS=20 PAPI_FAD_INS=20
 	;;

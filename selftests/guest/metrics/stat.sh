@@ -77,7 +77,7 @@ sapphirerapids)
 	count --backend perf -M topdown:u "$bound" frontend
 	check_shares "through perf_event" ok frontend_bound
 	;;
-zen4)
+zen4 | zen5)
 	four_workloads
 	regions ok
 	;;
@@ -85,7 +85,7 @@ haswell)
 	count --exact -M topdown:u "$bound" speculation
 	check_shares "with SMT, the shares are flagged" approximate bad_speculation
 	;;
-alderlake)
+alderlake | lunarlake)
 	run taskset -c 1 pmcread stat --csv -o "$tmp/csv" -M topdown:u "$bound" retiring
 	load_counts
 	check_shares "a small core has its own shares" ok retiring cpu_atom/ /

@@ -8,7 +8,8 @@
 case $PMCSHIM_RIG in
 nehalem) model=26 counters=7 selector=0x00000000005100c4 ;;
 zen4) model=17 counters=6 selector=0x00000000005100c2 ;;
-*) skip_all "knows nehalem and zen4 only" ;;
+zen5) model=2 counters=6 selector=0x00000000005100c2 ;;
+*) skip_all "knows nehalem, zen4 and zen5 only" ;;
 esac
 
 pmcread monitor --json -n 3 >"$tmp/notices" &

@@ -42,7 +42,7 @@ nehalem)
 	check_match "explain gives the event that this CPUID calls for, and why" 'AAJ80.*pmc0 +0x7f89' \
 		"$(pmcread explain branch-misses)"
 	;;
-alderlake)
+alderlake | lunarlake)
 	# CPU 0 is a P-core, and CPU 1 an E-core.
 	run taskset -c 1 pmcread stat --csv -o "$tmp/csv" -e cpu_core/event=0xc0/u \
 		"$workloads/x87_and_sse"

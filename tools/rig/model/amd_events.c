@@ -114,7 +114,9 @@ const struct event zen_events[] = {
 	{ 0 }
 };
 
-const struct event zen4_events[] = {
+const struct event since_zen4_events[] = {
+	/* Cycles not in halt, at the reference frequency */
+	EVENT(0x120, 0x01, CYCLES),
 	/* Slots without dispatch: for lack of ops, and for back-end stalls. A sibling takes none. */
 	CODE(0x1a0, 0x01, SIG(SIG_FRONTEND_STALL), .unit = SLOTS),
 	CODE(0x1a0, 0x1e, BACKEND_SIGNALS, .unit = BACKEND),
@@ -126,5 +128,16 @@ const struct event zen4_events[] = {
 	/* Cycles with no retire: the oldest op is not complete, and it is a load */
 	CODE(0xd6, 0x02, IDLE_SIGNALS, .unit = IDLE),
 	CODE(0xd6, 0xa2, SIG(SIG_MEMORY_STALL)),
+	{ 0 }
+};
+
+const struct event zen5_events[] = {
+	/* Bits 7:5 choose the type of the FLOPs. QEMU has no bfloat16, and the last two are reserved. */
+	EVENT(0x03, 0x20, 0, .filter = 0xe0),
+	EVENT(0x03, 0x40, SSE_SINGLE & SSE_SCALAR, .filter = 0xe0),
+	EVENT(0x03, 0x60, SSE_SINGLE & ~SSE_SCALAR, .filter = 0xe0),
+	EVENT(0x03, 0x80, SSE_DOUBLE & SSE_SCALAR, .filter = 0xe0),
+	EVENT(0x03, 0xa0, SSE_DOUBLE & ~SSE_SCALAR, .filter = 0xe0),
+	EVENT(0x03, 0xc0, 0, .filter = 0xc0),
 	{ 0 }
 };

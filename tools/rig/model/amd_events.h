@@ -4,6 +4,7 @@
 
 #include "event.h"
 
-extern const struct event amd_events[], family10h_events[], zen_events[], zen4_events[];
+extern const struct event amd_events[], family10h_events[], zen_events[], since_zen4_events[],
+	zen5_events[];
 
 #endif

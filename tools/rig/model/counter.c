@@ -132,7 +132,7 @@ static bool is_running(const struct cpu *cpu, unsigned int counter)
 	uint64_t selector = cpu->counter[counter].selector;
 
 	/* SVM is never enabled, and without it either of these bits alone stops the counter. */
-	if (!(selector & SEL_GUEST_ONLY) != !(selector & SEL_HOST_ONLY))
+	if (profile->vendor == AMD && !(selector & SEL_GUEST_ONLY) != !(selector & SEL_HOST_ONLY))
 		return false;
 	if (cpu->shape.version >= 2 && !(cpu->global_control & BIT(counter)))
 		return false;

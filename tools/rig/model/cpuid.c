@@ -10,12 +10,14 @@
 #include "retire.h"
 
 enum { EAX, EBX, ECX, EDX };
+enum { SUBLEAF_MAIN, SUBLEAF_COUNTERS, SUBLEAF_EVENTS = 3 };	/* of leaf 0x23 */
 
 #define LEAF_VENDOR			0
 #define LEAF_SIGNATURE			1
 #define LEAF_FEATURES			7
 #define LEAF_PERFMON			0xa
 #define LEAF_CORE_TYPE			0x1a
+#define LEAF_PERFMON_EXTENDED		0x23
 #define LEAF_EXT_HIGHEST		0x80000000
 #define LEAF_EXT_SIGNATURE		0x80000001
 #define LEAF_EXT_POWER			0x80000007
@@ -26,7 +28,10 @@ enum { EAX, EBX, ECX, EDX };
 #define LEAF7_EBX_RTM			BIT(11)
 #define LEAF7_EDX_FORCE_ABORT		BIT(13)
 #define LEAF7_EDX_HYBRID		BIT(15)
+#define LEAF7_1_EAX_PERFMON_EXTENDED	BIT(8)
 #define LEAFA_EDX_NO_ANY_THREAD		BIT(15)
+#define LEAF23_EBX_UMASK2		BIT(0)
+#define LEAF23_EBX_EQUAL		BIT(1)
 #define EXT1_ECX_EXTENDED_APIC		BIT(3)
 #define EXT1_ECX_IBS			BIT(10)
 #define EXT1_ECX_TOPOLOGY		BIT(22)
@@ -68,12 +73,11 @@ static void intel_perfmon(const struct cpu *cpu, uint32_t out[4])
 	uint32_t version = cpu->shape.version;
 	uint32_t width = setting_or(&faults->width, COUNTER_WIDTH);
 	uint32_t fixed = setting_or(&faults->fixed, profile->fixed);
-	uint32_t events = profile->fixed > 3 ? 8 : 7;	/* the eighth is slots */
 
 	memset(out, 0, 4 * sizeof(*out));
 	if (profile->vendor != INTEL || !version)
 		return;
-	out[EAX] = events << 24 | width << 16 |
+	out[EAX] = profile->events << 24 | width << 16 |
 		   setting_or(&faults->counters, profile->general) << 8 | version;
 	out[EBX] = setting_or(&faults->masked_events, profile->masked_events);
 	if (version >= 2)
@@ -81,6 +85,44 @@ static void intel_perfmon(const struct cpu *cpu, uint32_t out[4])
 	if (version >= 5) {
 		out[ECX] = setting_or(&faults->fixed_mask, low_bits(fixed));
 		out[EDX] |= LEAFA_EDX_NO_ANY_THREAD;
+	}
+}
+
+/* Leaf 0xa has what all core types share, and this one what the calling core has. */
+static void intel_perfmon_extended(const struct cpu *cpu, uint32_t subleaf, uint32_t out[4])
+{
+	memset(out, 0, 4 * sizeof(*out));
+	switch (subleaf) {
+	case SUBLEAF_MAIN:
+		out[EAX] = BIT(SUBLEAF_MAIN) | BIT(SUBLEAF_COUNTERS) | BIT(SUBLEAF_EVENTS);
+		out[EBX] = LEAF23_EBX_UMASK2 | LEAF23_EBX_EQUAL;
+		out[ECX] = cpu->core->own_slots;
+		break;
+	case SUBLEAF_COUNTERS:
+		out[EAX] = cpu->shape.counters;
+		out[EBX] = cpu->shape.counters >> FIXED0;
+		break;
+	case SUBLEAF_EVENTS:
+		out[EAX] = cpu->core->own_events & ~cpu->faults.masked_events.value;
+		break;
+	default:
+		break;
+	}
+}
+
+static void features(const struct faults *faults, uint32_t subleaf, uint32_t out[4])
+{
+	if (subleaf == 1 && profile->extended_leaf)
+		out[EAX] |= LEAF7_1_EAX_PERFMON_EXTENDED;
+	if (subleaf)
+		return;
+	if (profile->extended_leaf)
+		out[EAX] = 1;	/* the highest subleaf */
+	if (setting_or(&faults->hybrid, !!profile->small_core))
+		out[EDX] |= LEAF7_EDX_HYBRID;
+	if (faults->force_abort.on) {
+		out[EBX] |= LEAF7_EBX_RTM;
+		out[EDX] |= LEAF7_EDX_FORCE_ABORT;
 	}
 }
 
@@ -146,21 +188,18 @@ void cpuid_answer(struct cpu *cpu, const uint64_t in[4], uint32_t out[4])
 			out[ECX] |= LEAF1_ECX_PDCM;
 		break;
 	case LEAF_FEATURES:
-		if ((uint32_t)in[ECX])
-			break;
-		if (setting_or(&faults->hybrid, !!profile->small_core))
-			out[EDX] |= LEAF7_EDX_HYBRID;
-		if (faults->force_abort.on) {
-			out[EBX] |= LEAF7_EBX_RTM;
-			out[EDX] |= LEAF7_EDX_FORCE_ABORT;
-		}
+		features(faults, in[ECX], out);
 		break;
 	case LEAF_PERFMON:
 		intel_perfmon(cpu, out);
 		break;
 	case LEAF_CORE_TYPE:
 		if (profile->small_core)
-			out[EAX] = cpu->core->hybrid_type << 24 | 1;
+			out[EAX] = cpu->core->hybrid_id;
+		break;
+	case LEAF_PERFMON_EXTENDED:
+		if (profile->extended_leaf)
+			intel_perfmon_extended(cpu, in[ECX], out);
 		break;
 	case RIG_METER_LEAF:
 		meter(cpu, out);

@@ -99,7 +99,7 @@ static void one_byte(const struct opcode *op, struct insn *insn)
 	switch (op->byte) {
 	case 0x70 ... 0x7f:	/* Jcc */
 	case 0xe0 ... 0xe3:	/* LOOPcc, JRCXZ */
-		insn->branch = BR_TAKEN;
+		insn->branch = BR_FORWARD;
 		break;
 	case 0xe9: case 0xeb:
 		insn->branch = BR_JUMP;
@@ -166,7 +166,7 @@ static void two_byte(const struct opcode *op, struct insn *insn)
 {
 	switch (op->byte) {
 	case 0x80 ... 0x8f:
-		insn->branch = BR_TAKEN;
+		insn->branch = BR_FORWARD;
 		break;
 	case 0x05: case 0x07: case 0x34: case 0x35:	/* SYSCALL and its kin */
 		insn->signal = SIG_FAR_BRANCH;

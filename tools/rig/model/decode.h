@@ -17,7 +17,7 @@ struct insn {
 	uint8_t length;
 	uint8_t cycles;		/* when nothing misses; 0 if it overlaps the one before */
 	uint8_t signal;		/* what it is besides an instruction, or SIG_NONE */
-	uint8_t branch;		/* BR_TAKEN if conditional, BRANCHES if not a branch */
+	uint8_t branch;		/* BR_FORWARD for any conditional one, BRANCHES for no branch */
 	uint8_t flags;
 	uint8_t size[2];	/* by enum stream */
 };

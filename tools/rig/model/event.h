@@ -33,14 +33,18 @@ enum event_flag {
 	STALL = 1 << 7,		/* counts cycles, under the threshold that its vendor lists */
 };
 
-/* A selector counts the union of the rows whose unit mask bits it has all of. */
+/*
+ * A selector counts the union of the rows whose unit mask bits it has all of. A row with a @filter
+ * applies if just those bits of the mask equal its own, and narrows the earlier rows to its signals.
+ */
 struct event {
 	signal_set signals;
 	uint16_t code;
-	uint8_t umask;
+	uint16_t umask;		/* Intel's second unit mask is the upper byte */
+	uint16_t filter;
+	uint16_t counters;	/* those that can host it; 0 for all */
 	uint8_t flags;
 	uint8_t unit;
-	uint8_t counters;	/* those that can host it; 0 for all */
 };
 
 #define EVENT(c, u, s, ...)	{ .code = (c), .umask = (u), .signals = (s), __VA_ARGS__ }

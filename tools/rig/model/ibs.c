@@ -191,6 +191,9 @@ static bool passes_latency_filter(uint64_t control, const struct op *op)
 {
 	uint64_t steps = ((control & OP_THRESHOLD) >> OP_THRESHOLD_SHIFT) + 1;
 
+	/* Linux always sets both filters there. What silicon does with this one alone is a guess. */
+	if (profile->ibs_latency_needs_l3 && !(control & OP_L3_MISS_ONLY))
+		return true;
 	return !(control & OP_LATENCY_FILTER) ||
 	       (op->loads && op->data.level > IN_L1 && op->data.latency > steps * OP_LATENCY_STEP);
 }

@@ -36,6 +36,8 @@ static bool selector(struct cpu *cpu, unsigned int index, uint64_t *value, bool 
 		valid &= ~SEL_ANY_THREAD;
 	if (cpu->faults.force_abort.on)
 		valid |= SEL_IN_TX;
+	if (profile->extended_leaf)
+		valid |= SEL_EQUAL | 0xffULL << SEL_UMASK2_SHIFT;
 	if (!counter_exists(cpu, index) || (write && *value & ~valid))
 		return false;
 	if (write)

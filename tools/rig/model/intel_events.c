@@ -115,13 +115,11 @@ const struct event nehalem_events[] = {
 	{ 0 }
 };
 
-/* What Haswell, Skylake and Golden Cove share. */
+/* What the big cores share, from Haswell on. */
 const struct event big_core_events[] = {
-	/* UOPS_EXECUTED.THREAD, UOPS_RETIRED.SLOTS, IDQ_UOPS_NOT_DELIVERED, HW_INTERRUPTS */
-	EVENT(0xb1, 0x01, UOPS),
+	/* UOPS_RETIRED.SLOTS, IDQ_UOPS_NOT_DELIVERED */
 	EVENT(0xc2, 0x02, UOPS),
 	EVENT(0x9c, 0x01, SIG(SIG_FRONTEND_STALL), .unit = SLOTS),
-	EVENT(0xcb, 0x01, SIG(SIG_INTERRUPT)),
 	/* BR_INST_RETIRED, BR_MISP_RETIRED */
 	EVENT(0xc4, 0x02, RETIRED(B_CALLS)),
 	EVENT(0xc4, 0x08, RETIRED(B(RETURN))),
@@ -143,6 +141,13 @@ const struct event big_core_events[] = {
 	EVENT(0xd1, 0x08, REACH(LOAD, IN_L2), PMC0_3),
 	EVENT(0xd1, 0x10, REACH(LOAD, IN_L3), PMC0_3),
 	EVENT(0xd1, 0x20, REACH(LOAD, IN_DRAM), PMC0_3),
+	{ 0 }
+};
+
+const struct event before_lion_cove_events[] = {
+	/* UOPS_EXECUTED.THREAD, HW_INTERRUPTS */
+	EVENT(0xb1, 0x01, UOPS),
+	EVENT(0xcb, 0x01, SIG(SIG_INTERRUPT)),
 	/* L1D.REPLACEMENT, ICACHE stalls */
 	EVENT(0x51, 0x01, DATA_REACH(IN_L2), PMC0_3),
 	EVENT(0x80, 0x04, SIG(SIG_FRONTEND_STALL), PMC0_3),
@@ -166,6 +171,10 @@ const struct event since_skylake_events[] = {
 	EVENT(0xc7, 0x20, SSE_SHAPE(YMM_SINGLE), .unit = FMA_TWICE),
 	/* UOPS_EXECUTED.X87 */
 	EVENT(0xb1, 0x10, X87_ALL),
+	{ 0 }
+};
+
+const struct event skylake_golden_cove_events[] = {
 	/* L1D_PEND_MISS.PENDING */
 	EVENT(0x48, 0x01, SIG(SIG_MEMORY_STALL), PMC0_3),
 	/* CYCLE_ACTIVITY.STALLS_TOTAL */
@@ -228,7 +237,7 @@ const struct event skylake_events[] = {
 	{ 0 }
 };
 
-const struct event golden_cove_events[] = {
+const struct event since_golden_cove_events[] = {
 	/* CPU_CLK_UNHALTED.REF_TSC_P, UOPS_ISSUED, INT_MISC.RECOVERY_CYCLES, TOPDOWN */
 	CODE(0x3c, 0x01, CYCLES),
 	EVENT(0xae, 0x01, UOPS | MISSED(B_ALL), .unit = ISSUED),
@@ -237,16 +246,21 @@ const struct event golden_cove_events[] = {
 	CODE(0xa4, 0x02, BACKEND_SIGNALS, .unit = BACKEND),
 	CODE(0xa4, 0x04, MISSED(B_ALL), .unit = WASTED, .counters = 0x01),
 	CODE(0xa4, 0x08, MISSED(B_ALL), .unit = WASTED, .counters = 0x01),
-	CODE(0xa4, 0x10, SIG(SIG_MEMORY_STALL), .unit = SLOTS),
 	/* BR_INST_RETIRED, BR_MISP_RETIRED */
-	EVENT(0xc4, 0x01, RETIRED(B(TAKEN))),
 	EVENT(0xc4, 0x80, RETIRED(B_INDIRECT)),
-	EVENT(0xc5, 0x01, MISSED(B(TAKEN))),
 	EVENT(0xc5, 0x10, MISSED(B(NOT_TAKEN))),
 	EVENT(0xc5, 0x80, MISSED(B_INDIRECT)),
 	/* Intel no longer lists Skylake's mask for all branches, but Linux still uses it. */
 	CODE(0xc4, 0x04, RETIRED(B_ALL)),
 	CODE(0xc5, 0x04, MISSED(B_ALL)),
+	{ 0 }
+};
+
+const struct event golden_cove_events[] = {
+	/* TOPDOWN.MEMORY_BOUND_SLOTS, and COND_TAKEN of BR_INST_RETIRED and BR_MISP_RETIRED */
+	CODE(0xa4, 0x10, SIG(SIG_MEMORY_STALL), .unit = SLOTS),
+	EVENT(0xc4, 0x01, RETIRED(B_TAKEN)),
+	EVENT(0xc5, 0x01, MISSED(B_TAKEN)),
 	/* MEM_TRANS_RETIRED.LOAD_LATENCY */
 	EVENT(0xcd, 0x01, 0, .flags = LATENCY, .counters = 0xfe),
 	/* L2_LINES_IN */
@@ -266,12 +280,55 @@ const struct event golden_cove_events[] = {
 	{ 0 }
 };
 
-const struct event gracemont_events[] = {
+/* Far more events than before may use every counter, and some have a second unit mask. */
+const struct event lion_cove_events[] = {
+	/* TOPDOWN.MEMORY_BOUND_SLOTS, UOPS_EXECUTED.THREAD, IDQ_BUBBLES.FETCH_LATENCY */
+	CODE(0xa4, 0x10, SIG(SIG_MEMORY_STALL), .unit = SLOTS, .counters = 0x08),
+	EVENT(0xb1, 0x01, UOPS, .counters = 0x08),
+	EVENT(0x9c, 0x04, SIG(SIG_FRONTEND_STALL), .unit = SLOTS),
+	/* L1D_PENDING.LOAD, CYCLE_ACTIVITY.STALLS_TOTAL, ICACHE_DATA.STALLS */
+	EVENT(0x48, 0x01, SIG(SIG_MEMORY_STALL), .counters = 0x04),
+	EVENT(0xa3, 0x04, IDLE_SIGNALS, .flags = EXACT | STALL, .unit = IDLE),
+	EVENT(0x80, 0x04, SIG(SIG_FRONTEND_STALL)),
+	/* COND_TAKEN_BWD and COND_TAKEN_FWD, of BR_INST_RETIRED and BR_MISP_RETIRED */
+	EVENT(0xc4, 0x001, RETIRED(B(BACKWARD))),
+	EVENT(0xc4, 0x100, RETIRED(B(FORWARD))),
+	EVENT(0xc5, 0x001, MISSED(B(BACKWARD))),
+	EVENT(0xc5, 0x100, MISSED(B(FORWARD))),
+	/* MEM_INST_RETIRED.ANY, MEM_TRANS_RETIRED.LOAD_LATENCY, FRONTEND_RETIRED */
+	CODE(0xd0, 0x87, DATA_REACH(IN_L1)),
+	EVENT(0xcd, 0x01, 0, .flags = LATENCY, .counters = 0x3fc),
+	EVENT(0xc6, 0x03, 0, .flags = FRONTEND),
+	/* L1D_MISS.LOAD, and L1D's replacements. The model's one level stands for L0 and L1. */
+	EVENT(0x49, 0x01, REACH(LOAD, IN_L2)),
+	EVENT(0x51, 0x01, DATA_REACH(IN_L2)),
+	EVENT(0x51, 0x04, DATA_REACH(IN_L2)),
+	/* L2_RQSTS, L2_LINES_IN */
+	EVENT(0x24, 0x21, REACH(LOAD, IN_L3)),
+	EVENT(0x24, 0x22, REACH(STORE, IN_L3)),
+	EVENT(0x24, 0x24, REACH(FETCH, IN_L3)),
+	EVENT(0x24, 0x41, HIT(LOAD, IN_L2)),
+	EVENT(0x24, 0x42, HIT(STORE, IN_L2)),
+	EVENT(0x24, 0x44, HIT(FETCH, IN_L2)),
+	EVENT(0x25, 0x1f, ANY_REACH(IN_L3)),
+	/* DTLB_LOAD_MISSES, DTLB_STORE_MISSES, ITLB_MISSES, OCR */
+	EVENT(0x12, 0x002, TLB(LOAD, WALKED)),
+	EVENT(0x12, 0x320, TLB(LOAD, IN_STLB)),
+	EVENT(0x13, 0x002, TLB(STORE, WALKED)),
+	EVENT(0x13, 0x320, TLB(STORE, IN_STLB)),
+	EVENT(0x11, 0x002, TLB(FETCH, WALKED)),
+	EVENT(0x11, 0x120, TLB(FETCH, IN_STLB)),
+	EVENT(0x2a, 0x01, 0, .flags = OFFCORE0),
+	EVENT(0x2b, 0x01, 0, .flags = OFFCORE1),
+	{ 0 }
+};
+
+/* What Gracemont and Skymont share. */
+const struct event small_core_events[] = {
 	/* CPU_CLK_UNHALTED.REF_TSC_P, UOPS_ISSUED, UOPS_RETIRED, the three TOPDOWN events */
 	CODE(0x3c, 0x01, CYCLES),
 	CODE(0x0e, 0x00, UOPS | MISSED(B_ALL), .unit = ISSUED),
 	CODE(0xc2, 0x00, UOPS),
-	CODE(0xc2, 0x02, X87_ALL),
 	CODE(0x71, 0x00, SIG(SIG_FRONTEND_STALL), .unit = SLOTS),
 	CODE(0x73, 0x00, MISSED(B_ALL), .unit = WASTED),
 	CODE(0x74, 0x00, BACKEND_SIGNALS, .unit = BACKEND),
@@ -286,7 +343,7 @@ const struct event gracemont_events[] = {
 	CODE(0xc4, 0xf9, RETIRED(B_CALLS)),
 	CODE(0xc4, 0xfb, RETIRED(B(CALL_INDIRECT))),
 	CODE(0xc4, 0xfd, RETIRED(B(CALL))),
-	CODE(0xc4, 0xfe, RETIRED(B(TAKEN))),
+	CODE(0xc4, 0xfe, RETIRED(B_TAKEN)),
 	CODE(0xc5, 0x7e, MISSED(B_CONDITIONAL)),
 	CODE(0xc5, 0x80, MISSED(B_ALL_TAKEN)),
 	CODE(0xc5, 0xc0, MISSED(B_ALL_TAKEN)),
@@ -297,7 +354,7 @@ const struct event gracemont_events[] = {
 	CODE(0xc5, 0xf9, MISSED(B_CALLS)),
 	CODE(0xc5, 0xfb, MISSED(B(CALL_INDIRECT))),
 	CODE(0xc5, 0xfd, MISSED(B(CALL))),
-	CODE(0xc5, 0xfe, MISSED(B(TAKEN))),
+	CODE(0xc5, 0xfe, MISSED(B_TAKEN)),
 	CODE(0xc4, 0xbf, SIG(SIG_FAR_BRANCH)),
 	/* MEM_UOPS_RETIRED, MEM_LOAD_UOPS_RETIRED */
 	EVENT(0xd0, 0x81, REACH(LOAD, IN_L1)),
@@ -308,12 +365,7 @@ const struct event gracemont_events[] = {
 	EVENT(0xd0, 0x05, 0, .flags = EXACT | LATENCY, PMC01),
 	EVENT(0xd1, 0x01, HIT(LOAD, IN_L1)),
 	EVENT(0xd1, 0x02, HIT(LOAD, IN_L2)),
-	EVENT(0xd1, 0x04, HIT(LOAD, IN_L3)),
-	EVENT(0xd1, 0x08, REACH(LOAD, IN_L2)),
-	EVENT(0xd1, 0x10, REACH(LOAD, IN_L3)),
-	EVENT(0xd1, 0x80, HIT(LOAD, IN_DRAM)),
 	/* L2_REQUEST, ICACHE, the three TLB misses, OCR */
-	CODE(0x24, 0x00, ANY_REACH(IN_L2)),
 	EVENT(0x24, 0x01, ANY_REACH(IN_L3)),
 	EVENT(0x24, 0x02, DATA_HIT(IN_L2) | HIT(FETCH, IN_L2)),
 	EVENT(0x80, 0x01, HIT(FETCH, IN_L1)),
@@ -324,5 +376,49 @@ const struct event gracemont_events[] = {
 	EVENT(0x85, 0x02, TLB(FETCH, WALKED)),
 	EVENT(0xb7, 0x01, 0, .flags = EXACT | OFFCORE0),
 	EVENT(0xb7, 0x02, 0, .flags = EXACT | OFFCORE1),
+	{ 0 }
+};
+
+const struct event gracemont_events[] = {
+	/* UOPS_RETIRED.X87, MEM_LOAD_UOPS_RETIRED, L2_REQUEST.ALL */
+	CODE(0xc2, 0x02, X87_ALL),
+	EVENT(0xd1, 0x04, HIT(LOAD, IN_L3)),
+	EVENT(0xd1, 0x08, REACH(LOAD, IN_L2)),
+	EVENT(0xd1, 0x10, REACH(LOAD, IN_L3)),
+	EVENT(0xd1, 0x80, HIT(LOAD, IN_DRAM)),
+	CODE(0x24, 0x00, ANY_REACH(IN_L2)),
+	{ 0 }
+};
+
+const struct event skymont_events[] = {
+	/* The architectural top-down events, TOPDOWN_RETIRING.ALL_NON_ARCH, UOPS_RETIRED.X87 */
+	CODE(0x9c, 0x01, SIG(SIG_FRONTEND_STALL), .unit = SLOTS),
+	CODE(0xa4, 0x02, BACKEND_SIGNALS, .unit = BACKEND),
+	CODE(0xc2, 0x02, UOPS),
+	CODE(0x72, 0x00, UOPS),
+	CODE(0xc2, 0x20, X87_ALL),
+	/* COND_NTAKEN, of BR_INST_RETIRED and BR_MISP_RETIRED */
+	CODE(0xc4, 0x7f, RETIRED(B(NOT_TAKEN))),
+	CODE(0xc5, 0x7f, MISSED(B(NOT_TAKEN))),
+	/* FP_INST_RETIRED, FP_FLOPS_RETIRED */
+	EVENT(0xc7, 0x01, SSE_SHAPE(SCALAR_SINGLE)),
+	EVENT(0xc7, 0x02, SSE_SHAPE(SCALAR_DOUBLE)),
+	EVENT(0xc7, 0x04, SSE_SHAPE(XMM_SINGLE)),
+	EVENT(0xc7, 0x08, SSE_SHAPE(XMM_DOUBLE)),
+	EVENT(0xc7, 0x10, SSE_SHAPE(YMM_SINGLE)),
+	EVENT(0xc7, 0x20, SSE_SHAPE(YMM_DOUBLE)),
+	EVENT(0xc8, 0x01, SSE_DOUBLE, .unit = FLOPS),
+	EVENT(0xc8, 0x02, SSE_SINGLE, .unit = FLOPS),
+	/* MEM_LOAD_UOPS_RETIRED, MEM_LOAD_UOPS_L3_MISS_RETIRED */
+	EVENT(0xd1, 0x40, REACH(LOAD, IN_L2)),
+	EVENT(0xd1, 0x80, REACH(LOAD, IN_L3)),
+	EVENT(0xd3, 0x01, HIT(LOAD, IN_DRAM)),
+	EVENT(0xd3, 0x40, HIT(LOAD, IN_L3)),
+	/* DTLB_LOAD_MISSES, DTLB_STORE_MISSES, ITLB_MISSES */
+	EVENT(0x08, 0x01, TLB(LOAD, WALKED)),
+	EVENT(0x08, 0x20, TLB(LOAD, IN_STLB)),
+	EVENT(0x49, 0x01, TLB(STORE, WALKED)),
+	EVENT(0x49, 0x20, TLB(STORE, IN_STLB)),
+	EVENT(0x85, 0x20, TLB(FETCH, IN_STLB)),
 	{ 0 }
 };

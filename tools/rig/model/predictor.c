@@ -47,7 +47,7 @@ bool predictor_misses(struct predictor *p, const struct op *op)
 		p->returns[p->depth++ % ARRAY_SIZE(p->returns)] = op->pc + op->insn->length;
 
 	switch (kind) {
-	case BR_TAKEN:
+	case BR_FORWARD:
 		return direction_misses(p, op);
 	case BR_JUMP_INDIRECT:
 	case BR_CALL_INDIRECT:

@@ -20,7 +20,7 @@ void cpu_reshape(struct cpu *cpu)
 	if (profile->vendor == INTEL && shape->version) {
 		shape->width = min(setting_or(&faults->width, COUNTER_WIDTH), 64);
 		if (shape->version >= 5)
-			fixed |= faults->fixed_mask.value;
+			fixed |= setting_or(&faults->fixed_mask, cpu->core->further_fixed);
 		shape->counters = low_bits(min(general, MAX_GENERAL));
 		if (shape->version >= 2)
 			shape->counters |= (fixed & low_bits(MAX_FIXED)) << FIXED0;

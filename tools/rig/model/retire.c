@@ -86,11 +86,13 @@ static void branch(struct cpu *cpu, uint64_t *signal, struct op *op)
 {
 	enum branch kind = op->insn->branch;
 
-	op->taken = kind != BR_TAKEN || op->next_pc != op->pc + op->insn->length;
+	op->taken = kind != BR_FORWARD || op->next_pc != op->pc + op->insn->length;
 	if (op->taken)
 		cpu->fetched = NO_ADDRESS;
 	else
 		kind = BR_NOT_TAKEN;
+	if (kind == BR_FORWARD && op->next_pc <= op->pc)
+		kind = BR_BACKWARD;
 	signal[SIG_BRANCH + kind]++;
 
 	op->mispredicted = predictor_misses(cpu->predictor, op);

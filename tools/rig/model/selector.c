@@ -14,6 +14,9 @@ static const struct event fixed_events[MAX_FIXED] = {
 	{ .signals = CYCLES },
 	{ .signals = CYCLES },			/* the core runs at its reference frequency */
 	{ .signals = CYCLES, .unit = SLOTS },
+	{ .signals = MISSED(B_ALL), .unit = WASTED },
+	{ .signals = SIG(SIG_FRONTEND_STALL), .unit = SLOTS },
+	{ .signals = UOPS },
 };
 
 static signal_set offcore_signals(const struct core *core, uint64_t msr)
@@ -75,7 +78,9 @@ static bool row_matches(const struct event *row, unsigned int code, unsigned int
 {
 	if (row->code != code || (row->counters && !(row->counters & BIT(counter))))
 		return false;
-	return row->flags & EXACT ? umask == row->umask : (umask & row->umask) == row->umask;
+	if (row->flags & EXACT)
+		return umask == row->umask;
+	return (umask & (row->umask | row->filter)) == row->umask;
 }
 
 /* The union of the matching rows. */
@@ -88,7 +93,10 @@ static struct event look_up(const struct cpu *cpu, unsigned int code, unsigned i
 		for (const struct event *row = cpu->core->events[i]; row->code; row++) {
 			if (!row_matches(row, code, umask, counter))
 				continue;
-			found.signals |= row_signals(cpu, row);
+			if (row->filter)
+				found.signals &= row->signals;
+			else
+				found.signals |= row_signals(cpu, row);
 			found.flags |= row->flags;
 			if (row->unit != EACH)
 				found.unit = row->unit;
@@ -142,6 +150,14 @@ static void add_term(struct sum *sum, unsigned int signal, int factor)
 	sum->term[sum->terms++].weight = factor;
 }
 
+/* Intel's equality flag asks for exactly the threshold. Inverted, it asks for less, but not 0. */
+static bool meets_threshold(uint64_t selector, int rate, int threshold)
+{
+	if (!(selector & SEL_EQUAL))
+		return rate >= threshold;
+	return selector & SEL_INVERT ? rate < threshold : rate == threshold;
+}
+
 /*
  * A threshold counts the cycles in which an event grows by that much, and an edge counts each run of
  * them once. Instructions that overlap are one cycle's worth, and meet only a threshold of 1.
@@ -149,8 +165,8 @@ static void add_term(struct sum *sum, unsigned int signal, int factor)
 static void compile(const struct cpu *cpu, const struct event *event, uint64_t selector,
 		    struct sum *sum)
 {
-	unsigned int threshold = selector >> SEL_THRESHOLD_SHIFT & 0xff;
-	bool invert = threshold && selector & SEL_INVERT;
+	int threshold = (uint8_t)(selector >> SEL_THRESHOLD_SHIFT);
+	bool invert = threshold && selector & SEL_INVERT && !(selector & SEL_EQUAL);
 	signal_set signals = event->signals;
 	int sign = invert ? -1 : 1;
 
@@ -158,7 +174,8 @@ static void compile(const struct cpu *cpu, const struct event *event, uint64_t s
 	sum->divisor = event->unit == BUS_CLOCK ? BUS_RATIO : 1;
 	if (invert && event->signals)
 		add_term(sum, SIG_CYCLE, 1);
-	if (threshold == 1 && signals & (INSNS | UOPS) && event->unit != IDLE)
+	if (threshold && meets_threshold(selector, 1, threshold) && signals & (INSNS | UOPS) &&
+	    event->unit != IDLE)
 		add_term(sum, SIG_OVERLAPPED, -sign);
 	for (unsigned int signal = 0; signals; signal++, signals >>= 1) {
 		struct weight weight;
@@ -168,7 +185,7 @@ static void compile(const struct cpu *cpu, const struct event *event, uint64_t s
 		weight = weigh(cpu, event->unit, signal);
 		if (!threshold)
 			add_term(sum, signal, weight.cycles * weight.rate);
-		else if (weight.rate >= (int)threshold || event->flags & STALL)
+		else if (meets_threshold(selector, weight.rate, threshold) || event->flags & STALL)
 			add_term(sum, signal, sign * (selector & SEL_EDGE ? 1 : weight.cycles));
 	}
 }
@@ -193,13 +210,16 @@ bool selector_is_merged(const struct cpu *cpu, unsigned int counter)
 void selector_compile(const struct cpu *cpu, unsigned int counter, struct sum sum[2])
 {
 	uint64_t selector = cpu->counter[counter].selector;
-	unsigned int umask = selector >> SEL_UMASK_SHIFT & 0xff, lowest = umask & -umask;
+	unsigned int umask = selector >> SEL_UMASK_SHIFT & 0xff, lowest;
 	unsigned int code = selector & 0xff;
 	const struct faults *faults = &cpu->faults;
 	struct event event, overlapping = { 0 };
 
 	if (profile->vendor == AMD)
 		code |= (selector >> SEL_CODE_HIGH_SHIFT & 0xf) << 8;
+	else
+		umask |= (selector >> SEL_UMASK2_SHIFT & 0xff) << 8;
+	lowest = umask & -umask;
 	event = counter >= FIXED0 ? fixed_events[counter - FIXED0] :
 				    look_up(cpu, code, umask, counter);
 

@@ -3,8 +3,9 @@
 #ifndef RIG_SIGNALS_H
 #define RIG_SIGNALS_H
 
-enum branch { BR_NOT_TAKEN, BR_TAKEN, BR_JUMP, BR_JUMP_INDIRECT, BR_CALL, BR_CALL_INDIRECT,
-	      BR_RETURN, BRANCHES };
+/* The first three are conditional. A backward one has its own address or a lower one as target. */
+enum branch { BR_NOT_TAKEN, BR_FORWARD, BR_BACKWARD, BR_JUMP, BR_JUMP_INDIRECT, BR_CALL,
+	      BR_CALL_INDIRECT, BR_RETURN, BRANCHES };
 enum stream { LOAD, STORE, FETCH, STREAMS };
 enum level { IN_L1, IN_L2, IN_L3, IN_DRAM, LEVELS };
 enum tlb_level { IN_TLB, IN_STLB, WALKED, TLB_LEVELS };
@@ -49,7 +50,8 @@ enum signal {
 /* Sets of enum branch, for RETIRED() and MISSED(). */
 #define B(branch)		(1 << BR_##branch)
 #define B_ALL			((1 << BRANCHES) - 1)
-#define B_CONDITIONAL		(B(TAKEN) | B(NOT_TAKEN))
+#define B_TAKEN			(B(FORWARD) | B(BACKWARD))
+#define B_CONDITIONAL		(B_TAKEN | B(NOT_TAKEN))
 #define B_ALL_TAKEN		(B_ALL & ~B(NOT_TAKEN))
 #define B_CALLS			(B(CALL) | B(CALL_INDIRECT))
 #define B_INDIRECT		(B(JUMP_INDIRECT) | B(CALL_INDIRECT))
