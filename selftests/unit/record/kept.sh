@@ -64,6 +64,17 @@ check_match "damage in the recorded maps is an error" '^125 .*damaged in the JIT
 truncate -s -1 perf.data
 check_eq "whose advice works" "${all#*|}" "$(found)"
 
+# A debugger or a sanitizer maps debug files, which have their programs' build IDs and are larger.
+strip -o jit "$workloads/jit" && objcopy --only-keep-debug "$workloads/jit" jit.debug
+cat jit >>jit.debug
+rm -rf "$cache" && record_jit ./jit 10 && copy=$(echo "$cache/$tmp"/jit/*/elf)
+before=$(rows perf.data "instruction symbol" -s instruction)
+pmcread record -q -o mapper.data -e page-faults:u /usr/bin/python3 -Sc \
+	'import mmap; mmap.mmap(0, 0, prot=mmap.PROT_READ)[0]' <jit.debug
+check "a debug file that is mapped does not replace its program's copy" cmp jit "$copy"
+cp jit.debug "$copy"
+check_eq "nor is one believed in that place" "$before" "$(rows perf.data "instruction symbol" -s instruction)"
+
 objcopy -R .note.gnu.build-id "$workloads/jit" bare
 record_jit ./bare 10
 rm bare

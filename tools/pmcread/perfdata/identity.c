@@ -60,24 +60,30 @@ static void read_notes(struct identity *identity, int fd, uint64_t offset, uint6
 	}
 }
 
-/* Defines a function that reads the notes of a file of one class, Elf32 or Elf64. */
+/* Defines identity_read() for the segments of a file of one class, Elf32 or Elf64. */
 #define DEFINE_READ_SEGMENTS(name, class)						\
-static void name(struct identity *identity, int fd, class##_Ehdr header)		\
+static bool name(struct identity *identity, int fd, class##_Ehdr header)		\
 {											\
 	class##_Phdr segment;								\
+	bool whole = true;								\
 											\
-	for (size_t i = 0; i < header.e_phnum && !identity->build_id_size; i++)	\
+	for (size_t i = 0; i < header.e_phnum && !identity->build_id_size; i++) {	\
 		if (pread(fd, &segment, sizeof(segment),				\
-			  header.e_phoff + i * sizeof(segment)) == sizeof(segment) &&	\
-		    segment.p_type == PT_NOTE)						\
+			  header.e_phoff + i * sizeof(segment)) != sizeof(segment))	\
+			break;								\
+		if (segment.p_type == PT_NOTE)						\
 			read_notes(identity, fd, segment.p_offset, segment.p_filesz);	\
+		if (segment.p_type == PT_LOAD && segment.p_flags == (PF_R | PF_X))	\
+			whole &= segment.p_filesz == segment.p_memsz;			\
+	}										\
+	return whole;									\
 }
 
 DEFINE_READ_SEGMENTS(read_segments32, Elf32)
 DEFINE_READ_SEGMENTS(read_segments64, Elf64)
 
 /* libelf could find the build ID, but then every run of pmcread would have to load it. */
-void identity_read(struct identity *identity, int fd, const struct stat *status)
+bool identity_read(struct identity *identity, int fd, const struct stat *status)
 {
 	union {
 		Elf32_Ehdr narrow;
@@ -92,11 +98,10 @@ void identity_read(struct identity *identity, int fd, const struct stat *status)
 	};
 	if (pread(fd, &header, sizeof(header), 0) != sizeof(header) ||
 	    memcmp(&header, ELFMAG, SELFMAG) != 0)
-		return;
+		return false;
 	if (header.wide.e_ident[EI_CLASS] == ELFCLASS64)
-		read_segments64(identity, fd, header.wide);
-	else
-		read_segments32(identity, fd, header.narrow);
+		return read_segments64(identity, fd, header.wide);
+	return read_segments32(identity, fd, header.narrow);
 }
 
 bool identity_matches(const struct identity *recorded, const struct identity *present)

@@ -19,7 +19,11 @@ struct identity {
 
 /* Opens a regular file, and nothing else. Returns a descriptor or a negative errno. */
 int identity_open(const char *path, struct stat *status);
-void identity_read(struct identity *identity, int fd, const struct stat *status);
+/*
+ * Returns whether it is an ELF file with its code. A separate debug file has its program's build
+ * ID, but not its layout, so it cannot stand in for the program.
+ */
+bool identity_read(struct identity *identity, int fd, const struct stat *status);
 void identity_set_build_id(struct identity *identity, const void *id, size_t size);
 bool identity_matches(const struct identity *recorded, const struct identity *present);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <elf.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdio.h>
@@ -105,19 +104,14 @@ static struct mapped_file *add_file(struct mapped_files *files, const char *path
 			   pmcshim_timespec_ns(status->st_ctim), foreign,
 			   foreign && root >= 0 ? root_mount(root) : 0 };
 	struct mapped_file *file = dict_get(&files->files, key, sizeof(key), sizeof(*file));
-	char magic[SELFMAG];
 
-	if (!file->identity.stamp.magic) {
-		identity_read(&file->identity, fd, status);
-		if (files->keep && pread(fd, magic, SELFMAG, 0) == SELFMAG &&
-		    !memcmp(magic, ELFMAG, SELFMAG)) {
-			file->path = xstrdup(path);
-			file->fd = hold(files, fd);
-			file->debug_fd = -1;
-			if (foreign)
-				mark_foreign(files, file, status, root);
-			return file;
-		}
+	if (!file->identity.stamp.magic && identity_read(&file->identity, fd, status) && files->keep) {
+		file->path = xstrdup(path);
+		file->fd = hold(files, fd);
+		file->debug_fd = -1;
+		if (foreign)
+			mark_foreign(files, file, status, root);
+		return file;
 	}
 	close(fd);
 	return file;

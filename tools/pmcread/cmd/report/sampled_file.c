@@ -2,6 +2,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <gelf.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cmd/report/sampled_file.h"
@@ -34,11 +35,19 @@ static int if_unchanged(const struct identity *recorded, int fd, const struct st
 	return -ESTALE;
 }
 
+/* A debug file in the place of its program would give wrong names. */
 static int open_copy(const struct identity *identity, const char *name, struct stat *status)
 {
+	struct identity present;
+	int fd;
+
 	if (!identity->build_id_size && !identity->stamp.magic)
 		return -ENOENT;
-	return if_unchanged(identity, file_cache_open(identity, name, status), status);
+	fd = if_unchanged(identity, file_cache_open(identity, name, status), status);
+	if (fd < 0 || !strcmp(name, "debug") || identity_read(&present, fd, status))
+		return fd;
+	close(fd);
+	return -ESTALE;
 }
 
 static bool is_stripped(int fd)
