@@ -17,8 +17,16 @@ check "make install, to a prefix with a space" make -C "$top" install PREFIX="$p
 check_eq "pmcread runs without ldconfig" "pmcread $(pkg-config --modversion pmcshim)" \
 	"$("$prefix/bin/pmcread" --version)"
 
-run "$prefix/bin/pmcread" record --heap -e nonsense true
-check_match "record --heap finds its library, and so comes to the event" nonsense "$err"
+# From a path with a space, --heap would leave a link outside the scratch directory.
+cp -a "$prefix" "$tmp/copy"
+if perf record -q -N -e page-faults:u -o "$tmp/heap.data" true 2>/dev/null; then
+	"$tmp/copy/bin/pmcread" record -q -f -N --heap -e page-faults:u -o "$tmp/heap.data" \
+		"$workloads/three_arrays" 1
+	check_match "record --heap works as installed" 'three_arrays.c:[0-9]+ +\[heap\]' \
+		"$("$tmp/copy/bin/pmcread" report -s variable "$tmp/heap.data")"
+else
+	skip "record --heap" "perf_event does not sample on this host"
+fi
 
 cp -r "$prefix/bin" "$tmp/moved"
 ln -s moved/pmcread "$tmp/link"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,20 +57,18 @@ static bool is_private(const char *directory)
 	return private;
 }
 
-/* Returns a link to @library in @place, or NULL. The inode keeps installations apart. */
-static char *link_in(const char *place, const char *library)
+/* Returns a link to @library in @place, or NULL. The name has @home, the library's directory. */
+static char *link_in(const char *place, const char *library, const struct stat *home)
 {
 	char *directory = realpath(place, NULL), *link, *fresh;
-	struct stat status;
 	bool made;
 
-	if (!directory || strpbrk(directory, UNQUOTABLE) || !is_private(directory) ||
-	    stat(library, &status)) {
+	if (!directory || strpbrk(directory, UNQUOTABLE) || !is_private(directory)) {
 		free(directory);
 		return NULL;
 	}
-	link = xasprintf("%s/.pmcread-heap-%ju-%ju.so", directory, (uintmax_t)status.st_dev,
-			 (uintmax_t)status.st_ino);
+	link = xasprintf("%s/.pmcread-heap-%ju-%ju.so", directory, (uintmax_t)home->st_dev,
+			 (uintmax_t)home->st_ino);
 	/* Another recording may be using the link, so it is replaced in one step. */
 	fresh = xasprintf("%s.%d", link, getpid());
 	made = !symlink(library, fresh) && !rename(fresh, link);
@@ -89,10 +88,14 @@ static char *link_in(const char *place, const char *library)
 static char *link_to(const char *library)
 {
 	const char *const places[] = { getenv("XDG_RUNTIME_DIR"), "/run", getenv("HOME") };
-	char *link = NULL;
+	char *link = NULL, *directory = xstrdup(library);
+	struct stat home;
 
+	if (stat(dirname(directory), &home))
+		die("cannot examine %s: %m", directory);
+	free(directory);
 	for (size_t i = 0; i < ARRAY_SIZE(places) && !link; i++)
-		link = places[i] ? link_in(places[i], library) : NULL;
+		link = places[i] ? link_in(places[i], library, &home) : NULL;
 	if (!link)
 		die("--heap cannot preload %s, as LD_PRELOAD takes no space, ':' or '$'. Install pmcread elsewhere, or set XDG_RUNTIME_DIR to a directory for a link: one without those, and whose whole path no other user can write to",
 		    library);
