@@ -8,6 +8,8 @@ pmcshim-y := $(patsubst $(pmcshim-root)/%.c,%.o,$(pmcshim-sources))
 
 ccflags-y := -I$(pmcshim-root)/kmod -I$(obj)
 
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
 # Each PROBE_NAME section of probes.c that compiles defines HAVE_NAME for compat.h.
 pmcshim-probes := $(pmcshim-root)/kmod/compat/probes.c
 pmcshim-exports := $(objtree)/Module.symvers

@@ -4,8 +4,6 @@
  * kernel ABI. So each new slot is checked against those assumptions, and one failure makes the
  * module refuse counters for as long as it is loaded.
  */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/cred.h>
 #include <linux/sched/task.h>
 

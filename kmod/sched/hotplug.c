@@ -4,8 +4,6 @@
  * their registers are gone. So a CPU gives its slots back on the way down, and takes new ones on
  * the way up.
  */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/cpu.h>
 #include <linux/reboot.h>
 #include <linux/suspend.h>
