@@ -8,7 +8,9 @@
 #include <string.h>
 
 #include "events/caveats.h"
-#include "events/events.h"
+#include "events/encode/judge.h"
+#include "events/encode/place.h"
+#include "events/encode/resolve.h"
 #include "events/names/portable.h"
 #include "events/processor.h"
 

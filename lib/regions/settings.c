@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <pmcshim-events.h>
+
 #include "base/error.h"
-#include "events/events.h"
 #include "regions/settings.h"
 
 int (*pmcshim_region_configure)(struct pmcshim_region_settings *settings,

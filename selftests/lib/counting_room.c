@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "counting.h"
-#include "events/events.h"
+#include "events/machine/machine.h"
 #include "machine.h"
 #include "rival.h"
 

@@ -7,7 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/events.h"
+#include <pmcshim-events.h>
+
+#include "events/encode/compile.h"
+#include "events/encode/decode.h"
+#include "events/encode/judge.h"
+#include "events/encode/place.h"
+#include "events/encode/resolve.h"
+#include "events/encode/single.h"
+#include "events/names/preset.h"
 
 #define BOTH_MODES	(PMCSHIM_MODE_USER | PMCSHIM_MODE_KERNEL)
 #define SHOWN_SIZE	4096

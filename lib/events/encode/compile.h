@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * From an event list to a program: the events for the kernel, and for each event of the list a
- * formula that says which of those to add up.
+ * formula that says which of those to add up. These are the steps:
+ *
+ *	syntax/list.c		a list		-> items
+ *	syntax/parser.c		an item		-> a spelling: a name, words and modifiers
+ *	encode/resolve.c	a spelling	-> parts, each with an encoding for every core type
+ *	encode/judge.c		parts		-> rulings, or a refusal in words
+ *	encode/place.c		events		-> counters, or why they do not fit
  */
 #ifndef PMCSHIM_EVENTS_ENCODE_COMPILE_H
 #define PMCSHIM_EVENTS_ENCODE_COMPILE_H

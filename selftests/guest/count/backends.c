@@ -12,7 +12,7 @@
 #include "backend/set.h"
 #include "base/sysfs.h"
 #include "counting.h"
-#include "events/events.h"
+#include "events/machine/machine.h"
 #include "harness.h"
 #include "machine.h"
 #include "rival.h"

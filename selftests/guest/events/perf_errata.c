@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "counting.h"
-#include "events/events.h"
+#include "events/machine/machine.h"
 #include "harness.h"
 
 #define ROUNDS		1000000ULL

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 
 #include "base/sysfs.h"
-#include "events/events.h"
+#include "events/encode/single.h"
 #include "harness.h"
 #include "invariants.h"
 #include "machine.h"
