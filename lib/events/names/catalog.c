@@ -228,12 +228,14 @@ static int fill_catalog(struct catalog *catalog, struct pmcshim_error *err)
 {
 	const struct pmcshim_machine *machine = &catalog->machine;
 	struct pmcshim_rows rows = { .machine = machine };
+	struct pmcshim_json_job json = { .rows = &rows, .machine = machine, .err = err };
 	int ret = 0;
 
 	for (unsigned int type = 0; type < machine->nr_types && !ret; type++) {
+		json.type = type;
 		/* Our own come first: a name must not depend on what happens to be installed. */
 		ret = pmcshim_built_in_rows(&rows, type) ?:
-		      pmcshim_json_rows(&rows, type, catalog->search_path, err) ?:
+		      pmcshim_json_walk(&json, catalog->search_path) ?:
 		      pmcshim_libpfm_rows(&rows, type);
 	}
 	ret = ret ?: merge_rows(catalog, &rows);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -86,18 +85,10 @@ static const char *text_of(const struct pmcshim_json_event *event, enum pmcshim_
 	return event->values[key] ?: "";
 }
 
-__attribute__((format(printf, 2, 3)))
-static int refuse(const struct pmcshim_json_event *event, const char *format, ...)
-{
-	char why[sizeof(event->job->err->message)];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(why, sizeof(why), format, args);
-	va_end(args);
-	return pmcshim_fail(event->job->err, -EINVAL, "in entry %zu of '%s', %s; correct it, or take the file off $%s",
-			    event->index + 1, quote(event->path), why, EVENTS_PATH_VARIABLE);
-}
+#define refuse(event, format, ...) \
+	pmcshim_fail((event)->job->err, -EINVAL, \
+		     "in entry %zu of '%s', " format "; correct it, or take the file off $%s", \
+		     (event)->index + 1, quote((event)->path), ##__VA_ARGS__, EVENTS_PATH_VARIABLE)
 
 /* The vendors write codes in hexadecimal, so "24" could be either. A threshold is decimal. */
 static bool is_ambiguous(enum pmcshim_json_key key, const char *digits, __u64 max)

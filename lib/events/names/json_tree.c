@@ -198,13 +198,3 @@ int pmcshim_json_walk(const struct pmcshim_json_job *job, const char *search_pat
 	free(copy);
 	return ret;
 }
-
-int pmcshim_json_rows(struct pmcshim_rows *rows, unsigned int type, const char *search_path,
-		      struct pmcshim_error *err)
-{
-	const struct pmcshim_json_job job = {
-		.rows = rows, .machine = rows->machine, .type = type, .err = err
-	};
-
-	return pmcshim_json_walk(&job, search_path);
-}

@@ -7,7 +7,5 @@
 
 /* Read each file that @search_path has for @job. */
 int pmcshim_json_walk(const struct pmcshim_json_job *job, const char *search_path);
-int pmcshim_json_rows(struct pmcshim_rows *rows, unsigned int type, const char *search_path,
-		      struct pmcshim_error *err);
 
 #endif
