@@ -3,6 +3,7 @@
 #ifndef PMCSHIM_BASE_SYSFS_H
 #define PMCSHIM_BASE_SYSFS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define PMCSHIM_SYSCTL_WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
@@ -13,6 +14,11 @@
 int pmcshim_sysfs_text(const char *path, char *text, size_t size);
 /* The number in the file, or @fallback if there is none to read. */
 long pmcshim_sysfs_number(const char *path, long fallback);
+
+static inline bool watchdog_is_on(void)
+{
+	return pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0);
+}
 
 struct pmcshim_proc_field {
 	const char *format;	/* for scanf(), with one conversion */

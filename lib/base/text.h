@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#define UTF8_BOM	"\xef\xbb\xbf"
+
 struct pmcshim_character {
 	size_t length;		/* in bytes */
 	wchar_t code;		/* -1 for a byte that is not UTF-8 */

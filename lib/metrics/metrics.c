@@ -53,7 +53,7 @@ static struct planner *planner_new(const struct pmcshim_processor *processor)
 		return NULL;
 	planner->spare = processor ? *pmcshim_processor_machine(processor) : *pmcshim_machine_host();
 	pmcshim_scope_init(&planner->wishes.scope, &planner->spare, &planner->err);
-	if (!processor && pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0))
+	if (!processor && watchdog_is_on())
 		leave_watchdog_a_counter(&planner->spare);
 	planner->grouping.scope = &planner->wishes.scope;
 	planner->grouping.machine = &planner->spare;

@@ -141,11 +141,6 @@ static bool leaves_watchdog_room(const struct pmcshim_perf_plan *plan,
 	return true;
 }
 
-static bool watchdog_is_on(void)
-{
-	return pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0);
-}
-
 /*
  * perf admits a group that would fit an idle PMU, and then never runs it beside the NMI
  * watchdog. An exact set must be refused now instead, so try its groups on this thread.

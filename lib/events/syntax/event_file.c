@@ -7,11 +7,11 @@
 
 #include <pmcshim-events.h>
 
+#include "base/text.h"
 #include "events/syntax/list.h"
 #include "events/syntax/text.h"
 
 #define MAX_FILE	(1 << 20)	/* bytes, comments included */
-#define UTF8_BOM	"\xef\xbb\xbf"
 #define UTF8_NBSP	"\xc2\xa0"
 
 static int read_all(char *data, size_t *length, const char *path, struct pmcshim_error *err)

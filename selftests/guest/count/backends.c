@@ -36,11 +36,6 @@ static int try_open(struct pmcshim_set **set, const char *events, enum pmcshim_b
 	return pmcshim_open(set, events, &options, &err);
 }
 
-static bool watchdog_is_on(void)
-{
-	return pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0);
-}
-
 /* Root's settings, put back by the parent after a test has given up its privileges. */
 FIXTURE(idle) {
 	long paranoid;

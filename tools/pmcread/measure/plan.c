@@ -6,9 +6,9 @@
 #include <pmcshim-measure.h>
 
 #include "base/error.h"
+#include "base/sysfs.h"
 #include "measure/plan.h"
 #include "sys/hardware.h"
-#include "sys/watchdog.h"
 #include "util/event_list.h"
 #include "util/memory.h"
 #include "util/message.h"

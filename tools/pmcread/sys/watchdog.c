@@ -54,11 +54,6 @@ static bool others_present(int state)
 	return !fcntl(state, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
 }
 
-bool watchdog_is_on(void)
-{
-	return pmcshim_sysfs_number(PMCSHIM_SYSCTL_WATCHDOG, 0);
-}
-
 static int set_watchdog(bool on)
 {
 	int fd = open(PMCSHIM_SYSCTL_WATCHDOG, O_WRONLY | O_CLOEXEC), error;

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "util/memory.h"
 
-#define UTF8_BOM	"\xef\xbb\xbf"
-
 /* The terminal columns that pmcshim_text_put() takes for @text. */
 size_t text_width(const char *text);
 /* pmcshim_text_put() for a command line, quoted where a shell would need it. */

@@ -2,10 +2,10 @@
 /* pmcread info: the PMU, and the sets that are using it. */
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "cmd/info/info.h"
 #include "sys/hardware.h"
 #include "sys/perf_spelling.h"
-#include "sys/watchdog.h"
 #include "util/memory.h"
 #include "util/message.h"
 #include "util/options.h"
