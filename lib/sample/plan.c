@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <string.h>
 
+#include "backend/perf/plan.h"
 #include "backend/refusal.h"
 #include "base/clock.h"
 #include "base/sysfs.h"
@@ -121,24 +121,16 @@ static int plan_ibs(struct pmcshim_sampler *sampler, const struct pmcshim_core *
 
 static int plan_software(struct pmcshim_sampler *sampler, struct pmcshim_error *err)
 {
-	static const uint8_t configs[] = {
-		[PMCSHIM_SW_TASK_CLOCK] = PERF_COUNT_SW_TASK_CLOCK,
-		[PMCSHIM_SW_PAGE_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS,
-		[PMCSHIM_SW_MINOR_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS_MIN,
-		[PMCSHIM_SW_MAJOR_FAULTS] = PERF_COUNT_SW_PAGE_FAULTS_MAJ,
-		[PMCSHIM_SW_CONTEXT_SWITCHES] = PERF_COUNT_SW_CONTEXT_SWITCHES,
-		[PMCSHIM_SW_MIGRATIONS] = PERF_COUNT_SW_CPU_MIGRATIONS,
-	};
 	struct pmcshim_sampler_info *info = &sampler->info;
 	struct pmcshim_sample_event *event = &sampler->event;
 	const uint64_t which = event->event.on[0].config;
 
-	if (which >= ARRAY_SIZE(configs))
+	if (which >= ARRAY_SIZE(pmcshim_perf_software))
 		return pmcshim_fail(err, -EOPNOTSUPP, "%s can be counted, but not sampled", event->name);
 	info->mode = which == PMCSHIM_SW_TASK_CLOCK ? PMCSHIM_BY_TIMER : PMCSHIM_BY_SOFTWARE;
-	info->config = configs[which];
+	info->config = pmcshim_perf_software[which].config;
 	info->has_address = which >= PMCSHIM_SW_PAGE_FAULTS && which <= PMCSHIM_SW_MAJOR_FAULTS;
-	if (which < PMCSHIM_SW_CONTEXT_SWITCHES)
+	if (pmcshim_perf_software[which].counted_in != KERNEL_ONLY)
 		return 0;
 
 	/* Without kernel mode perf_event would accept these, and never take a sample. */

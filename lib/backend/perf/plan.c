@@ -175,47 +175,45 @@ static bool insists_on_kernel(const struct pmcshim_program *program, int event)
 	       program->formulas[index].modes & PMCSHIM_MODE_KERNEL;
 }
 
+const struct pmcshim_perf_software pmcshim_perf_software[] = {
+	[PMCSHIM_SW_TASK_CLOCK] = { PERF_COUNT_SW_TASK_CLOCK, ANY_MODE },
+	[PMCSHIM_SW_PAGE_FAULTS] = { PERF_COUNT_SW_PAGE_FAULTS, EITHER_MODE },
+	[PMCSHIM_SW_MINOR_FAULTS] = { PERF_COUNT_SW_PAGE_FAULTS_MIN, EITHER_MODE },
+	[PMCSHIM_SW_MAJOR_FAULTS] = { PERF_COUNT_SW_PAGE_FAULTS_MAJ, EITHER_MODE },
+	[PMCSHIM_SW_CONTEXT_SWITCHES] = { PERF_COUNT_SW_CONTEXT_SWITCHES, KERNEL_ONLY },
+	[PMCSHIM_SW_MIGRATIONS] = { PERF_COUNT_SW_CPU_MIGRATIONS, KERNEL_ONLY },
+};
+
 static int plan_software(struct pmcshim_perf_plan *plan, struct pmcshim_program *program, int i,
 			 bool kernel, const struct pmcshim_request *request,
 			 struct pmcshim_error *err)
 {
-	static const struct {
-		uint64_t config;
-		enum { ANY_MODE, EITHER_MODE, KERNEL_ONLY } counted_in;
-	} software[] = {
-		[PMCSHIM_SW_TASK_CLOCK] = { PERF_COUNT_SW_TASK_CLOCK, ANY_MODE },
-		[PMCSHIM_SW_PAGE_FAULTS] = { PERF_COUNT_SW_PAGE_FAULTS, EITHER_MODE },
-		[PMCSHIM_SW_MINOR_FAULTS] = { PERF_COUNT_SW_PAGE_FAULTS_MIN, EITHER_MODE },
-		[PMCSHIM_SW_MAJOR_FAULTS] = { PERF_COUNT_SW_PAGE_FAULTS_MAJ, EITHER_MODE },
-		[PMCSHIM_SW_CONTEXT_SWITCHES] = { PERF_COUNT_SW_CONTEXT_SWITCHES, KERNEL_ONLY },
-		[PMCSHIM_SW_MIGRATIONS] = { PERF_COUNT_SW_CPU_MIGRATIONS, KERNEL_ONLY },
-	};
 	struct pmcshim_perf_slot slot = { .core_type = -1, .event = i };
 	struct pmcshim_event *event = &program->events[i];
 	uint64_t which = event->on[0].config;
 
-	if (event->type != PMCSHIM_EVENT_SOFTWARE || which >= ARRAY_SIZE(software))
+	if (event->type != PMCSHIM_EVENT_SOFTWARE || which >= ARRAY_SIZE(pmcshim_perf_software))
 		return pmcshim_perf_explain(-EOPNOTSUPP, &slot, false, program, request, err);
 
 	/*
 	 * Without kernel mode perf would accept these, and count 0. A multiplexed set takes
 	 * what it can get, so there they are flagged; an exact set asks, and is refused.
 	 */
-	if (software[which].counted_in == KERNEL_ONLY && !kernel) {
+	if (pmcshim_perf_software[which].counted_in == KERNEL_ONLY && !kernel) {
 		if (request->flags & PMCSHIM_OPEN_MULTIPLEX)
 			return 0;
 		kernel = true;
 	}
-	if (software[which].counted_in == EITHER_MODE && insists_on_kernel(program, i))
+	if (pmcshim_perf_software[which].counted_in == EITHER_MODE && insists_on_kernel(program, i))
 		kernel = true;
 	event->flags &= ~(PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL);
-	if (software[which].counted_in == EITHER_MODE && !kernel)
+	if (pmcshim_perf_software[which].counted_in == EITHER_MODE && !kernel)
 		event->flags |= PMCSHIM_EVENT_USER;
 
 	slot.attr = base_attr(plan, request,
 			      PMCSHIM_EVENT_USER | (kernel ? PMCSHIM_EVENT_KERNEL : 0));
 	slot.attr.type = PERF_TYPE_SOFTWARE;
-	slot.attr.config = software[which].config;
+	slot.attr.config = pmcshim_perf_software[which].config;
 	if (which == PMCSHIM_SW_TASK_CLOCK && request->target == PMCSHIM_TARGET_CPUS)
 		slot.attr.config = PERF_COUNT_SW_CPU_CLOCK;
 	plan->slot_of[i][0] = (short)add_slot(plan, request, &slot, -1);

@@ -7,6 +7,12 @@
 
 #define PMCSHIM_PERF_MAX_SLOTS	(PMCSHIM_MAX_EVENTS * PMCSHIM_MAX_CORE_TYPES)
 
+/* For each of our software events: perf's number, and the modes in which perf sees it happen. */
+extern const struct pmcshim_perf_software {
+	uint64_t config;
+	enum { ANY_MODE, EITHER_MODE, KERNEL_ONLY } counted_in;
+} pmcshim_perf_software[PMCSHIM_SW_MIGRATIONS + 1];
+
 struct pmcshim_perf_plan {
 	unsigned int nr_types;
 	bool inherit;
