@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <link.h>
-#include <pthread.h>
 #include <unistd.h>
 #include <unwind.h>
 

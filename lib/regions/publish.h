@@ -8,7 +8,6 @@
 #define PMCSHIM_REGIONS_PUBLISH_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <sys/stat.h>
 
 struct pmcshim_file {

@@ -10,7 +10,6 @@
 #include "base/cpus.h"
 #include "base/sysfs.h"
 #include "events/names/package.h"
-#include "events/syntax/list.h"
 #include "events/syntax/text.h"
 
 #define LINE_BYTES	64

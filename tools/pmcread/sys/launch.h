@@ -16,7 +16,6 @@
 #define PMCREAD_SYS_LAUNCH_H
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 

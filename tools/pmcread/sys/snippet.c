@@ -13,7 +13,6 @@
 #include "sys/assembler.h"
 #include "sys/snippet.h"
 #include "util/memory.h"
-#include "util/options.h"
 
 #define PAGE_BYTES		4096UL
 #define LINE_BYTES		64UL

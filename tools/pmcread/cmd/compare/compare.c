@@ -2,7 +2,6 @@
 /* pmcread compare: its options, and its three jobs. It is a program of its own, for jansson's sake. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/names.h"

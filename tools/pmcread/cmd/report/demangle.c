@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/metric_names.h"
