@@ -93,6 +93,8 @@ void *dict_find(const struct dict *dict, const void *key, size_t key_size)
 	return entry ? entry + 1 : NULL;
 }
 
+/* The C library's obstack_alloc() aligns an address as an offset from NULL. */
+__attribute__((no_sanitize("pointer-overflow")))
 void *dict_get(struct dict *dict, const void *key, size_t key_size, size_t value_size)
 {
 	uint32_t hash = hash_bytes(key, key_size);
