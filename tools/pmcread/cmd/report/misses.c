@@ -4,9 +4,14 @@
 #include "cmd/report/misses.h"
 #include "util/memory.h"
 
+static size_t hash(uint32_t latency, enum source source)
+{
+	return (latency << 4 | source) * 0x9e3779b97f4a7c15 >> 32;
+}
+
 static struct bin *find(const struct misses *misses, uint32_t latency, enum source source)
 {
-	for (size_t i = (latency << 4 | source) * 0x9e3779b97f4a7c15 >> 32;; i++) {
+	for (size_t i = hash(latency, source);; i++) {
 		struct bin *bin = &misses->bins[i & (misses->room - 1)];
 
 		if (!bin->count || (bin->latency == latency && bin->source == source))
@@ -36,6 +41,12 @@ void misses_add(struct misses *misses, uint32_t latency, enum source source, uin
 	bin = find(misses, latency, source);
 	misses->count += !bin->count;
 	*bin = (struct bin){ bin->count + 1, source, latency, bin->weight + weight };
+}
+
+void misses_prefetch(const struct misses *misses, uint32_t latency, enum source source)
+{
+	if (misses->room)
+		__builtin_prefetch(&misses->bins[hash(latency, source) & (misses->room - 1)]);
 }
 
 static int compare(const void *a, const void *b)

@@ -21,6 +21,8 @@ struct misses {
 };
 
 void misses_add(struct misses *misses, uint32_t latency, enum source source, uint64_t weight);
+/* Fetch into the CPU's cache what misses_add() will need. */
+void misses_prefetch(const struct misses *misses, uint32_t latency, enum source source);
 void misses_sort(struct misses *misses);
 
 #endif

@@ -3,8 +3,20 @@
 
 #include "cmd/report/rows.h"
 
-static void add_load(struct row *row, const struct access *access, uint32_t latency,
-		     uint64_t weight)
+/* The bins of all rows outgrow the CPU's caches. So each miss waits until its bin has been fetched. */
+static void hold_miss(struct rows *rows, struct held_miss next)
+{
+	const struct held_miss *held = &rows->held;
+
+	if (held->bins)
+		misses_add(held->bins, held->latency, held->source, held->weight);
+	if (next.bins)
+		misses_prefetch(next.bins, next.latency, next.source);
+	rows->held = next;
+}
+
+static void add_load(struct rows *rows, struct row *row, const struct access *access,
+		     uint32_t latency, uint64_t weight)
 {
 	bool miss = source_is_miss(access->source);
 
@@ -24,7 +36,7 @@ static void add_load(struct row *row, const struct access *access, uint32_t late
 	row->weighted.misses += weight;
 	row->weighted.timed += latency ? weight : 0;
 	row->weighted.latency += (double)weight * latency;
-	misses_add(&row->bins, latency, access->source, weight);
+	hold_miss(rows, (struct held_miss){ &row->bins, latency, access->source, weight });
 }
 
 static struct row *row_of(struct rows *rows, const union value values[NR_FIELDS])
@@ -58,7 +70,7 @@ void rows_add(struct rows *rows, const union value values[NR_FIELDS], const stru
 	rows->events += record->sample.period;
 	row->stores += access->store;
 	if (access->load)
-		add_load(row, access, record->sample.weight, weight_of(record));
+		add_load(rows, row, access, record->sample.weight, weight_of(record));
 }
 
 void rows_add_inclusive(struct rows *rows, const union value values[NR_FIELDS], uint64_t chain,
@@ -128,6 +140,7 @@ void rows_finish(struct rows *rows, enum order order)
 {
 	if (order == ORDER_DEFAULT)
 		order = keys_need_address(rows->keys.mask) ? ORDER_LATENCY : ORDER_SAMPLES;
+	hold_miss(rows, (struct held_miss){});
 	rows->sorted = (struct row **)dict_values(&rows->all);
 	for (struct row **row = rows->sorted; *row; row++)
 		find_percentiles_and_source(*row);

@@ -43,6 +43,12 @@ struct rows {
 	uint64_t left_out;	/* samples without the data that the keys need */
 	struct row **sorted;	/* after rows_finish() */
 	struct row *last;	/* that was added to */
+	struct held_miss {	/* the latest, which is not in its row's bins yet */
+		struct misses *bins;
+		uint32_t latency;
+		enum source source;
+		uint64_t weight;
+	} held;
 	struct dict all;	/* of struct row */
 };
 
