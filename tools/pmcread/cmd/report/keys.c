@@ -164,6 +164,8 @@ static const char *text_of(enum type type, union value value)
 
 int keys_compare(const struct keys *keys, const union value *a, const union value *b)
 {
+	int by_address = 0;
+
 	for (unsigned int i = 0; i < keys->count; i++) {
 		enum type type = fields[keys->fields[i]].type;
 		int order;
@@ -175,8 +177,11 @@ int keys_compare(const struct keys *keys, const union value *a, const union valu
 		order = strcmp(text_of(type, a[i]) ?: "", text_of(type, b[i]) ?: "");
 		if (order)
 			return order;
+		/* Static functions and overloads share their names. */
+		if (type == SYMBOL && a[i].symbol && b[i].symbol && !by_address)
+			by_address = compare_u64(&a[i].symbol->start, &b[i].symbol->start);
 	}
-	return 0;
+	return by_address;
 }
 
 /* Text has two columns: programs get a whole path or null, and people something shorter. */
