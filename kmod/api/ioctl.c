@@ -9,6 +9,7 @@
 
 #include "api/create.h"
 #include "api/ioctl.h"
+#include "compat/compat.h"
 #include "core/access.h"
 #include "core/errno.h"
 #include "core/slot.h"

@@ -355,7 +355,7 @@ static const struct genl_ops ops[] = {
 };
 
 static const struct genl_multicast_group groups[] = {
-	{ .name = PMCSHIM_GENL_NOTICES, .flags = PMCSHIM_GENL_GROUP_FLAGS },
+	{ .name = PMCSHIM_GENL_NOTICES, PMCSHIM_GENL_GROUP_GUARD },
 };
 
 static struct genl_family family __ro_after_init = {
@@ -367,7 +367,7 @@ static struct genl_family family __ro_after_init = {
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),
 	.mcgrps = groups,
-	.n_mcgrps = ARRAY_SIZE(groups),
+	.n_mcgrps = PMCSHIM_GENL_GROUPS_GUARDED ? ARRAY_SIZE(groups) : 0,
 };
 
 int __init pmcshim_netlink_init(void)

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Every difference between kernels. The HAVE_* macros come from compat/probes.c. */
+/*
+ * The differences between kernels. The HAVE_* macros come from compat/probes.c; what the kernel
+ * defines as a macro needs no probe.
+ */
 #ifndef PMCSHIM_COMPAT_COMPAT_H
 #define PMCSHIM_COMPAT_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched/coredump.h>
@@ -27,6 +31,58 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 {
 	vma->vm_flags = (vma->vm_flags | set) & ~clear;
 }
+#endif
+
+#ifndef HAVE_VMA_LOOKUP
+static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long address)
+{
+	struct vm_area_struct *vma = find_vma(mm, address);
+
+	return vma && address >= vma->vm_start ? vma : NULL;
+}
+#endif
+
+#ifndef for_each_cpu_andnot
+static inline unsigned int pmcshim_next_andnot(int cpu, const struct cpumask *mask,
+					       const struct cpumask *excluded)
+{
+	do {
+		cpu = cpumask_next(cpu, mask);
+	} while (cpu < nr_cpu_ids && cpumask_test_cpu(cpu, excluded));
+	return cpu;
+}
+
+#define for_each_cpu_andnot(cpu, mask, excluded) \
+	for ((cpu) = -1; ((cpu) = pmcshim_next_andnot(cpu, mask, excluded)) < nr_cpu_ids;)
+#endif
+
+#ifndef HAVE_CPUMASK_WEIGHT_AND
+static inline unsigned int cpumask_weight_and(const struct cpumask *a, const struct cpumask *b)
+{
+	unsigned int cpu, weight = 0;
+
+	for_each_cpu_and(cpu, a, b)
+		weight++;
+	return weight;
+}
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
+#endif
+
+#if !defined(lockdep_assert) && defined(CONFIG_LOCKDEP)
+#define lockdep_assert(condition)	WARN_ON(debug_locks && !(condition))
+#elif !defined(lockdep_assert)
+#define lockdep_assert(...)		do { } while (0)
+#endif
+
+/* The flag of an event that grants RDPMC. Where the x86 driver keeps it private, set them all. */
+#ifdef PERF_EVENT_FLAG_USER_READ_CNT
+#define PMCSHIM_EVENT_GRANTS_RDPMC	PERF_EVENT_FLAG_USER_READ_CNT
+#else
+#define PMCSHIM_EVENT_GRANTS_RDPMC	(~0)
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP
@@ -110,11 +166,16 @@ static inline bool pmcshim_same_labels(struct task_struct *a, struct task_struct
 
 	security_task_getlsmprop_obj(a, &labels[0]);
 	security_task_getlsmprop_obj(b, &labels[1]);
-#else
+#elif defined(HAVE_TASK_GETSECID_OBJ)
 	u32 labels[2];
 
 	security_task_getsecid_obj(a, &labels[0]);
 	security_task_getsecid_obj(b, &labels[1]);
+#else
+	u32 labels[2];
+
+	security_task_getsecid(a, &labels[0]);
+	security_task_getsecid(b, &labels[1]);
 #endif
 	return !memcmp(&labels[0], &labels[1], sizeof(labels[0]));
 }
@@ -129,15 +190,6 @@ static inline bool pmcshim_task_work_add(struct task_struct *task, struct callba
 #endif
 }
 
-/* Where tracepoints use SRCU, to detach a tracepoint's last probe starts a grace period. */
-#ifdef HAVE_TRACEPOINT_SRCU
-#define pmcshim_tracepoint_grace_start()	start_poll_synchronize_srcu(&tracepoint_srcu)
-#define pmcshim_tracepoint_grace_ended(cookie)	poll_state_synchronize_srcu(&tracepoint_srcu, cookie)
-#else
-#define pmcshim_tracepoint_grace_start()	0
-#define pmcshim_tracepoint_grace_ended(cookie)	((void)(cookie), true)
-#endif
-
 /* For work that takes a lock: a worker bound to one CPU could starve behind a real-time task. */
 #ifdef HAVE_SYSTEM_DFL_WQ
 #define pmcshim_unbound_wq	system_dfl_wq
@@ -145,10 +197,23 @@ static inline bool pmcshim_task_work_add(struct task_struct *task, struct callba
 #define pmcshim_unbound_wq	system_unbound_wq
 #endif
 
-#ifdef CONFIG_SMP
-#define pmcshim_migration_disabled(task)	((task)->migration_disabled)
+/*
+ * Can @task return to user mode on a CPU that is going down? The scheduler pushes every task off
+ * such a CPU, unless the task has disabled migration. Both came in one change: before it, tasks
+ * ran on until the CPU was dead.
+ */
+#ifdef HAVE_MIGRATION_DISABLED
+#define pmcshim_stays_on_dying_cpu(task)	((task)->migration_disabled)
 #else
-#define pmcshim_migration_disabled(task)	((void)(task), false)
+#define pmcshim_stays_on_dying_cpu(task)	((void)(task), IS_ENABLED(CONFIG_SMP))
+#endif
+
+#ifdef HAVE_SWITCH_PREV_STATE
+#define PMCSHIM_SWITCH_PROBE(name) name(void *data, bool preempt, struct task_struct *prev, \
+					struct task_struct *next, unsigned int prev_state)
+#else
+#define PMCSHIM_SWITCH_PROBE(name) name(void *data, bool preempt, struct task_struct *prev, \
+					struct task_struct *next)
 #endif
 
 #ifdef HAVE_CLONE_FLAGS_U64
@@ -163,11 +228,17 @@ static inline bool pmcshim_task_work_add(struct task_struct *task, struct callba
 #define PMCSHIM_EXIT_PROBE(name) name(void *data, struct task_struct *task)
 #endif
 
-/* A multicast group cannot ask for CAP_PERFMON, and a family's bind hook cannot refuse. */
+/*
+ * A multicast group cannot ask for CAP_PERFMON, and a family's bind hook cannot refuse. Where a
+ * group can ask for nothing, anyone could listen, so the family must have none.
+ */
 #ifdef HAVE_GENL_MCAST_CAP
-#define PMCSHIM_GENL_GROUP_FLAGS	GENL_MCAST_CAP_SYS_ADMIN
+#define PMCSHIM_GENL_GROUP_GUARD	.flags = GENL_MCAST_CAP_SYS_ADMIN
+#elif defined(HAVE_GENL_MCAST_FLAGS)
+#define PMCSHIM_GENL_GROUP_GUARD	.flags = GENL_UNS_ADMIN_PERM
 #else
-#define PMCSHIM_GENL_GROUP_FLAGS	GENL_UNS_ADMIN_PERM
+#define PMCSHIM_GENL_GROUP_GUARD
 #endif
+#define PMCSHIM_GENL_GROUPS_GUARDED	__is_defined(HAVE_GENL_MCAST_FLAGS)
 
 #endif

@@ -79,3 +79,49 @@ void *probe = &tracepoint_srcu;
 #include <linux/security.h>
 void *probe = security_task_getlsmprop_obj;
 #endif
+
+#ifdef PROBE_TASK_GETSECID_OBJ
+#include <linux/security.h>
+void *probe = security_task_getsecid_obj;
+#endif
+
+#ifdef PROBE_RCU_POLL
+#include <linux/rcupdate.h>
+void *probe = start_poll_synchronize_rcu;
+#endif
+
+#ifdef PROBE_SRCU_POLL
+#include <linux/srcu.h>
+void *probe = start_poll_synchronize_srcu;
+#endif
+
+#ifdef PROBE_VMA_LOOKUP
+#include <linux/mm.h>
+void *probe = vma_lookup;
+#endif
+
+#ifdef PROBE_MIGRATION_DISABLED
+#include <linux/sched.h>
+int probe = offsetof(struct task_struct, migration_disabled);
+#endif
+
+#ifdef PROBE_SWITCH_PREV_STATE
+#include <trace/events/sched.h>
+static_assert(__same_type(&trace_sched_switch,
+			  void (*)(bool, struct task_struct *, struct task_struct *, unsigned int)));
+#endif
+
+#ifdef PROBE_GENL_MCAST_FLAGS
+#include <net/genetlink.h>
+int probe = offsetof(struct genl_multicast_group, flags);
+#endif
+
+#ifdef PROBE_AMD_PERFMON_V2
+#include <linux/perf_event.h>
+int probe = sizeof(union cpuid_0x80000022_ebx);
+#endif
+
+#ifdef PROBE_CPUMASK_WEIGHT_AND
+#include <linux/cpumask.h>
+void *probe = cpumask_weight_and;
+#endif

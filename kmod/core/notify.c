@@ -14,7 +14,7 @@ static void send_notice(enum pmcshim_notice notice, int cpu)
 	struct sk_buff *skb;
 	void *header;
 
-	if (!genl_has_listeners(family, &init_net, 0))
+	if (!PMCSHIM_GENL_GROUPS_GUARDED || !genl_has_listeners(family, &init_net, 0))
 		return;
 	skb = genlmsg_new(2 * nla_total_size(sizeof(u32)), GFP_KERNEL);
 	if (!skb)

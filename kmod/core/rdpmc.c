@@ -5,6 +5,7 @@
 #include <asm/special_insns.h>
 #include <trace/events/sched.h>
 
+#include "compat/compat.h"
 #include "core/rdpmc.h"
 #include "core/set.h"
 #include "core/slot.h"
@@ -136,7 +137,7 @@ int pmcshim_grants_init(void)
 		free_stand_ins();
 		return -ENOMEM;
 	}
-	stand_in_event->hw.flags = PERF_EVENT_FLAG_USER_READ_CNT;
+	stand_in_event->hw.flags = PMCSHIM_EVENT_GRANTS_RDPMC;
 	return 0;
 }
 

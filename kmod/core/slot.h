@@ -3,6 +3,7 @@
 #ifndef PMCSHIM_CORE_SLOT_H
 #define PMCSHIM_CORE_SLOT_H
 
+#include "compat/compat.h"
 #include "core/set.h"
 
 /* For pmcshim_slot_take(): any counter, even if one of perf's own events must then take turns. */

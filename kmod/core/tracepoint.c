@@ -3,7 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/string.h>
 
-#include "compat/compat.h"
+#include "compat/grace.h"
 #include "core/set.h"
 #include "core/tracepoint.h"
 
@@ -34,7 +34,7 @@ static void detach(struct pmcshim_probes *group, unsigned int nr)
 					    group->probes[nr].function, NULL);
 	pr_debug("detached from %s\n", group->probes[0].name);
 	group->attached = false;
-	rcu_cookie = start_poll_synchronize_rcu();
+	rcu_cookie = pmcshim_rcu_grace_start();
 	srcu_cookie = pmcshim_tracepoint_grace_start();
 	deadline = jiffies + GRACE_JIFFIES;
 	in_grace_period = true;
@@ -46,7 +46,7 @@ static void detach(struct pmcshim_probes *group, unsigned int nr)
  */
 static int await_grace_period(void)
 {
-	while (in_grace_period && !(poll_state_synchronize_rcu(rcu_cookie) &&
+	while (in_grace_period && !(pmcshim_rcu_grace_ended(rcu_cookie) &&
 				    pmcshim_tracepoint_grace_ended(srcu_cookie))) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
@@ -107,7 +107,7 @@ static void detach_if_unused(struct pmcshim_probes *group)
 
 static void retire_soon(struct pmcshim_probes *group)
 {
-	WRITE_ONCE(group->idle_cookie, start_poll_synchronize_rcu());
+	WRITE_ONCE(group->idle_cookie, pmcshim_rcu_grace_start());
 	mod_delayed_work(pmcshim_unbound_wq, &group->retirement, PAUSE_JIFFIES);
 }
 
@@ -117,7 +117,7 @@ static void retire(struct work_struct *work)
 
 	if (READ_ONCE(group->users))
 		return;
-	if (!poll_state_synchronize_rcu(READ_ONCE(group->idle_cookie)))
+	if (!pmcshim_rcu_grace_ended(READ_ONCE(group->idle_cookie)))
 		queue_delayed_work(pmcshim_unbound_wq, &group->retirement, PAUSE_JIFFIES);
 	else if (workers_respond())
 		detach_if_unused(group);
@@ -207,4 +207,5 @@ void pmcshim_probes_exit(void)
 
 	for_each_possible_cpu(cpu)
 		cancel_work_sync(per_cpu_ptr(&ping, cpu));
+	pmcshim_rcu_grace_exit();
 }

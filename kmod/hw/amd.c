@@ -24,7 +24,9 @@ static void amd_lay_out(struct pmcshim_layout *layout, const struct pmcshim_pmu 
 	}
 	if (pmu->core.features & PMCSHIM_FEATURE_GLOBAL_CTRL) {
 		layout->global_msr = MSR_AMD64_PERF_CNTR_GLOBAL_CTL;
-		layout->status_msr = MSR_AMD64_PERF_CNTR_GLOBAL_STATUS;
+		/* A bit that nobody clears would vouch for every later fall of its counter. */
+		if (PMCSHIM_PERF_CLEARS_AMD_STATUS)
+			layout->status_msr = MSR_AMD64_PERF_CNTR_GLOBAL_STATUS;
 	}
 }
 

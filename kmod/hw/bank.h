@@ -102,7 +102,7 @@ struct pmcshim_hw {
 	struct pmcshim_bank *bank;	/* the loaded one, or NULL */
 	u64 epoch;		/* moves whenever a slot may have been moved or reloaded */
 	u64 fixed_epoch;	/* moves when the kernel writes the fixed control register */
-	u64 fixed_seen;		/* what it wrote last */
+	u64 fixed_seen;		/* what it wrote last, without our mode bits */
 	u64 fixed_modes;	/* the mode bits that the loaded bank has set there */
 	u64 mask;		/* of a counter's width, which may be less than CPUID says */
 	u64 count_mask;		/* the bits of perf's count that are right all the same */

@@ -166,7 +166,32 @@ static u64 fixed_fields(const struct pmcshim_hw *hw, const struct pmcshim_bank *
 	return fields;
 }
 
-/* perf stops an event on a fixed counter with no write but this one. */
+/*
+ * Before Linux 6.1, perf changes one field of the fixed control register at a time, and writes the
+ * others back as it has read them, with our mode bits. This gives @value as perf alone would have
+ * it: otherwise a later merge would switch on a slot that has gone to rest since.
+ */
+static noinline u64 with_slots_at_rest(const struct pmcshim_hw *hw, u64 value)
+{
+	unsigned int i;
+
+	for_each_bit(i, hw->held & PMCSHIM_FIXED_SLOTS) {
+		const struct perf_event *event = hw->slots[i].event;
+		unsigned int shift;
+
+		if (!runs(event) || event->hw.idx < PMCSHIM_FIXED_BASE)
+			continue;
+		shift = FIXED_SHIFT(event->hw.idx);
+		if (value >> shift & FIXED_FIELD)
+			value = (value & ~(FIXED_FIELD << shift)) | FIXED_INTERRUPT << shift;
+	}
+	return value;
+}
+
+/*
+ * perf stops an event on a fixed counter with no write but this one. Each of our fields comes
+ * with its mode bits or without, depending on whether perf has written it back or afresh.
+ */
 static enum pmcshim_news on_fixed(struct pmcshim_hw *hw, struct pmcshim_bank *bank, u64 value)
 {
 	u64 mask, fields = fixed_fields(hw, bank, &mask);
@@ -178,7 +203,7 @@ static enum pmcshim_news on_fixed(struct pmcshim_hw *hw, struct pmcshim_bank *ba
 	if (!fields || !READ_ONCE(bank->on))
 		return news;
 	hw->fixed_modes = fields & FIXED_ALL_MODES;
-	if (written != (u32)(fields & ~FIXED_ALL_MODES) && written != (u32)fields)
+	if ((written | hw->fixed_modes) != (u32)fields)
 		return PMCSHIM_NEWS_SUSPECT;
 	return pmcshim_hw_merge_fixed(hw, mask, fields) ? news : PMCSHIM_NEWS_SUSPECT;
 }
@@ -241,7 +266,7 @@ enum pmcshim_news pmcshim_hw_follow(struct pmcshim_hw *hw, u32 msr, u64 value)
 		return bump_epoch(hw,
 				  bank ? on_select(hw, bank, counter, value) : PMCSHIM_NEWS_NONE);
 	case PMCSHIM_ROLE_FIXED:
-		WRITE_ONCE(hw->fixed_seen, value);
+		WRITE_ONCE(hw->fixed_seen, with_slots_at_rest(hw, value));
 		WRITE_ONCE(hw->fixed_epoch, hw->fixed_epoch + 1);
 		return bump_epoch(hw, bank ? on_fixed(hw, bank, value) : PMCSHIM_NEWS_NONE);
 	case PMCSHIM_ROLE_GLOBAL:

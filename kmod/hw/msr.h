@@ -8,12 +8,8 @@
 #define PMCSHIM_HW_MSR_H
 
 #include <linux/types.h>
-#include <asm/asm.h>
 
-/* Operand 0 is the error. */
-#define PMCSHIM_CHECKED(insn) \
-	"1: " insn "\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_EFAULT_REG, \
-						   %0)
+#include "compat/registers.h"
 
 static __always_inline u64 msr_get(u32 msr, int *err)
 {

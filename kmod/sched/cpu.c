@@ -45,14 +45,11 @@ static noinline __cold void flag_disturbed(const struct pmcshim_plan *plan)
 	pmcshim_notify_here(PMCSHIM_NOTICE_INTERFERENCE);
 }
 
-/*
- * A CPU that is going down may still run a watched thread. That one stays in the kernel, unless
- * it has disabled migration.
- */
+/* A CPU that is going down may still run a watched thread, though usually only in the kernel. */
 static noinline __cold void flag_uncounted_run(const struct task_struct *task,
 					       struct pmcshim_thread *thread)
 {
-	const bool stays = pmcshim_migration_disabled(task);
+	const bool stays = pmcshim_stays_on_dying_cpu(task);
 	unsigned int i;
 
 	raw_spin_lock(&thread->lock);

@@ -52,7 +52,7 @@ static void deactivate(void *unused)
 	pmcshim_throttle_cancel(&cpu->samplers->throttle);
 }
 
-/* User threads run on a CPU only after this, and have left it before cpu_down_here(). */
+/* User threads run on a CPU only after this. Those that outstay cpu_down_here() are flagged. */
 static int cpu_up_here(unsigned int id)
 {
 	struct pmcshim_cpu *cpu = pmcshim_cpu(id);

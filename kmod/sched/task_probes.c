@@ -31,8 +31,7 @@ static void write_task_events(u16 type, struct task_struct *task, const char *na
 	rcu_read_unlock();
 }
 
-static notrace void on_switch(void *data, bool preempt, struct task_struct *prev,
-			      struct task_struct *next, unsigned int prev_state)
+static notrace void PMCSHIM_SWITCH_PROBE(on_switch)
 {
 	struct pmcshim_cpu *cpu = pmcshim_this_cpu();
 	struct pmcshim_thread *thread = pmcshim_thread_find(next);

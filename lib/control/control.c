@@ -347,6 +347,9 @@ int pmcshim_control_subscribe(struct pmcshim_control *control, struct pmcshim_er
 {
 	int fd = mnl_socket_get_fd(control->socket);
 
+	if (!control->group)
+		return pmcshim_fail(err, -EOPNOTSUPP,
+				    "the module sends no notices on this kernel, which could not keep them from other users: update the kernel");
 	control->subscribed = !mnl_socket_setsockopt(control->socket, NETLINK_ADD_MEMBERSHIP,
 						     &control->group, sizeof(control->group)) &&
 			      !fcntl(fd, F_SETFL, O_NONBLOCK);

@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "counting.h"
@@ -33,6 +34,15 @@ const char *rig(const char *format, ...)
 long rig_accesses(void)
 {
 	return strtol(rig("accesses") ?: "-1", NULL, 10);
+}
+
+bool kernel_is_before(int major, int minor)
+{
+	struct utsname name;
+	char wanted[32];
+
+	snprintf(wanted, sizeof(wanted), "%d.%d", major, minor);
+	return !uname(&name) && strverscmp(name.release, wanted) < 0;
 }
 
 bool has_lockdep(void)

@@ -19,6 +19,8 @@ long rig_accesses(void);
 /* The number in a file of /sys or /proc/sys, or -1. */
 long read_setting(const char *path);
 bool has_lockdep(void);
+/* By its number, so only for what no kernel of the rig has had backported. */
+bool kernel_is_before(int major, int minor);
 
 /* These three return 0 or a negative errno. The module is the one that $PMCSHIM_KO names. */
 int module_load(void);

@@ -75,6 +75,40 @@ TEST_F(fault, a_cpu_comes_up_after_the_sets)
 	replug_under(_metadata, self, 0, true);
 }
 
+/* Counts loops on CPU 1 until *@stage moves on. Only Linux 5.10 has a reason to flag them. */
+static bool count_while_unplugged(volatile int *stage)
+{
+	const struct pmcshim_options options = { sizeof(options), .backend = PMCSHIM_BACKEND_MODULE };
+	struct pmcshim_set *set = pin_to_cpu(1) ? open_set("branches:u", &options) : NULL;
+	uint64_t before, after, rounds = 0;
+	int status = set ? pmcshim_read(set, &before, 1) : -1;
+
+	for (*stage = 1; *stage == 1; rounds += SUBJECT_ROUNDS)
+		run_loop(SUBJECT_ROUNDS);
+	status = status ?: pmcshim_read(set, &after, 1);
+	if (status)
+		return status == PMCSHIM_INTERRUPTED && kernel_is_before(5, 11);
+	return count_is(after - before, rounds, SLACK + 4 * (rounds / SUBJECT_ROUNDS));
+}
+
+TEST_F(fault, a_thread_runs_while_its_cpu_goes_offline)
+{
+	volatile int *stage = mmap(NULL, sizeof(*stage), PROT_READ | PROT_WRITE,
+				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t child;
+
+	ASSERT_TRUE(stage != MAP_FAILED && pin_to_cpu(0));
+	child = fork();
+	if (!child)
+		_exit(!count_while_unplugged(stage));
+	while (!*stage)
+		usleep(1000);
+	EXPECT_TRUE(set_cpu_online(1, false));
+	*stage = 2;
+	EXPECT_EQ(0, wait_for_child(child));
+	EXPECT_TRUE(set_cpu_online(1, true));
+}
+
 TEST_F(fault, the_last_set_closes_while_a_cpu_is_offline)
 {
 	ASSERT_TRUE(settle(&self->invariants));
