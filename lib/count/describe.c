@@ -100,6 +100,7 @@ const char *pmcshim_status_name(unsigned int flags)
 		{ PMCSHIM_INTERRUPTED, "interrupted" },
 		{ PMCSHIM_THROTTLED, "throttled" },
 		{ PMCSHIM_COARSE, "coarse" },
+		{ PMCSHIM_LOSS_UNKNOWN, "loss-unknown" },
 		{ PMCSHIM_SCALED, "scaled" },
 	};
 

@@ -77,6 +77,7 @@ struct pmcshim_options {
 #define PMCSHIM_NOT_COUNTED	(1 << 16)	/* never had a counter: the value means nothing */
 #define PMCSHIM_NEGATIVE	(1 << 17)	/* a difference of counters has fallen */
 #define PMCSHIM_COARSE		(1 << 18)	/* reports only: a package event that is rough */
+#define PMCSHIM_LOSS_UNKNOWN	(1 << 19)	/* sampling only: the number lost may be wrong */
 
 struct pmcshim_value {
 	uint64_t value;		/* scaled if PMCSHIM_SCALED */

@@ -2,7 +2,14 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/sysfs.h"
 #include "sample/perf_record.h"
+
+/* Upper bounds, in bytes. A sample's call chain and stack come on top. */
+#define LOST_SIZE	64
+#define SAMPLE_SIZE	512
+#define MMAP_SIZE	(4096 + 128)
+#define MAX_STACK	"/proc/sys/kernel/perf_event_max_stack"
 
 /* The fields of PMCSHIM_PERF_SAMPLE_TYPE that end any record but a sample. */
 struct origin {
@@ -25,22 +32,65 @@ union body {
 		uint64_t inode, generation;
 		uint32_t prot, flags;
 	} map;
+	struct lost {
+		uint64_t id, records;
+	} lost;
 };
 
 struct reading {
 	uint64_t count, time_enabled, lost;
 };
 
-/* More than any record but for its copied stack. */
-#define LONGEST_RECORD	8192
+void pmcshim_perf_plan_losses(struct pmcshim_sampler *sampler)
+{
+	const struct pmcshim_sampler_info *info = &sampler->info;
+	struct pmcshim_perf_events *perf = sampler->perf;
+	size_t longest = SAMPLE_SIZE + info->stack_size;
+
+	perf->counts_losses = pmcshim_perf_counts_losses();
+	if (info->content & PMCSHIM_SAMPLER_CALLCHAIN)
+		longest += sizeof(uint64_t) * pmcshim_sysfs_number(MAX_STACK, PERF_MAX_STACK_DEPTH);
+	if (info->content & PMCSHIM_SAMPLER_TASKS && longest < MMAP_SIZE)
+		longest = MMAP_SIZE;
+	perf->longest_write = LOST_SIZE + longest;
+}
 
 /* @tail is where the reader has been until now. */
-static void note_fill(struct pmcshim_sampler *sampler, const struct pmcshim_ring *ring, uint64_t tail)
+static void note_fill(struct pmcshim_sampler *sampler, struct pmcshim_ring *ring, uint64_t tail)
 {
-	const uint64_t unread = __atomic_load_n(ring->head, __ATOMIC_RELAXED) - tail;
+	struct pmcshim_perf_events *perf = sampler->perf;
+	uint64_t head;
 
-	if (unread + LONGEST_RECORD + sampler->info.stack_size > ring->size)
-		sampler->perf->was_full = true;
+	/* The new tail before the head: the kernel either has the room, or we see what it wrote. */
+	if (!perf->counts_losses)
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	head = __atomic_load_n(ring->head, __ATOMIC_RELAXED);
+	if (head - tail + perf->longest_write > ring->size) {
+		ring->full_at = head;
+		perf->was_full = true;
+	}
+}
+
+/* Where the kernel counts losses only for each ring: are the numbers that it has told exact? */
+static bool losses_are_known(struct pmcshim_sampler *sampler, uint64_t lost)
+{
+	for (unsigned int i = 0; i < sampler->nr_rings; i++) {
+		const struct pmcshim_ring *ring = &sampler->rings[i];
+		const uint64_t head = __atomic_load_n(ring->head, __ATOMIC_RELAXED);
+
+		if (head && head == ring->full_at)
+			return false;
+	}
+	return !lost || !(sampler->info.content & PMCSHIM_SAMPLER_TASKS);
+}
+
+static uint64_t lost_at(const struct pmcshim_ring *ring, uint64_t at)
+{
+	struct lost lost;
+
+	pmcshim_ring_copy(ring->map, ring->size, at + sizeof(struct perf_event_header), &lost,
+			  sizeof(lost));
+	return lost.records;
 }
 
 static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
@@ -69,11 +119,13 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 	struct pmcshim_perf_events *perf = sampler->perf;
 	int ret = read_losses(perf, stats);
 
+	if (!perf->counts_losses)
+		stats->lost = perf->lost;
 	stats->delivered = perf->samples;
 	stats->throttles = perf->throttles;
 	stats->time_throttled = perf->time_throttled;
 	for (unsigned int i = 0; i < sampler->nr_rings && !ret; i++) {
-		const struct pmcshim_ring *ring = &sampler->rings[i];
+		struct pmcshim_ring *ring = &sampler->rings[i];
 		/* Pairs with the kernel's release of the head. */
 		uint64_t head = __atomic_load_n(ring->head, __ATOMIC_ACQUIRE);
 		struct perf_event_header header;
@@ -83,6 +135,8 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 			pmcshim_ring_copy(ring->map, ring->size, at, &header, sizeof(header));
 			stats->delivered += header.type == PERF_RECORD_SAMPLE;
 			stats->throttles += header.type == PERF_RECORD_THROTTLE;
+			if (header.type == PERF_RECORD_LOST && !perf->counts_losses)
+				stats->lost += lost_at(ring, at);
 			if (!header.size)
 				ret = -EPROTO;
 		}
@@ -102,6 +156,8 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 	stats->taken = stats->delivered + stats->lost;
 	stats->flags = perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
 		       (stats->throttles ? PMCSHIM_THROTTLED : 0);
+	if (!perf->counts_losses && !losses_are_known(sampler, stats->lost))
+		stats->flags |= PMCSHIM_LOSS_UNKNOWN;
 	return ret;
 }
 
@@ -172,12 +228,16 @@ static int decode_sample(struct pmcshim_sampler *sampler, unsigned int misc, siz
 	return decode_stack(&sampler->stack, at + n, end);
 }
 
-/* The ring's own count mixes samples and task records. */
-static int decode_lost(struct pmcshim_sampler *sampler)
+/* The ring's own count, @records, mixes samples and task records. So it is the last resort. */
+static int decode_lost(struct pmcshim_sampler *sampler, uint64_t records)
 {
 	struct pmcshim_sampler_stats stats = {};
-	int ret = read_losses(sampler->perf, &stats);
+	int ret = 0;
 
+	if (sampler->perf->counts_losses)
+		ret = read_losses(sampler->perf, &stats);
+	else
+		stats.lost = sampler->perf->lost + records;
 	if (ret || stats.lost <= sampler->perf->lost)
 		return ret;
 	sampler->entry.type = PMCSHIM_ENTRY_LOST;
@@ -209,7 +269,7 @@ int pmcshim_perf_decode(struct pmcshim_sampler *sampler, struct pmcshim_ring *ri
 	switch (header.type) {
 	case PERF_RECORD_LOST:
 		sampler->perf->was_full = true;
-		return decode_lost(sampler);
+		return decode_lost(sampler, in.lost.records);
 	case PERF_RECORD_THROTTLE:
 		sampler->perf->throttles++;
 		ring->throttled_at = origin.time;

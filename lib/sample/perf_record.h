@@ -14,6 +14,10 @@
  * perf counts lost records for each event, whatever their type. So task records come from dummy
  * events of their own, and the count of an event that samples is its lost samples, but for
  * any throttle records that found the ring full.
+ *
+ * Before Linux 6.0 it counts them only for each ring, and tells the number in a record that goes
+ * before the next one that fits. That is exact if the ring takes nothing but samples, and if
+ * another has followed since it was last full. Otherwise the statistics are flagged.
  */
 struct pmcshim_perf_events {
 	struct pmcshim_perf_event {
@@ -28,6 +32,8 @@ struct pmcshim_perf_events {
 	uint64_t online;		/* if each online CPU got events, their hash; else 0 */
 	bool of_cpus;			/* rather than of threads */
 	bool was_full;			/* a ring may have had no room for a record */
+	bool counts_losses;		/* the kernel does, for each event */
+	size_t longest_write;		/* a ring with less room may refuse a record */
 
 	/* What has been taken out of the rings. */
 	uint64_t samples;
@@ -36,6 +42,8 @@ struct pmcshim_perf_events {
 	uint64_t time_throttled;
 };
 
+/* Before the events are opened. */
+void pmcshim_perf_plan_losses(struct pmcshim_sampler *sampler);
 int pmcshim_perf_decode(struct pmcshim_sampler *sampler, struct pmcshim_ring *ring, size_t size);
 int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats);
 

@@ -11,8 +11,6 @@
 #include "sample/perf_sampler.h"
 #include "sample/ring.h"
 
-#define READ_FORMAT_LOST	(1U << 4)	/* Linux 6.0 */
-
 struct setup {
 	struct pmcshim_sampler *sampler;
 	const struct pmcshim_request *request;
@@ -62,13 +60,14 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	}
 	attr->freq = !!info->frequency;
 	attr->sample_period = info->frequency ?: info->period;
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | READ_FORMAT_LOST;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+			    (sampler->perf->counts_losses ? PMCSHIM_PERF_FORMAT_LOST : 0);
 	attr->exclude_user = !(info->modes & PMCSHIM_MODE_USER);
 	attr->exclude_kernel = !(info->modes & PMCSHIM_MODE_KERNEL);
 	attr->exclude_callchain_kernel = !(info->content & PMCSHIM_SAMPLER_KERNEL_FRAMES);
 	attr->pinned = info->mode == PMCSHIM_BY_OVERFLOW;
 	/* Closing at the exec is not enough: a forked child may hold the descriptor too. */
-	attr->remove_on_exec = !!sampler->options.signal;
+	pmcshim_perf_set_bit(attr, PMCSHIM_PERF_REMOVE_ON_EXEC, sampler->options.signal);
 	attr->sample_id_all = 1;
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
@@ -247,6 +246,7 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 	ret = pmcshim_perf_plan(plan, &sampler->program, machine, request, err);
 	if (ret)
 		return ret;
+	pmcshim_perf_plan_losses(sampler);
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		make_sampling(sampler, &plan->slots[i].attr);
 	make_dummy(&setup);

@@ -23,6 +23,7 @@ struct pmcshim_ring {
 	size_t size;			/* of the data */
 	int cpu;			/* -1 if it follows a thread */
 	uint64_t throttled_at;		/* perf_event */
+	uint64_t full_at;		/* perf_event: the head when it last had no room to spare */
 };
 
 struct pmcshim_sampler_ops {

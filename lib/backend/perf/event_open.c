@@ -46,21 +46,41 @@ bool pmcshim_perf_has_stopped(const struct pmcshim_fd *fd)
 	       pmcshim_fd_read(fd, &second, sizeof(second)) > 0 && first.enabled == second.enabled;
 }
 
-int pmcshim_perf_probe(bool kernel)
+/* Try the settings of @attr on an event of the calling thread that counts nothing. */
+static int try_dummy(struct perf_event_attr attr)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = PERF_ATTR_SIZE_VER0,
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-		.exclude_kernel = !kernel,
-	};
-	int fd = pmcshim_perf_open(&attr, 0, -1, -1);
+	int fd;
 
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.size = PERF_ATTR_SIZE_VER0;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.disabled = 1;
+	fd = pmcshim_perf_open(&attr, 0, -1, -1);
 	if (fd < 0)
 		return fd;
 	close(fd);
 	return 0;
+}
+
+int pmcshim_perf_probe(bool kernel)
+{
+	return try_dummy((struct perf_event_attr){ .exclude_kernel = !kernel });
+}
+
+/* Distributions backport these features, so only an attempt can tell. */
+bool pmcshim_perf_counts_losses(void)
+{
+	return try_dummy((struct perf_event_attr){
+		.exclude_kernel = 1, .read_format = PMCSHIM_PERF_FORMAT_LOST,
+	}) != -EINVAL;
+}
+
+static bool has_unknown_bit(const struct perf_event_attr *attr, enum pmcshim_perf_bit bit)
+{
+	struct perf_event_attr trial = { .exclude_kernel = 1, .inherit = 1 };
+
+	pmcshim_perf_set_bit(&trial, bit, true);
+	return pmcshim_perf_has_bit(attr, bit) && try_dummy(trial) == -EINVAL;
 }
 
 /* An event that cannot be opened, or gets no counter just now, proves nothing. */
@@ -169,6 +189,13 @@ int pmcshim_perf_explain(int code, const struct pmcshim_perf_slot *slot, bool in
 				      slot->event,
 				      "this kernel's perf_event driver cannot count it: see `dmesg | grep 'Performance Events'`, or use the module");
 	case EINVAL:
+		if (has_unknown_bit(&slot->attr, PMCSHIM_PERF_INHERIT_THREAD))
+			return pmcshim_fail(err, -EOPNOTSUPP,
+					    "before Linux 5.13, perf_event cannot follow a process's threads without its child processes: include the children, or use the module");
+		if (has_unknown_bit(&slot->attr, PMCSHIM_PERF_REMOVE_ON_EXEC))
+			return pmcshim_fail(err, -EOPNOTSUPP,
+					    "before Linux 5.13, perf_event cannot end a sampler's signals at an exec, where they would kill the new program: use the module");
+		__attribute__((fallthrough));
 	case ENOSPC:
 		if (in_group)
 			return pmcshim_refuse(err, -ENOSPC, PMCSHIM_REASON_TOO_MANY, program,

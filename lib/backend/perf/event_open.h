@@ -3,11 +3,10 @@
 #ifndef PMCSHIM_BACKEND_PERF_EVENT_OPEN_H
 #define PMCSHIM_BACKEND_PERF_EVENT_OPEN_H
 
-#include <linux/perf_event.h>
-
 #include "backend/refusal.h"
 #include "backend/request.h"
 #include "base/descriptor.h"
+#include "base/perf_abi.h"
 
 /* One perf event, to be opened on each thread or CPU. */
 struct pmcshim_perf_slot {
@@ -28,6 +27,21 @@ static inline bool pmcshim_perf_inherits(const struct pmcshim_request *request)
 	return request->target == PMCSHIM_TARGET_PROCESS || request->flags & PMCSHIM_OPEN_CHILDREN;
 }
 
+/* Have @attr pass to those of the target's new tasks that @request follows. */
+static inline void pmcshim_perf_inherit(struct perf_event_attr *attr,
+					const struct pmcshim_request *request)
+{
+	attr->inherit = pmcshim_perf_inherits(request);
+	pmcshim_perf_set_bit(attr, PMCSHIM_PERF_INHERIT_THREAD,
+			     attr->inherit && !(request->flags & PMCSHIM_OPEN_CHILDREN));
+}
+
+static inline void pmcshim_perf_disinherit(struct perf_event_attr *attr)
+{
+	attr->inherit = 0;
+	pmcshim_perf_set_bit(attr, PMCSHIM_PERF_INHERIT_THREAD, false);
+}
+
 /* Returns the descriptor, or a negative errno. */
 int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader);
 /* The same into @fd, under pmcshim_fds_lock(). Returns 0 or a negative errno. */
@@ -43,6 +57,8 @@ int pmcshim_perf_keep_cgroup(struct pmcshim_fd *fd, const struct perf_event_attr
 bool pmcshim_perf_has_stopped(const struct pmcshim_fd *fd);
 /* Returns 0 if this much may be counted on the calling thread, or a negative errno. */
 int pmcshim_perf_probe(bool kernel);
+/* Whether the kernel knows PMCSHIM_PERF_FORMAT_LOST. */
+bool pmcshim_perf_counts_losses(void);
 
 /* Refuse a virtual PMU that accepts events and then leaves them at 0. @pmus has each type's. */
 int pmcshim_perf_check_pmu(const uint32_t *pmus, const struct pmcshim_machine *machine,

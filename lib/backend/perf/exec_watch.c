@@ -163,8 +163,7 @@ static bool watch_cpus(struct pmcshim_exec_watch *watch, struct perf_event_attr 
 {
 	struct pmcshim_cpus online;
 
-	attr.inherit = 0;
-	attr.inherit_thread = 0;
+	pmcshim_perf_disinherit(&attr);
 	watch->online = pmcshim_cpus_online_hash();
 	if (pmcshim_cpus_online(&online, NULL) || plan_rings(watch, &online, 1, NULL) ||
 	    add_thread(watch, &attr, -1))
@@ -196,7 +195,6 @@ static int watch_threads(struct pmcshim_exec_watch *watch, const struct pmcshim_
 int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcshim_request *request,
 			    const int *threads, int nr_threads, struct pmcshim_error *err)
 {
-	bool inherit = pmcshim_perf_inherits(request);
 	struct pmcshim_perf_slot slot = {
 		.attr = {
 			.type = PERF_TYPE_SOFTWARE,
@@ -205,8 +203,6 @@ int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcsh
 			.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
 			.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
 				       PERF_FORMAT_TOTAL_TIME_RUNNING,
-			.inherit = inherit,
-			.inherit_thread = inherit && !(request->flags & PMCSHIM_OPEN_CHILDREN),
 			.exclude_kernel = 1,
 			.mmap = 1,
 			.comm = 1,
@@ -222,6 +218,7 @@ int pmcshim_exec_watch_open(struct pmcshim_exec_watch *watch, const struct pmcsh
 	*watch = (struct pmcshim_exec_watch){ .drain_lock = PTHREAD_MUTEX_INITIALIZER };
 	if (!nr_threads || !can_be_left(request))
 		return 0;
+	pmcshim_perf_inherit(&slot.attr, request);
 	if (!can_watch_cpus(request) || !watch_cpus(watch, slot.attr, threads, nr_threads)) {
 		pmcshim_exec_watch_close(watch, false);
 		ret = watch_threads(watch, &slot, request, threads, nr_threads, err);

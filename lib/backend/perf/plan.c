@@ -10,6 +10,7 @@
 #include "base/sysfs.h"
 
 #define INTEL_NEW_BITS		(PMCSHIM_SEL_EQUAL | PMCSHIM_SEL_UMASK2)
+#define INTEL_REF_CYCLES	0x0300
 
 struct kernel_pmu {
 	const char *name;
@@ -90,17 +91,38 @@ static bool driver_keeps(const struct kernel_pmu *pmu, const struct pmcshim_pmu 
 	       has_format(pmu, "eq");
 }
 
-static struct perf_event_attr base_attr(const struct pmcshim_perf_plan *plan,
-					const struct pmcshim_request *request, unsigned int modes)
+/*
+ * For an Intel CPU that is newer than the kernel, perf has a generic driver. That one puts an event
+ * on any general counter, though some count nothing there. Of the events that only a fixed counter
+ * has, it knows reference cycles, and from its version 5 on the rest.
+ */
+static bool driver_places(const struct kernel_pmu *pmu, const struct pmcshim_pmu *type,
+			  const struct pmcshim_encoding *encoding)
 {
-	return (struct perf_event_attr){
+	const uint64_t general = type->core.counters & GENERAL_COUNTERS_MASK;
+	struct pmcshim_ruling ruling;
+	char path[128], driver[32];
+
+	pmcshim_rule(type, encoding, &ruling);
+	if (!(general & ~ruling.need.counters) || encoding->config == INTEL_REF_CYCLES)
+		return true;
+	snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/caps/pmu_name", pmu->name);
+	if (pmcshim_sysfs_text(path, driver, sizeof(driver)) || !strstr(driver, "generic_arch"))
+		return true;
+	return !(general & ruling.need.counters) && strstr(driver, "v5");
+}
+
+static struct perf_event_attr base_attr(const struct pmcshim_request *request, unsigned int modes)
+{
+	struct perf_event_attr attr = {
 		.size = PERF_ATTR_SIZE_VER1,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.exclude_user = !(modes & PMCSHIM_EVENT_USER),
 		.exclude_kernel = !(modes & PMCSHIM_EVENT_KERNEL),
-		.inherit = plan->inherit,
-		.inherit_thread = plan->inherit && !(request->flags & PMCSHIM_OPEN_CHILDREN),
 	};
+
+	pmcshim_perf_inherit(&attr, request);
+	return attr;
 }
 
 /* Add @slot to the group of @leader, or start one if that is -1. Returns its index. */
@@ -156,8 +178,11 @@ static int plan_hardware(struct pmcshim_perf_plan *plan, const struct pmcshim_pr
 		if (!driver_keeps(pmu, &machine->types[type], &event->on[type]))
 			return pmcshim_perf_explain(-EOPNOTSUPP, &slot, false, program, request,
 						    err);
+		if (!driver_places(pmu, &machine->types[type], &event->on[type]))
+			return pmcshim_refuse(err, -EOPNOTSUPP, PMCSHIM_REASON_NO_COUNTER, program,
+					      i, "this kernel is older than the CPU, so perf_event does not know which counters can count it: use a later kernel, or the module");
 
-		slot.attr = base_attr(plan, request, event->flags);
+		slot.attr = base_attr(request, event->flags);
 		slot.attr.type = pmu->type;
 		slot.attr.config = event->on[type].config;
 		slot.attr.config1 = event->on[type].extra;
@@ -210,8 +235,7 @@ static int plan_software(struct pmcshim_perf_plan *plan, struct pmcshim_program 
 	if (pmcshim_perf_software[which].counted_in == EITHER_MODE && !kernel)
 		event->flags |= PMCSHIM_EVENT_USER;
 
-	slot.attr = base_attr(plan, request,
-			      PMCSHIM_EVENT_USER | (kernel ? PMCSHIM_EVENT_KERNEL : 0));
+	slot.attr = base_attr(request, PMCSHIM_EVENT_USER | (kernel ? PMCSHIM_EVENT_KERNEL : 0));
 	slot.attr.type = PERF_TYPE_SOFTWARE;
 	slot.attr.config = pmcshim_perf_software[which].config;
 	if (which == PMCSHIM_SW_TASK_CLOCK && request->target == PMCSHIM_TARGET_CPUS)

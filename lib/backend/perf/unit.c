@@ -67,8 +67,7 @@ int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit 
 			continue;
 		if (trial) {
 			attr.pinned = slot->leader == i;
-			attr.inherit = 0;
-			attr.inherit_thread = 0;
+			pmcshim_perf_disinherit(&attr);
 			attr.enable_on_exec = 0;
 		}
 		if (cgroup)

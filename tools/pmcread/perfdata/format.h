@@ -14,8 +14,9 @@
 #ifndef PMCREAD_PERFDATA_FORMAT_H
 #define PMCREAD_PERFDATA_FORMAT_H
 
-#include <linux/perf_event.h>
 #include <stdint.h>
+
+#include "base/perf_abi.h"
 
 #define FILE_MAGIC		"PERFILE2"
 #define PIPE_HEADER_SIZE	16

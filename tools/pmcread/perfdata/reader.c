@@ -10,7 +10,6 @@
 #include "util/memory.h"
 
 #define BUFFER_SIZE		(256U << 10)
-#define READ_FORMAT_LOST	(1U << 4)	/* Linux 6.0 */
 
 #define SAMPLE_ID_FIELDS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
 				 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
@@ -45,7 +44,7 @@ static const struct recorded_event *event_of(const struct recording *recording,
 
 static void skip_counts(struct cursor *body, uint64_t format)
 {
-	size_t each = 1 + count_bits(format & (PERF_FORMAT_ID | READ_FORMAT_LOST));
+	size_t each = 1 + count_bits(format & (PERF_FORMAT_ID | PMCSHIM_PERF_FORMAT_LOST));
 	uint64_t n = format & PERF_FORMAT_GROUP ? take_u64(body) : 1;
 
 	take_array(body, count_bits(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |

@@ -136,6 +136,8 @@ size_t summary_warnings(const struct summary *summary, const char *warnings[SUMM
 		{ PMCSHIM_DETACHED, "detached: a thread was left at a privileged exec" },
 		{ PMCSHIM_MISSED_CHILD, "a new thread may not have been followed" },
 		{ PMCSHIM_INTERRUPTED, "interrupted: a CPU went offline or slept" },
+		{ PMCSHIM_LOSS_UNKNOWN,
+		  "loss-unknown: a ring filled up, and this kernel does not tell exactly how many samples or task records that cost; use larger rings (-m)" },
 	};
 	unsigned int left = summary->flags;
 	size_t n = 0;

@@ -8,7 +8,7 @@
 
 #include "perfdata/format.h"
 
-#define SUMMARY_MAX_WARNINGS	18
+#define SUMMARY_MAX_WARNINGS	19
 
 /* The mode's word in JSON, or NULL if it is unknown. */
 const char *summary_mode(const struct summary *summary);

@@ -132,7 +132,11 @@ static int detach(int peer)
 	prctl(PR_SET_NAME, "watchdog-guard");
 	if (dup2(peer, 0) < 0 || chdir("/"))
 		_exit(EXIT_TOOL);
+#if __GLIBC_PREREQ(2, 34)
 	closefrom(1);
+#else
+	syscall(__NR_close_range, 1, ~0U, 0);
+#endif
 	return 0;
 }
 

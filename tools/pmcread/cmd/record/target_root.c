@@ -64,7 +64,7 @@ int root_find(int root, const char *path, int flags)
 		.flags = O_PATH | O_CLOEXEC | flags,
 		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
 	};
-	int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	int fd = (int)syscall(__NR_openat2, root, path, &how, sizeof(how));
 
 	return fd < 0 ? -errno : fd;
 }
@@ -105,7 +105,7 @@ static bool is_at_path(const char *path, int fd, const struct stat *status)
 
 	if (fstatfs(fd, &fs) || fs.f_type == OVERLAYFS_SUPER_MAGIC)
 		how.resolve |= RESOLVE_NO_XDEV;
-	found = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+	found = (int)syscall(__NR_openat2, AT_FDCWD, path, &how, sizeof(how));
 	if (found < 0)
 		return false;
 	same = !fstat(found, &here) && here.st_dev == status->st_dev && here.st_ino == status->st_ino;

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+$(B)/selftests/unit/sample/old_perf: private LDLIBS += -Wl,--wrap=syscall
