@@ -112,6 +112,7 @@ help:
 	@echo 'check-debug     kselftests and a short stress, on a KASAN and lockdep kernel'
 	@echo 'check-stress    the fuzzer and the soak at full size, on a stock kernel'
 	@echo 'check-newest    the kselftests on the newest kernel that Debian ships'
+	@echo 'check-oldest    the kselftests on Linux 5.10, the oldest that is supported'
 	@echo 'check-rt        the kselftests on PREEMPT_RT'
 	@echo 'check-multiplex twelve events on four counters, within 5%; needs an idle host'
 	@echo 'check-install   install the packages, and a clone, in a guest'

@@ -80,7 +80,7 @@ benches: test-support $(BENCHES)
 test-support: programs examples workloads
 tests: test-support $(UNIT_TESTS) $(GUEST_TESTS)
 
-.PHONY: check check-unit check-debug check-stress check-newest check-rt kselftest bench
+.PHONY: check check-unit check-debug check-stress check-newest check-oldest check-rt kselftest bench
 check:
 	@tools/setup build check
 	@WERROR=1 selftests/run
@@ -109,6 +109,10 @@ check-stress:
 check-newest:
 	@tools/setup build check kernel
 	@WERROR=1 selftests/run --kernel newest
+
+check-oldest:
+	@tools/setup build check kernel
+	@WERROR=1 selftests/run --kernel 5.10
 
 check-rt:
 	@tools/setup build check

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <cpuid.h>
 #include <errno.h>
 #include <grp.h>
 #include <inttypes.h>
@@ -16,6 +17,29 @@
 #define TRIES		6
 
 static unsigned int magnified;
+
+#define CPUID_HYBRID	(1U << 15)
+
+bool perf_driver_is_generic(void)
+{
+	FILE *file = fopen("/sys/devices/cpu/caps/pmu_name", "re");
+	char name[32];
+	bool generic;
+
+	if (!file)
+		return false;
+	generic = fgets(name, sizeof(name), file) && strstr(name, "generic");
+	fclose(file);
+	return generic;
+}
+
+bool perf_is_blind_to_core_types(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (edx & CPUID_HYBRID) &&
+	       perf_driver_is_generic();
+}
 
 bool on_rig(void)
 {

@@ -22,6 +22,9 @@ static inline __attribute__((always_inline)) void run_loop(uint64_t rounds)
 	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds) : : "cc", "memory");
 }
 
+/* count/perf_backend checks that the library then refuses. */
+#define ONE_PMU_FOR_BOTH	"this kernel's perf has one PMU for both core types"
+
 /* Declares the fixture @name, whose tests run once on each back end with self->set to close. */
 #define BACKEND_FIXTURE(name)								\
 	FIXTURE(name) { struct pmcshim_set *set; struct pmcshim_options options; };	\
@@ -30,6 +33,9 @@ static inline __attribute__((always_inline)) void run_loop(uint64_t rounds)
 	FIXTURE_VARIANT_ADD(name, perf) { PMCSHIM_BACKEND_PERF };			\
 	FIXTURE_SETUP(name)								\
 	{										\
+		if (variant->backend == PMCSHIM_BACKEND_PERF &&				\
+		    perf_is_blind_to_core_types())					\
+			SKIP(return, ONE_PMU_FOR_BOTH);					\
 		self->options.size = sizeof(self->options);				\
 		self->options.backend = variant->backend;				\
 	}										\
@@ -37,6 +43,9 @@ static inline __attribute__((always_inline)) void run_loop(uint64_t rounds)
 	struct name##_needs_a_semicolon
 
 bool on_rig(void);
+/* Whether the CPU is newer than the kernel's perf driver, and whether it is a hybrid one too. */
+bool perf_driver_is_generic(void);
+bool perf_is_blind_to_core_types(void);
 /* Make the rig count each event 2^@shift times, and counts_exactly() expect that; 0 undoes it. */
 bool rig_magnify(unsigned int shift);
 

@@ -100,11 +100,13 @@ def read_table(path: Path) -> Table:
 class Skips:
     """For each test, patterns for the cases that may skip. The empty case is the whole test."""
 
-    patterns: dict[str, list[str]] = field(default_factory=dict)
+    # By the test's name and the guest's kernel, which is "" for any.
+    patterns: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
-    def expects(self, test: Test, case: str) -> bool:
+    def expects(self, test: Test, case: str, kernel: str) -> bool:
         return any(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), case)
-                   for pattern in self.patterns.get(test.name, []))
+                   for where in ("", kernel)
+                   for pattern in self.patterns.get((test.name, where), []))
 
 
 def read_skips(path: Path) -> Skips:
@@ -112,8 +114,11 @@ def read_skips(path: Path) -> Skips:
     for number, line in enumerate(path.read_text().splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
+        kernel = ""
+        if match := re.match(r"\[(\S+)\]\s+(.+)", line):
+            kernel, line = match.groups()
         name, *case = line.strip().split(maxsplit=1)
         if not Path("selftests", name).is_file():
             raise TableError(f"{path}:{number}: there is no selftests/{name}; remove this line")
-        skips.patterns.setdefault(name, []).append("".join(case))
+        skips.patterns.setdefault((name, kernel), []).append("".join(case))
     return skips

@@ -60,6 +60,10 @@ if [[ $PMCSHIM_RIG == zen[45] ]]; then
 	# their ends, the more so on a busy host.
 	record ibs_fetch// 16384 ip
 	check_range "fetch sampling" 112 145 "$(samples .)"
+	if [ ! -e /sys/devices/ibs_op/format/l3missonly ]; then
+		skip "l3missonly records" "this kernel's IBS driver is older than Zen 4"
+		finish
+	fi
 	record ibs_op/cnt_ctl=1,l3missonly=1/ 8192 ip
 	check "l3missonly records" test -s "$tmp/data"
 	check_range "and drops the ops that hit" 0 2 "$(samples .)"

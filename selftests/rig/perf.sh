@@ -60,6 +60,10 @@ skylake)
 		r09c7:u=$((5 * r))
 	;;
 alderlake)
+	if [ ! -e /sys/devices/cpu_atom ]; then
+		skip "each core type's encodings" "this kernel's perf has one PMU for both"
+		finish
+	fi
 	# On a big core, 0x7e is every kind of branch, so also the final SYSCALL.
 	expect "a big core's encodings" "$(on core 0xc0)=$instructions" \
 		"$(on core 0x11c4)=$((4 * r))" "$(on core 0x7ec4)=$((10 * r + 1))"
@@ -109,7 +113,11 @@ fi
 
 hide_kallsyms
 
-# The period is long enough that perf does not throttle it.
+# Left alone, perf throttles itself on so slow a machine.
+for setting in perf_event_max_sample_rate=100000 perf_cpu_time_max_percent=0; do
+	at_exit sysctl -q "kernel.${setting%=*}=$(sysctl -n "kernel.${setting%=*}")"
+	sysctl -q "kernel.$setting"
+done
 run taskset -c "$cpu" perf record --no-bpf-event -N -e instructions:u -c 999983 -o "$tmp/data" \
 	"$workloads/loop"
 check_match "perf record takes a sample in each period" '\(10 samples\)' "$err"

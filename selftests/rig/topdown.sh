@@ -31,6 +31,7 @@ skylake)
 	check_eq "and recovers for 4" $((n[0] * 4)) "${n[3]}"
 	;;
 sapphirerapids)
+	[ -e /sys/devices/cpu/events/slots ] || skip_all "this kernel's perf has no top-down events"
 	count speculation slots topdown-{retiring,bad-spec,fe-bound,be-bound} r02c2 r04a4 r019c r02a4
 	check_eq "the four events share out the slots" "${n[0]}" $((n[5] + n[6] + n[7] + n[8]))
 	for i in 1 2 3 4; do

@@ -416,6 +416,8 @@ TEST_F(exec, is_flagged_by_the_perf_back_end)
 		options.size = sizeof(options);
 		options.backend = PMCSHIM_BACKEND_PERF;
 		options.pid = child;
+		if (options.target == PMCSHIM_TARGET_PROCESS && kernel_is_before(5, 13))
+			options.flags |= PMCSHIM_OPEN_CHILDREN;
 		sets[i] = open_set("task-clock", &options);
 	}
 	sampler = open_sampler("task-clock:u", (struct pmcshim_sampler_options){

@@ -45,6 +45,8 @@ TEST_F(released, inline_reads_are_exact_across_wraps)
 	struct pmcshim_set *set;
 
 	ASSERT_EQ(0, module_info(&info));
+	if (info.cores[0].vendor == PMCSHIM_VENDOR_AMD && kernel_is_before(5, 19))
+		SKIP(return, "perf does not use AMD's status register, so such a wrap is flagged");
 	shift = (info.cores[0].features & PMCSHIM_FEATURE_FULL_WRITES ? 47 : 31) - 4 - 11;
 	ASSERT_EQ(0, pmcshim_open(&set, "instructions:u", &options, NULL));
 	ASSERT_EQ(1, pmcshim_uses_rdpmc(set));

@@ -28,6 +28,8 @@ FIXTURE_VARIANT_ADD(measure, perf) { PMCSHIM_BACKEND_PERF };
 
 FIXTURE_SETUP(measure)
 {
+	if (variant->backend == PMCSHIM_BACKEND_PERF && perf_is_blind_to_core_types())
+		SKIP(return, ONE_PMU_FOR_BOTH);
 	self->options.size = sizeof(self->options);
 	self->options.backend = variant->backend;
 }
@@ -97,7 +99,8 @@ TEST_F(measure, the_spread_is_that_of_the_rounds)
 /* CPU 0 of the rig's hybrid is a big core. */
 TEST_F(measure, an_event_that_the_core_lacks_is_flagged)
 {
-	if (access("/sys/bus/event_source/devices/cpu_atom", F_OK))
+	if (access("/sys/bus/event_source/devices/cpu_atom", F_OK) &&
+	    !perf_is_blind_to_core_types())
 		SKIP(return, "needs a hybrid CPU");
 	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_GT(MEASURE("instructions,cpu_atom/event=0xc4/", ten_rounds), 0);

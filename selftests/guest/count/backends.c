@@ -178,6 +178,7 @@ TEST_F(idle, perf_samplers_flag_a_cpu_that_they_do_not_see)
 	EXPECT_EQ(0, flags_of(early));
 	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 0));
 	options.target = PMCSHIM_TARGET_PROCESS;
+	options.flags = PMCSHIM_OPEN_CHILDREN;
 	late = open_sampler("instructions:u", options);
 	EXPECT_TRUE(late && !flags_of(late));
 	ASSERT_TRUE(write_setting("/sys/devices/system/cpu/cpu1/online", 1));

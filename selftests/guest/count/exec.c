@@ -45,6 +45,8 @@ TEST_F(exec, ends_the_signals)
 {
 	static const char *const events[] = { "instructions:u", "instructions" };
 
+	if (variant->backend == PMCSHIM_BACKEND_PERF && kernel_is_before(5, 13))
+		SKIP(return, "perf_event has no remove_on_exec, so the library refuses signals");
 	for (int i = 0; i < 4; i++) {
 		const pid_t child = fork();
 

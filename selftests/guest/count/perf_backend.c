@@ -31,6 +31,8 @@ FIXTURE(hybrid) {
 FIXTURE_SETUP(hybrid)
 {
 	self->watchdog = read_setting(PMCSHIM_SYSCTL_WATCHDOG);
+	if (perf_is_blind_to_core_types())
+		SKIP(return, ONE_PMU_FOR_BOTH);
 	if (!on_rig() || access("/sys/bus/event_source/devices/cpu_atom", F_OK))
 		SKIP(return, "needs the rig's hybrid CPU");
 	snprintf(self->cgroups, sizeof(self->cgroups), "%s/cgroups", getenv("TMPDIR"));
@@ -235,6 +237,33 @@ TEST(no_room_beside_the_watchdog)
 	}
 	options.flags = PMCSHIM_OPEN_MULTIPLEX;
 	EXPECT_EQ(0, pmcshim_open(&set, events, &options, &err));
+}
+
+/* perf would accept all of these, and some would count nothing. The module needs no driver. */
+TEST(a_driver_older_than_the_cpu_is_not_trusted)
+{
+	static const char *const confined[] = { "r0148:u", "slots:u" };
+	struct pmcshim_options options = by_perf;
+	struct pmcshim_set *set;
+
+	if (!on_rig())
+		SKIP(return, "needs the rig's Sapphire Rapids or Alder Lake");
+	if (perf_is_blind_to_core_types()) {
+		EXPECT_EQ(-EOPNOTSUPP, pmcshim_open(&set, LOOP_EVENTS, &options, &err));
+		EXPECT_NE(NULL, strstr(err.message, "core types"));
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(confined); i++) {
+		options.backend = PMCSHIM_BACKEND_PERF;
+		EXPECT_EQ(perf_driver_is_generic() ? -EOPNOTSUPP : 0,
+			  pmcshim_open(&set, confined[i], &options, &err));
+		EXPECT_TRUE(set || strstr(err.message, "older than the CPU"));
+		pmcshim_close(set);
+		options.backend = PMCSHIM_BACKEND_MODULE;
+		EXPECT_EQ(0, pmcshim_open(&set, confined[i], &options, &err))
+			TH_LOG("%s", err.message);
+		pmcshim_close(set);
+	}
 }
 
 static int by_value(const void *a, const void *b)

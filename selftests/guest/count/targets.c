@@ -6,6 +6,7 @@
 
 #include "counting.h"
 #include "harness.h"
+#include "machine.h"
 
 #define ROUNDS		100000ULL
 #define LOOP_PROGRAM	"build/selftests/workloads/loop"
@@ -46,6 +47,11 @@ TEST_F(targets, threads_and_processes)
 		self->options.flags = cases[i].flags;
 		pmcshim_close(self->set);
 		self->set = open_set(LOOP_EVENTS, &self->options);
+		if (variant->backend == PMCSHIM_BACKEND_PERF && kernel_is_before(5, 13) &&
+		    cases[i].target == PMCSHIM_TARGET_PROCESS && !cases[i].flags) {
+			EXPECT_EQ(-EOPNOTSUPP, pmcshim_open(&self->set, LOOP_EVENTS, &self->options, NULL));
+			continue;
+		}
 		ASSERT_NE(NULL, self->set);
 		EXPECT_EQ(0, pmcshim_uses_rdpmc(self->set));
 		for (enum work where = WORK_HERE; where <= WORK_IN_CHILD; where++) {

@@ -10,6 +10,7 @@
 #include <pmcshim.h>
 
 #include "base/sysfs.h"
+#include "counting.h"
 #include "harness.h"
 
 #define PAGE		4096L
@@ -18,7 +19,7 @@
 #define MAX_MOVES	200
 #define RET		0xc3
 /* Around the work, each side runs a little code of its own. */
-#define SLACK		60
+#define CACHE_SLACK	60
 
 static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node" };
 static const char *const operations[] = {
@@ -104,7 +105,7 @@ static void compare(struct __test_metadata *_metadata, int cpu, uint64_t pmu)
 		ASSERT_EQ(0, pmcshim_read(set, &after, 1));
 		pmcshim_close(set);
 		TH_LOG("%s: %" PRIu64 ", and perf %" PRId64, name, after - before, perfs);
-		EXPECT_LE(llabs(perfs - (int64_t)(after - before)), SLACK);
+		EXPECT_LE(llabs(perfs - (int64_t)(after - before)), CACHE_SLACK);
 		compared++;
 		busy += perfs >= PAGES;
 	}
@@ -117,6 +118,8 @@ TEST(each_counts_what_perf_counts)
 {
 	long small_cores = pmcshim_sysfs_number("/sys/bus/event_source/devices/cpu_atom/type", 0);
 
+	if (perf_driver_is_generic())
+		SKIP(return, "this kernel's perf has no cache events for this CPU");
 	compare(_metadata, 0, small_cores ? PERF_TYPE_RAW : 0);
 	if (small_cores)
 		compare(_metadata, 1, (uint64_t)small_cores);

@@ -74,8 +74,13 @@ skylake)
 	;;
 sapphirerapids)
 	four_workloads
-	count --backend perf -M topdown:u "$bound" frontend
-	check_shares "through perf_event" ok frontend_bound
+	if [ -e /sys/devices/cpu/events/slots ]; then
+		count --backend perf -M topdown:u "$bound" frontend
+		check_shares "through perf_event" ok frontend_bound
+	else
+		check_refused "not through a perf_event that is older than the CPU" \
+			"older than the CPU" --backend perf -M topdown:u
+	fi
 	;;
 zen4 | zen5)
 	four_workloads

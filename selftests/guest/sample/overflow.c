@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "harness.h"
+#include "machine.h"
 #include "sampling.h"
 
 #define EVENT		"instructions:u"
@@ -26,6 +27,8 @@ FIXTURE_VARIANT_ADD(overflow, perf) { PMCSHIM_BACKEND_PERF };
 
 FIXTURE_SETUP(overflow)
 {
+	if (variant->backend == PMCSHIM_BACKEND_PERF && perf_is_blind_to_core_types())
+		SKIP(return, ONE_PMU_FOR_BOTH);
 	self->options.backend = variant->backend;
 	self->options.period = PERIOD;
 }
@@ -214,6 +217,8 @@ TEST_F(overflow, a_signal_follows_each_sample)
 {
 	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO };
 
+	if (variant->backend == PMCSHIM_BACKEND_PERF && kernel_is_before(5, 13))
+		SKIP(return, "perf_event has no remove_on_exec, so the library refuses signals");
 	signalled = self;
 	sigaction(SIGRTMIN, &action, NULL);
 	self->options.signal = SIGRTMIN;

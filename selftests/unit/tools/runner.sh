@@ -81,4 +81,10 @@ placed "--cover starts no needless boot" "four:b four:c one:a" -b one --cover
 placed "--omit" "one:a three:b" -b one --cover --omit c
 placed "--once takes the emptier boot" "four:c one:a three:b two:a" -b one -b two -b three -b four \
 	--once '*/b.sh'
+
+printf '#!/bin/sh\nshift 3\nexec "$@"\n' >"$tmp/tools/rig/run"
+echo 'echo 1..2; echo ok 1 a; echo "ok 2 b # SKIP too old"' >"$tmp/selftests/guest/a.sh"
+echo '[5.10] guest/a.sh b' >"$tmp/selftests/skips"
+tally "a skip for one kernel" "1 0 1 0" -b one --kernel 5.10
+tally "is a failure on another" "1 1 0 1" -b one --kernel 6.1
 finish

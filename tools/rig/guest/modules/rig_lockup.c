@@ -20,7 +20,11 @@
 #define DIVISIONS	10000
 #define DIVISION_CYCLES	30
 
+#ifdef HAVE_KMSG_DUMP_ITER
 static struct kmsg_dump_iter unread;
+#else
+static struct kmsg_dumper unread = { .active = true };
+#endif
 
 /* Divisions give the most emulated cycles for the host's time. Returns true once reported. */
 static bool spin(void)
