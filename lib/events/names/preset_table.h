@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The rows of presets_*.c, which say what events each CPU makes a preset of. Where PAPI 7.0 has a
- * preset, or 7.2 for Sapphire Rapids, it is made of the same events here, so that results can be
+ * preset, or 7.2 for a later CPU, it is made of the same events here, so that results can be
  * compared; Documentation/events.md lists the exceptions.
  */
 #ifndef PMCSHIM_EVENTS_NAMES_PRESET_TABLE_H
@@ -25,6 +25,7 @@ struct pmcshim_definition {
 #define SPAN(first, last)	(2 * (last) - (first))
 
 /* The commonest values of @leaves_out: how a count differs from what its name promises. */
+#define ANY_FP_UOPS	"counts uops, comparisons, conversions and shuffles among them"
 #define DISPATCHED	"counts dispatched ops, speculative ones included"
 #define DIV_AND_SQRT	"leaves out x87, and counts the elements of both divisions and square roots"
 #define EXECUTED	"counts executed branches, speculative ones included"

@@ -96,7 +96,9 @@ skylake: | sapphirerapids:)
 	;;
 zen3: | zen4: | zen5:)
 	exact "each FLOP event counts on a pair of counters, beside another event" \
-		branches=3 PAPI_FP_OPS=20 PAPI_FAD_INS=20
+		branches=3 PAPI_FP_OPS=20 RETIRED_SSE_AVX_FLOPS:ADD_SUB_FLOPS=20
+	[ "$PMCSHIM_RIG" = zen3 ] ||
+		exact "PAPI 7.2's presets count operations by type" PAPI_FP_INS=7 PAPI_VEC_INS=5
 	;;
 *)
 	skip_all "nothing to count on $PMCSHIM_RIG"

@@ -158,6 +158,12 @@ TEST(those_of_papi_7_2)
 		{ "zen4", "PAPI_L1_DCM,PAPI_L2_DCR", "e860,e860" },
 		{ "zen5", "PAPI_L1_DCM,PAPI_L2_DCR,PAPI_L2_TCH", "e060,e060,f664" },
 		{ "zen5", "PAPI_BR_TKN,PAPI_BR_PRC,PAPI_FMA_INS", "c4-1000000c9,d1-c3,400a+40a" },
+		{ "zen4", "PAPI_FP_OPS,PAPI_FMA_INS", "1f03,400a+40a" },
+		{ "zen5", "PAPI_FP_OPS", "f03" },
+		{ "zen4", "PAPI_FP_INS,PAPI_VEC_INS,PAPI_FAD_INS", "f00a+f0a,f00a,100a+10a" },
+		{ "zen5", "PAPI_FP_INS,PAPI_VEC_INS,PAPI_FAD_INS", "f00a+f0a,f00a,100a+10a" },
+		{ "zen4", "PAPI_FML_INS,PAPI_FDV_INS,PAPI_FSQ_INS", "300a+30a,500a+50a,600a+60a" },
+		{ "zen5", "PAPI_FML_INS,PAPI_FDV_INS,PAPI_FSQ_INS", "300a+30a,500a+50a,600a+60a" },
 	};
 	char shown[SHOWN_SIZE];
 
