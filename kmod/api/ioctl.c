@@ -169,7 +169,7 @@ static noinline int do_read(const struct pmcshim_set *set, const void __user *ar
 	err = copy_in(&request, sizeof(request), argument);
 	if (err)
 		return err;
-	if (request.reserved || pmcshim_set_samples(set))
+	if (request.reserved || set->ibs.unit)
 		return -EINVAL;
 	if (request.cpu != -1) {
 		if (set->task || !names_share(set, request.cpu))
@@ -185,6 +185,9 @@ static noinline int do_read(const struct pmcshim_set *set, const void __user *ar
 		struct pmcshim_count count;
 
 		pmcshim_read_event(set, i, request.cpu, &count);
+		/* Our own throttle only pauses the samples, and leaves the counter counting. */
+		if (!(atomic_read(&set->flags) & PMCSHIM_FLAG_GAPS))
+			count.flags &= ~PMCSHIM_COUNT_THROTTLED;
 		err = copy_out(&counts[i], &count, sizeof(count));
 	}
 	return err;

@@ -46,7 +46,10 @@ struct pmcshim_totals {
 	} events[];
 };
 
-/* Not reported: it keeps the gate shut, since only the ioctl can tell of time not counted. */
+/*
+ * Not reported: it keeps the gate shut, since only the ioctl can tell of time not counted. In a
+ * sampling set it means that perf's throttle has stopped the counter.
+ */
 #define PMCSHIM_FLAG_GAPS	BIT(30)
 
 /* The gate's sequence number is always odd, so that 0 can mean shut to the module itself. */

@@ -78,6 +78,7 @@ struct pmcshim_job {
 
 	/* Sampling. @left goes into a start and comes out of a stop. */
 	s64 left;		/* events until the next sample */
+	u64 carried;		/* what it had counted when perf's count last went back to 0 */
 	u64 due;		/* the count at that sample */
 	u32 period;		/* of the samples after it; 0 to take none */
 };

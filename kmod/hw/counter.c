@@ -253,6 +253,24 @@ static noinline int take_delta_slowly(const struct pmcshim_hw *hw, struct pmcshi
 	return 0;
 }
 
+/* Its counter wraps at every sample, so whether that was plausible is for the sampler to judge. */
+static int take_sampled_delta(const struct pmcshim_hw *hw, struct pmcshim_job *job)
+{
+	u64 carried, count, raw, gap;
+	int err = 0;
+
+	do {
+		carried = READ_ONCE(job->carried);
+		count = carried + count_of(hw, job, &raw, &gap, &err);
+	} while (carried != READ_ONCE(job->carried));
+
+	if (err || count < job->seen)
+		return -EBUSY;
+	job->delta = count - job->seen;
+	job->seen = count;
+	return 0;
+}
+
 /* Not positive once the sampling job has overflowed, until its handler has run. */
 s64 pmcshim_hw_left(const struct pmcshim_hw *hw, const struct pmcshim_job *job)
 {
@@ -323,6 +341,11 @@ static bool bank_intact(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 	return intact && !err;
 }
 
+static int take_delta(const struct pmcshim_hw *hw, struct pmcshim_job *job)
+{
+	return job->samples ? take_sampled_delta(hw, job) : take_delta_slowly(hw, job);
+}
+
 bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 {
 	bool intact = bank_intact(hw, bank);
@@ -330,8 +353,8 @@ bool pmcshim_hw_read(struct pmcshim_hw *hw, struct pmcshim_bank *bank)
 
 	for_each_job(job, bank) {
 		job->delta = 0;
-		if (job->event && !job->samples)
-			intact &= !take_delta_slowly(hw, job);
+		if (job->event)
+			intact &= !take_delta(hw, job);
 	}
 	return intact;
 }
@@ -364,13 +387,13 @@ static bool stop_job(const struct pmcshim_hw *hw, struct pmcshim_job *job)
 			msr_restore(job->select_msr, pmcshim_rest_select(event));
 		if (job->samples)
 			job->left = pmcshim_hw_left(hw, job);
-		else
-			intact = !take_delta_slowly(hw, job);
+		intact = !take_delta(hw, job);
 		if (event->hw.state & PERF_HES_STOPPED)
 			restart_slot(event);
 		intact &= pmcshim_hw_rest(hw, slot);
 	}
 	job->seen = 0;
+	job->carried = 0;
 	job->overwritten = false;
 	return intact;
 }
@@ -479,6 +502,7 @@ bool pmcshim_hw_rearm(const struct pmcshim_hw *hw, struct pmcshim_job *job, s64 
 	struct perf_event *event = hw->slots[job->slot].event;
 	int err = 0;
 
+	WRITE_ONCE(job->carried, job->carried + (local64_read(&event->count) & hw->count_mask));
 	set_counter(event, event->hw.event_base, -left & hw->mask, left, &err);
 	WRITE_ONCE(job->due, left);
 	return !err;

@@ -89,8 +89,10 @@ static void handle_counter(struct pmcshim_samplers *samplers, struct pmcshim_sam
 	s64 next;
 
 	take_sample(samplers, sampler, regs, &hit);
-	if (unlikely(event->hw.interrupts == PERF_THROTTLED))
+	if (unlikely(event->hw.interrupts == PERF_THROTTLED)) {
+		pmcshim_set_flag(sampler->set, PMCSHIM_FLAG_GAPS);
 		pmcshim_throttle_pause(&samplers->throttle);
+	}
 	samplers->owed = false;
 	goes_on = begin_next_period(samplers, sampler, regs, hit.time);
 	if (likely(goes_on && !sampler->ring->varying && set->period_step == 1 &&

@@ -98,11 +98,8 @@ static void finish_entry(struct pmcshim_plan *plan, struct pmcshim_entry *entry)
 	for (i = 0; entry->gated && i < set->nr_events; i++)
 		plan->bank.jobs[sources[i]].gated = true;
 	for (i = 0; i < plan->nr_samplers; i++) {
-		if (plan->samplers[i].set == set && !set->ibs.unit) {
+		if (plan->samplers[i].set == set && !set->ibs.unit)
 			plan->samplers[i].job = &plan->bank.jobs[sources[0]];
-			sources[0] = PMCSHIM_SOURCE_SAMPLED;
-			entry->plain = false;
-		}
 	}
 }
 

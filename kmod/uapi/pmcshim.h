@@ -19,7 +19,9 @@
  *
  * A set that lacks PMCSHIM_SET_SAMPLE counts. Totals are 64 bits wide and come
  * from PMCSHIM_IOC_READ, PMCSHIM_IOC_TOTALS or the counter page. A set that has
- * it holds one event, and writes records to a ring on each CPU.
+ * it holds one event, and writes records to a ring on each CPU. Unless that event
+ * is IBS, PMCSHIM_IOC_READ gives its total too. There PMCSHIM_COUNT_THROTTLED is
+ * set only if the count has paused, and not just the samples.
  *
  * Whoever can open the device may watch the user mode of their own threads and
  * descendants. Kernel mode, CPUs, other processes and physical addresses need

@@ -113,6 +113,18 @@ static int module_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_
 	return 0;
 }
 
+static int module_count(struct pmcshim_sampler *sampler, uint64_t *events)
+{
+	struct pmcshim_count count = {};
+	struct pmcshim_ioc_read request = {
+		.size = sizeof(request), .nr_counts = 1, .cpu = -1, .counts = (uintptr_t)&count,
+	};
+	int ret = (int)pmcshim_fd_ioctl(&sampler->fd, PMCSHIM_IOC_READ, &request);
+
+	*events = count.value;
+	return ret ?: (int)(count.flags & INT32_MAX);
+}
+
 union record {
 	struct pmcshim_record header;
 	struct pmcshim_record_sample sample;
@@ -218,6 +230,7 @@ const struct pmcshim_sampler_ops pmcshim_module_sampler = {
 	.enable = module_enable,
 	.wait = module_wait,
 	.stats = module_stats,
+	.count = module_count,
 	.decode = module_decode,
 	.signalled = module_signalled,
 	.close = module_close,

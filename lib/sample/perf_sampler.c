@@ -310,6 +310,15 @@ static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 	return ret;
 }
 
+static int perf_count(struct pmcshim_sampler *sampler, uint64_t *events)
+{
+	struct pmcshim_sampler_stats stats = {};
+	int ret = pmcshim_perf_stats(sampler, &stats);
+
+	*events = stats.events;
+	return ret ?: (int)stats.flags;
+}
+
 static bool perf_signalled(const struct pmcshim_sampler *sampler, const siginfo_t *info)
 {
 	for (unsigned int i = 0; i < sampler->perf->count; i++)
@@ -344,6 +353,7 @@ const struct pmcshim_sampler_ops pmcshim_perf_sampler = {
 	.enable = perf_enable,
 	.wait = perf_wait,
 	.stats = pmcshim_perf_stats,
+	.count = perf_count,
 	.decode = pmcshim_perf_decode,
 	.signalled = perf_signalled,
 	.close = perf_close,

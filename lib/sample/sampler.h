@@ -38,6 +38,7 @@ struct pmcshim_sampler_ops {
 	int (*enable)(struct pmcshim_sampler *sampler, bool on);
 	int (*wait)(struct pmcshim_sampler *sampler, int timeout);
 	int (*stats)(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats);
+	int (*count)(struct pmcshim_sampler *sampler, uint64_t *events);
 	/* From sampler->record to sampler->entry. Returns 1, 0 to skip it, or a negative errno. */
 	int (*decode)(struct pmcshim_sampler *sampler, struct pmcshim_ring *ring, size_t size);
 	bool (*signalled)(const struct pmcshim_sampler *sampler, const siginfo_t *info);
@@ -76,6 +77,12 @@ struct pmcshim_sampler {
 	struct pmcshim_formula formula;
 	struct pmcshim_program program;
 };
+
+/* The events that its counter has counted. Returns what pmcshim_read() does. Async-signal-safe. */
+static inline int pmcshim_sampler_count(struct pmcshim_sampler *sampler, uint64_t *events)
+{
+	return sampler->ours ? sampler->ops->count(sampler, events) : -EBADF;
+}
 
 static inline bool pmcshim_sampler_is_ibs(const struct pmcshim_sampler *sampler)
 {
