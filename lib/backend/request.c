@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/names.h"
 
-#define KNOWN_FLAGS		(PMCSHIM_OPEN_TENDED * 2 - 1)
+#define KNOWN_FLAGS		((PMCSHIM_OPEN_TENDED * 2 - 1) | PMCSHIM_OPEN_ONE_CPU)
 
 int pmcshim_check_options_size(const void *options, size_t known, const char *type,
 			       struct pmcshim_error *err)
@@ -27,6 +27,14 @@ int pmcshim_check_options_size(const void *options, size_t known, const char *ty
 	return 0;
 }
 
+/* Only a pinned perf event tells a wait for a counter from time on another CPU. */
+static bool suits_one_cpu(const struct pmcshim_options *options)
+{
+	return options->cpus && options->target == PMCSHIM_TARGET_THREAD &&
+	       options->backend == PMCSHIM_BACKEND_PERF && options->flags & PMCSHIM_OPEN_NO_RDPMC &&
+	       !(options->flags & (PMCSHIM_OPEN_CHILDREN | PMCSHIM_OPEN_MULTIPLEX));
+}
+
 static const char *find_mistake(const struct pmcshim_options *options)
 {
 	if (options->flags & ~KNOWN_FLAGS)
@@ -39,6 +47,8 @@ static const char *find_mistake(const struct pmcshim_options *options)
 		return "target must be a PMCSHIM_TARGET_*";
 	if (options->pid < 0)
 		return "pid is negative: use 0 for the caller, or PMCSHIM_TARGET_CPUS for all";
+	if (options->flags & PMCSHIM_OPEN_ONE_CPU)
+		return suits_one_cpu(options) ? NULL : "flags has a bit that is not for programs";
 	if (options->target < PMCSHIM_TARGET_CPUS)
 		return options->cpus ? "cpus needs PMCSHIM_TARGET_CPUS" : NULL;
 	if (options->pid && options->target == PMCSHIM_TARGET_CPUS)

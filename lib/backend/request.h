@@ -8,6 +8,12 @@
 /* A public struct that claims to be longer has a size that was never set. */
 #define PMCSHIM_MAX_STRUCT_SIZE	4096
 
+/*
+ * A flag of the options that only the PAPI layer uses: count a thread only while it runs on the
+ * CPU in @cpus. It needs the perf back end, and an exact set without children.
+ */
+#define PMCSHIM_OPEN_ONE_CPU	(1U << 24)
+
 struct pmcshim_request {
 	unsigned int flags;		/* PMCSHIM_OPEN_* */
 	enum pmcshim_backend backend;	/* $PMCSHIM_BACKEND has been applied */

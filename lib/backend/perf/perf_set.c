@@ -75,13 +75,14 @@ static int add_cpus(struct pmcshim_set *set, const struct pmcshim_request *reque
 static int add_threads(struct pmcshim_set *set, const int *tids, int n,
 		       const struct pmcshim_request *request, struct pmcshim_error *err)
 {
+	const int cpu = request->has_cpus ? pmcshim_cpus_next(&request->cpus, -1) : -1;
 	struct pmcshim_perf *perf = set->perf;
 	int ret;
 
 	pmcshim_exec_watch_close(&perf->execs, false);
 	ret = pmcshim_exec_watch_open(&perf->execs, request, tids, n, err);
 	for (int i = 0; i < n && !ret; i++) {
-		ret = add_unit(set, tids[i], -1, request, err);
+		ret = add_unit(set, tids[i], cpu, request, err);
 		if (ret == -ESRCH)
 			ret = 0;
 	}
@@ -213,7 +214,7 @@ static int enable_units(struct pmcshim_set *set, bool on)
 	int ret = 0;
 
 	if (!on) {
-		for (unsigned int i = 0; i < perf->nr_units && perf->units[i].cpu >= 0; i++)
+		for (unsigned int i = 0; i < perf->nr_units && perf->units[i].pid < 0; i++)
 			check_cpu(perf, &perf->units[i]);
 		__atomic_store_n(&perf->enabled, false, __ATOMIC_SEQ_CST);
 	}
@@ -365,6 +366,9 @@ static int add_unit_count(const struct pmcshim_set *set, const struct pmcshim_un
 	/* Nor do a cgroup's two clocks, though a software event never waits. */
 	if (software && unit->clock.serial)
 		running = enabled;
+	/* The rest of the time, the thread was on other CPUs. */
+	if (set->flags & PMCSHIM_OPEN_ONE_CPU)
+		enabled = running;
 	count->time_enabled += enabled;
 	count->time_running += running;
 	if (running == enabled)
@@ -398,7 +402,7 @@ static int read_units(struct pmcshim_set *set, int cpu, struct pmcshim_count *co
 			if (ret)
 				return ret;
 		}
-		if (unit->cpu >= 0 && __atomic_load_n(&perf->enabled, __ATOMIC_SEQ_CST))
+		if (unit->pid < 0 && __atomic_load_n(&perf->enabled, __ATOMIC_SEQ_CST))
 			check_cpu(perf, unit);
 	}
 	flags = __atomic_load_n(&perf->flags, __ATOMIC_RELAXED) |
