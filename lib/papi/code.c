@@ -23,7 +23,6 @@
 #define MASK_BITS	12
 #define MASK_FIELD	((1 << MASK_BITS) - 1)
 #define HASHED		(1 << 29)
-#define COMPONENT	"perf_event:::"
 
 /* Append only: programs keep these codes. */
 static const struct {
@@ -42,6 +41,8 @@ static const struct {
 
 struct hashed {
 	int code;
+	size_t length;
+	struct papi_qualifiers qualifiers;
 	char name[];
 };
 
@@ -81,8 +82,11 @@ static int decode_hashed(int code, struct papi_event *event)
 
 	papi_lock();
 	found = tfind(&code, &hashed_codes, compare_codes);
-	if (found)
+	if (found) {
 		snprintf(event->name, sizeof(event->name), "%s", (*found)->name);
+		event->length = (*found)->length;
+		event->qualifiers = (*found)->qualifiers;
+	}
 	papi_unlock();
 	return found ? PAPI_OK : PAPI_ENOEVNT;
 }
@@ -106,6 +110,8 @@ int papi_code_decode(int code, struct papi_event *event)
 	const struct pmcshim_native *native;
 	const struct pmcshim_mask *mask;
 
+	event->length = sizeof(event->name);
+	event->qualifiers = (struct papi_qualifiers){};
 	event->description = "";
 	event->mask_description = NULL;
 	event->units = "";
@@ -188,7 +194,8 @@ static int hash(const char *name)
 }
 
 /* Moving one of two colliding names would make its code depend on the order, so it is refused. */
-static int add_hashed(const char *name, int *code, struct pmcshim_error *err)
+static int add_hashed(const char *name, size_t length, const struct papi_qualifiers *qualifiers,
+		      int *code, struct pmcshim_error *err)
 {
 	size_t size = strlen(name) + 1;
 	struct hashed *entry = malloc(sizeof(*entry) + size), **slot;
@@ -197,6 +204,8 @@ static int add_hashed(const char *name, int *code, struct pmcshim_error *err)
 	if (!entry)
 		return pmcshim_no_memory(err);
 	entry->code = PAPI_NATIVE_MASK | HASHED | hash(name);
+	entry->length = length;
+	entry->qualifiers = *qualifiers;
 	memcpy(entry->name, name, size);
 	papi_lock();
 	slot = tsearch(entry, &hashed_codes, compare_codes);
@@ -222,26 +231,28 @@ static int find_known(const char *name)
 
 int papi_code_find(const char *name, int *code, struct pmcshim_error *err)
 {
-	char canonical[PAPI_HUGE_STR_LEN];
+	char canonical[PAPI_HUGE_STR_LEN], suffix[32] = "";
+	struct papi_spelling spelling;
+	size_t length;
 	int known;
 
-	if (strnlen(name, sizeof(canonical)) == sizeof(canonical)) {
-		pmcshim_fail(err, -ENOENT, "an event's name has at most %zu bytes",
-			     sizeof(canonical) - 1);
-		return PAPI_ENOEVNT;
-	}
-	if (!strncmp(name, COMPONENT, strlen(COMPONENT)))
-		name += strlen(COMPONENT);
-	known = find_known(name);
+	if (papi_spelling_parse(&spelling, name, err))
+		return papi_code_for(err);
+	papi_qualifiers_print(suffix, sizeof(suffix), &spelling.qualifiers);
+	known = *suffix ? 0 : find_known(spelling.event);
 	if (!known) {
-		if (pmcshim_canonical(canonical, sizeof(canonical), pmcshim_machine_host(), name,
-				      err))
+		if (pmcshim_canonical(canonical, sizeof(canonical) - strlen(suffix),
+				      pmcshim_machine_host(), spelling.event, err))
 			return err->code == -EINVAL && !err->reason ? PAPI_ENOEVNT :
 								      papi_code_for(err);
-		known = find_known(canonical);
-		if (!known)
-			return add_hashed(canonical, code, err) ? papi_code_for(err) : PAPI_OK;
+		known = *suffix ? 0 : find_known(canonical);
 	}
-	*code = known;
-	return PAPI_OK;
+	if (known) {
+		*code = known;
+		return PAPI_OK;
+	}
+	length = strlen(canonical);
+	append(canonical, "%s", suffix);
+	return add_hashed(canonical, length, &spelling.qualifiers, code, err) ? papi_code_for(err) :
+										PAPI_OK;
 }

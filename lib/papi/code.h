@@ -4,9 +4,12 @@
 #define PMCSHIM_PAPI_CODE_H
 
 #include "papi/error.h"
+#include "papi/spelling.h"
 
 struct papi_event {
-	char name[PAPI_HUGE_STR_LEN];	/* pmcshim_compile() takes it */
+	char name[PAPI_HUGE_STR_LEN];
+	size_t length;			/* pmcshim_compile() takes up to so much of it */
+	struct papi_qualifiers qualifiers;	/* the rest */
 	const char *description;	/* for a native event; never NULL */
 	const char *mask_description;	/* NULL unless it has a listed unit mask */
 	const char *units;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "papi/count.h"
+#include "papi/counters.h"
 #include "papi/overflow.h"
 #include "papi/thread.h"
 
@@ -43,7 +44,7 @@ static int fetch_values(struct papi_set *set, uint64_t *values)
 	int ret;
 
 	if (set->state & PAPI_RUNNING) {
-		ret = code_for_flags(set, pmcshim_stopwatch_read(&set->watch, values));
+		ret = code_for_flags(set, papi_counters_read(set, values));
 	} else {
 		ret = set->lost ? papi_errorf(set->lost, "the latest stop had no counts") : PAPI_OK;
 		memcpy(values, set->last, size);
@@ -72,8 +73,8 @@ static NOINLINE int read_slowly(int handle, long long *values)
 
 static NOINLINE int read_several(int handle, long long *values, struct papi_set *set)
 {
-	if (likely(PMCSHIM_UNROLLED(pmcshim_try_since, set->watch.n, set->live, set->watch.base,
-				    as_words(values))))
+	if (likely(PMCSHIM_UNROLLED(pmcshim_try_since, set->first.watch.n, set->live,
+				    set->first.watch.base, as_words(values))))
 		return PAPI_OK;
 	return read_slowly(handle, values);
 }
@@ -85,7 +86,7 @@ int PAPI_read(int handle, long long *values)
 	if (unlikely(!set || !values))
 		return read_slowly(handle, values);
 	/* Only a set of one event opens this gate. */
-	if (pmcshim_try_since(set->live, set->watch.base, as_words(values), 1))
+	if (pmcshim_try_since(set->live, set->first.watch.base, as_words(values), 1))
 		return PAPI_OK;
 	return read_several(handle, values, set);
 }
@@ -117,7 +118,7 @@ static NOINLINE int start_slowly(struct papi_set *set)
 	if (!set->nr_members)
 		return papi_errorf(PAPI_EINVAL, "the set has no events");
 
-	ret = papi_overflow_open(set) ?: papi_set_begin(set);
+	ret = papi_overflow_open(set) ?: papi_counters_begin(set);
 	if (ret) {
 		papi_overflow_close(set);
 		return ret;
@@ -156,7 +157,7 @@ void papi_set_halt(struct papi_set *set)
 	/* A handler that stops its set is still reading the ring, and will start it again. */
 	if (!papi_self || !papi_self->in_handler)
 		papi_overflow_close(set);
-	pmcshim_stopwatch_stop(&set->watch);
+	papi_counters_stop(set);
 }
 
 static NOINLINE int stop_slowly(struct papi_set *set, long long *values)
@@ -191,9 +192,9 @@ static __always_inline int start_n(struct papi_set *set, size_t n)
 	uint64_t gate;
 
 	/* This fails if the set is running, or has given its counters to another. */
-	if (unlikely(!pmcshim_stopwatch_claim(&set->watch)))
+	if (unlikely(!pmcshim_stopwatch_claim(&set->first.watch)))
 		return start_slowly(set);
-	page = (const void *)set->watch.set;
+	page = (const void *)set->first.watch.set;
 	gate = __atomic_load_n(&page->gate[n - 1], __ATOMIC_RELAXED);
 	runner = set->runner;
 	if (unlikely((uint32_t)gate != pmcshim_thread_key || runner->running))
@@ -201,7 +202,7 @@ static __always_inline int start_n(struct papi_set *set, size_t n)
 	barrier();
 #pragma GCC unroll 4
 	for (size_t i = 0; i < n; i++)
-		if (!pmcshim_inline_event(page, set->watch.base, i))
+		if (!pmcshim_inline_event(page, set->first.watch.base, i))
 			goto give_back;
 	barrier();
 	if (unlikely(page->gate[n - 1] != gate))
@@ -212,7 +213,7 @@ static __always_inline int start_n(struct papi_set *set, size_t n)
 	return PAPI_OK;
 
 give_back:
-	__atomic_store_n(&set->watch.state, PMCSHIM_STOPWATCH_IDLE, __ATOMIC_RELEASE);
+	__atomic_store_n(&set->first.watch.state, PMCSHIM_STOPWATCH_IDLE, __ATOMIC_RELEASE);
 	return start_slowly(set);
 }
 
@@ -232,7 +233,7 @@ static __always_inline int stop_n(struct papi_set *set, long long *values, size_
 
 		if (!pmcshim_inline_event(page, now, i))
 			return stop_slowly(set, values);
-		now[i] -= set->watch.base[i];
+		now[i] -= set->first.watch.base[i];
 		set->last[i] = now[i];
 		values[i] = (long long)now[i];
 	}
@@ -243,7 +244,7 @@ static __always_inline int stop_n(struct papi_set *set, long long *values, size_
 	set->lost = PAPI_OK;
 	set->live = &papi_shut_gates;
 	set->runner->running = NULL;
-	__atomic_store_n(&set->watch.state, PMCSHIM_STOPWATCH_IDLE, __ATOMIC_RELEASE);
+	__atomic_store_n(&set->first.watch.state, PMCSHIM_STOPWATCH_IDLE, __ATOMIC_RELEASE);
 	return PAPI_OK;
 }
 
@@ -271,7 +272,9 @@ static void use_fast_paths(struct papi_set *set)
 	};
 	size_t n = set->nr_members;
 
-	set->live = (const void *)set->watch.set;
+	if (set->first.next)
+		return;
+	set->live = (const void *)set->first.watch.set;
 	if (set->state == PAPI_RUNNING && n <= PMCSHIM_GATES)
 		set->switches = by_size[n < ARRAY_SIZE(by_size) ? n : 0];
 }
@@ -317,7 +320,7 @@ int PAPI_reset(int handle)
 		clear_last(set);
 		return PAPI_OK;
 	}
-	ret = pmcshim_stopwatch_lap(&set->watch, lap, ~0);
+	ret = papi_counters_lap(set, lap, ~0);
 	if (ret < 0)
 		return code_for_flags(set, ret);
 	rebase_deadlines(set, lap);
@@ -334,7 +337,7 @@ int PAPI_accum(int handle, long long *values)
 	if (ret)
 		return ret;
 	if (set->state & PAPI_RUNNING)
-		ret = code_for_flags(set, pmcshim_stopwatch_lap(&set->watch, lap, tolerated(set)));
+		ret = code_for_flags(set, papi_counters_lap(set, lap, tolerated(set)));
 	else
 		ret = fetch_values(set, lap);
 	if (ret)
@@ -362,7 +365,7 @@ int PAPI_write(int handle, long long *values)
 		if (values[i] < 0)
 			return papi_errorf(PAPI_EINVAL, "a count cannot be negative");
 	if (set->state & PAPI_RUNNING)
-		return code_for_flags(set, pmcshim_stopwatch_write(&set->watch, as_words(values)));
+		return code_for_flags(set, papi_counters_write(set, as_words(values)));
 	clear_last(set);
 	memcpy(set->last, values, set->nr_members * sizeof(*values));
 	return PAPI_OK;

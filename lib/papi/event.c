@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/cpus.h"
 #include "events/encode/compile.h"
 #include "events/names/preset.h"
 #include "papi/code.h"
@@ -141,6 +142,20 @@ int PAPI_get_event_component(int code)
 	return papi_code_decode(code, &event) ? papi_error(PAPI_ENOEVNT) : 0;
 }
 
+static int check_cpu(const struct papi_event *event)
+{
+	struct pmcshim_cpus online;
+	struct pmcshim_error err;
+
+	if (!event->qualifiers.has_cpu)
+		return PAPI_OK;
+	if (pmcshim_cpus_online(&online, &err))
+		return papi_error_from(&err);
+	if (!pmcshim_cpus_has(&online, event->qualifiers.cpu))
+		return papi_errorf(PAPI_EINVAL, "%s: that CPU is not online", event->name);
+	return PAPI_OK;
+}
+
 int papi_member_init(struct papi_member *member, int code)
 {
 	struct pmcshim_program *program;
@@ -155,9 +170,16 @@ int papi_member_init(struct papi_member *member, int code)
 	if (ret)
 		return papi_errorf(ret, "no event has the code %#x: papi_native_avail lists them",
 				   code);
+	ret = check_cpu(&event);
+	if (ret)
+		return ret;
+	event.name[strnlen(event.name, event.length)] = '\0';
 	if (pmcshim_compile(&program, pmcshim_machine_host(), event.name, 0, PMCSHIM_MODE_USER,
 			    &err))
 		return papi_error_from(&err);
+	member->qualifiers = event.qualifiers;
+	member->nr_terms = (int)program->nr_events;
+	member->term = program->events[0];
 	member->takes_domain = !program->formulas->explicit_mode &&
 			       !(program->formulas->traits & PMCSHIM_TRAIT_SOFTWARE);
 	member->derived = program->nr_events > 1 || program->formulas->terms->weight != 1 ||
@@ -168,13 +190,18 @@ int papi_member_init(struct papi_member *member, int code)
 }
 
 /* Counters that are busy now say nothing about the event. */
-static int try_event(const char *name)
+static int try_event(const struct papi_member *member)
 {
 	struct pmcshim_options options = { sizeof(options), .flags = PMCSHIM_OPEN_USER_DEFAULT };
+	char *event = papi_members_spell(member, 1, papi_component.default_domain);
 	struct pmcshim_error err;
 	struct pmcshim_set *set;
-	int ret = pmcshim_open(&set, name, &options, &err);
+	int ret;
 
+	if (!event)
+		return papi_error(PAPI_ENOMEM);
+	ret = pmcshim_open(&set, event, &options, &err);
+	free(event);
 	pmcshim_close(set);
 	return !ret || ret == -EBUSY || ret == -EMFILE ? PAPI_OK : papi_error_from(&err);
 }
@@ -186,7 +213,7 @@ int PAPI_query_event(int code)
 	int ret = papi_member_init(&member, code);
 
 	if (!ret)
-		ret = try_event(member.name);
+		ret = try_event(&member);
 	free(member.name);
 	return ret == PAPI_ENOCNTR || ret == PAPI_EPERM || ret == PAPI_ECMP_DISABLED ?
 	       PAPI_ENOEVNT : ret;

@@ -5,6 +5,7 @@
 
 #include "base/threads.h"
 #include "papi/count.h"
+#include "papi/counters.h"
 #include "papi/event.h"
 #include "papi/eventset.h"
 #include "papi/overflow.h"
@@ -15,13 +16,13 @@ int papi_set_changed(struct papi_set *set)
 {
 	papi_set_use_slow_paths(set);
 	papi_overflow_close(set);
-	pmcshim_stopwatch_clear(&set->watch);
+	papi_counters_clear(set);
 	/* As in PAPI, an inherited set also counts the threads made before its start. */
-	return set->inherit && set->nr_members ? papi_set_begin(set) : PAPI_OK;
+	return set->inherit && set->nr_members ? papi_counters_begin(set) : PAPI_OK;
 }
 
 struct trial {
-	struct pmcshim_stopwatch *watch;
+	struct papi_set *set;
 	struct pmcshim_error err;
 	int ret;
 };
@@ -30,8 +31,8 @@ static void *run_trial(void *data)
 {
 	struct trial *trial = data;
 
-	trial->ret = pmcshim_stopwatch_start(trial->watch, &trial->err);
-	pmcshim_stopwatch_close(trial->watch);
+	trial->ret = papi_counters_start(trial->set, &trial->err);
+	papi_counters_close(trial->set);
 	return NULL;
 }
 
@@ -41,8 +42,8 @@ static void *run_trial(void *data)
  */
 static int check_fit(struct papi_set *set)
 {
-	struct trial trial = { .watch = &set->watch };
-	int ret = papi_set_define(set);
+	struct trial trial = { .set = set };
+	int ret = papi_counters_define(set);
 
 	if (ret)
 		return ret;
@@ -51,7 +52,7 @@ static int check_fit(struct papi_set *set)
 	if ((trial.ret == -EBUSY || trial.ret == -ENOSPC) && papi_self->running &&
 	    !(set->state & (PAPI_ATTACHED | PAPI_CPU_ATTACHED)))
 		pmcshim_run_in_thread(run_trial, &trial);
-	pmcshim_stopwatch_clear(&set->watch);
+	papi_counters_clear(set);
 	return trial.ret ? papi_error_from(&trial.err) : PAPI_OK;
 }
 
@@ -216,7 +217,7 @@ int PAPI_add_event(int handle, int code)
 	bind_component(set);
 	set->nr_members++;
 	ret = papi_set_changed(set);
-	if (!ret && !set->watch.set)
+	if (!ret && !set->first.watch.set)
 		ret = check_fit(set);
 	if (!ret)
 		return PAPI_OK;

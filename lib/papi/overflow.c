@@ -8,6 +8,7 @@
 
 #include <pmcshim-sample.h>
 
+#include "papi/counters.h"
 #include "papi/overflow.h"
 
 /* The first member from @member on that has an overflow, or NULL. */
@@ -45,7 +46,7 @@ static void check_deadlines(struct papi_set *set, ucontext_t *context)
 	uintptr_t address = context->uc_mcontext.gregs[REG_RIP];
 	uint64_t values[PMCSHIM_MAX_EVENTS], vector = 0;
 
-	if (pmcshim_stopwatch_read(&set->watch, values) & ~(PMCSHIM_SCALED | PMCSHIM_NOT_COUNTED))
+	if (papi_counters_read(set, values) & ~(PMCSHIM_SCALED | PMCSHIM_NOT_COUNTED))
 		return;
 	for_each_armed(member, set) {
 		uint64_t count = values[member - set->members];
@@ -105,7 +106,7 @@ static int open_sampler(struct papi_set *set, struct papi_member *member)
 		.ring_pages = 1,
 		.signal = PAPI_SIGNAL,
 	};
-	char *event = papi_set_spell(set, member, 1);
+	char *event = papi_members_spell(member, 1, set->domain);
 	struct pmcshim_error err;
 	int ret;
 
@@ -115,7 +116,12 @@ static int open_sampler(struct papi_set *set, struct papi_member *member)
 		ret = pmcshim_sampler_open(&member->sampler, event, &options, &err);
 	while ((ret == -EBUSY || ret == -EMFILE) && pmcshim_stopwatch_evict(true));
 	free(event);
-	return ret ? papi_error_from(&err) : PAPI_OK;
+	if (ret)
+		return papi_error_from(&err);
+	/* perf_event refuses no sampler, but would never run it beside stopped sets that fill the PMU. */
+	if (pmcshim_sampler_info(member->sampler)->backend == PMCSHIM_BACKEND_PERF)
+		pmcshim_stopwatch_evict(false);
+	return PAPI_OK;
 }
 
 static int open_timer(struct papi_set *set)
@@ -127,6 +133,27 @@ static int open_timer(struct papi_set *set)
 		return papi_errorf(PAPI_ESYS, "cannot make a timer: %s", strerror(errno));
 	set->timer_pid = getpid();
 	return PAPI_OK;
+}
+
+static int domain_of(const struct papi_set *set, const struct papi_member *member)
+{
+	const struct papi_qualifiers *qualifiers = &member->qualifiers;
+
+	if (member->takes_domain || papi_qualifiers_name_modes(qualifiers))
+		return (set->domain | qualifiers->domains_on) & ~qualifiers->domains_off;
+	return (member->term.flags & PMCSHIM_EVENT_USER ? PAPI_DOM_USER : 0) |
+	       (member->term.flags & PMCSHIM_EVENT_KERNEL ? PAPI_DOM_KERNEL : 0);
+}
+
+/* Two names for one encoding had one counter between them when the set was found to fit. */
+static void share_sampler(struct papi_set *set, const struct papi_member *sampled)
+{
+	for (struct papi_member *other = set->members; other < set->members + set->nr_members; other++)
+		if (!other->derived && !other->qualifiers.has_cpu &&
+		    other->term.core_types == sampled->term.core_types &&
+		    !memcmp(other->term.on, sampled->term.on, sizeof(other->term.on)) &&
+		    domain_of(set, other) == domain_of(set, sampled))
+			other->counter = other->sampler ?: sampled->sampler;
 }
 
 int papi_overflow_open(struct papi_set *set)
@@ -150,6 +177,9 @@ int papi_overflow_open(struct papi_set *set)
 		if (!ret && !member->by_timer && !member->sampler)
 			ret = open_sampler(set, member);
 	}
+	for_each_armed(member, set)
+		if (!ret && member->sampler)
+			share_sampler(set, member);
 	return ret;
 }
 
@@ -198,10 +228,12 @@ int papi_overflow_disable(struct papi_set *set)
 	return ret;
 }
 
-static void close_sampler(struct papi_member *member)
+static void close_sampler(struct papi_set *set, struct papi_member *member)
 {
 	struct pmcshim_sampler *sampler = member->sampler;
 
+	for (int i = 0; sampler && i < set->nr_members; i++)
+		set->members[i].counter = NULL;
 	member->sampler = NULL;
 	pmcshim_sampler_close(sampler);
 }
@@ -212,7 +244,7 @@ void papi_overflow_close(struct papi_set *set)
 		timer_delete(set->timer);
 	set->timer_pid = 0;
 	for_each_armed(member, set)
-		close_sampler(member);
+		close_sampler(set, member);
 }
 
 static int check_overflow(const struct papi_set *set, const struct papi_member *member,
@@ -226,6 +258,9 @@ static int check_overflow(const struct papi_set *set, const struct papi_member *
 		return papi_errorf(PAPI_EINVAL,
 				   "%s is not one counter: it needs PAPI_OVERFLOW_FORCE_SW",
 				   member->name);
+	if (!by_timer && member->qualifiers.has_cpu)
+		return papi_errorf(PAPI_ENOSUPP,
+				   "an event with cpu= needs PAPI_OVERFLOW_FORCE_SW to overflow");
 	if (!by_timer && threshold < PMCSHIM_MIN_PERIOD)
 		return papi_errorf(PAPI_EINVAL, "the threshold must be at least %d",
 				   PMCSHIM_MIN_PERIOD);
@@ -240,7 +275,10 @@ int papi_overflow_set(struct papi_set *set, struct papi_member *member, int thre
 	if (ret)
 		return ret;
 	papi_set_use_slow_paths(set);
-	close_sampler(member);
+	close_sampler(set, member);
+	/* The event moves between a stopwatch and a sampler. */
+	if ((member->threshold && !member->by_timer) != (threshold && !by_timer))
+		papi_counters_clear(set);
 	member->profile.hit = NULL;
 	member->threshold = threshold;
 	member->by_timer = by_timer;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * PAPI_overflow(). An event overflows on a sampling counter of its own, beside the one that
- * counts it; or, if the caller asks, a timer on the thread's CPU time compares its count.
+ * PAPI_overflow(). An event overflows on a sampling counter, which also counts it; or, if the
+ * caller asks, a timer on the thread's CPU time compares its count.
  */
 #ifndef PMCSHIM_PAPI_OVERFLOW_H
 #define PMCSHIM_PAPI_OVERFLOW_H

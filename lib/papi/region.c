@@ -1,35 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* PAPI_hl_*(): pmcshim's regions, set up from PAPI's variables. */
+/* PAPI_hl_*(): pmcshim's regions, set up from PAPI's variables; or else call_log.c. */
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "base/text.h"
+#include "papi/call_log.h"
 #include "papi/error.h"
 #include "papi/library.h"
+#include "papi/region_events.h"
 #include "papi/state.h"
+#include "regions/recorder.h"
 #include "regions/region.h"
 #include "regions/settings.h"
 
-#define DEFAULT_EVENTS	"PAPI_TOT_INS,PAPI_TOT_CYC"
-
-/* Returns whether there was any. */
-static bool remove_all(char *text, const char *word)
-{
-	size_t length = strlen(word);
-	bool any = false;
-
-	for (char *at = strstr(text, word); at; at = strstr(at, word), any = true)
-		memmove(at, at + length, strlen(at + length) + 1);
-	return any;
-}
-
-static bool is_set(const char *variable)
-{
-	const char *value = secure_getenv(variable);
-
-	return value && *value && strcmp(value, "0") != 0;
-}
+#define JSON_VARIABLE	"PMCSHIM_PAPI_JSON"
 
 /* The directory is not a pattern. */
 static char *report_pattern(void)
@@ -47,27 +33,37 @@ static char *report_pattern(void)
 	return fclose(out) ? NULL : pattern;
 }
 
+/* The regions print only their first error, but each event that is missing must be seen. */
+static void note_errors(char *const *errors)
+{
+	struct pmcshim_error err;
+
+	for (size_t i = 0; errors[i]; i++) {
+		pmcshim_fail(&err, -ENOENT, "%s", errors[i]);
+		pmcshim_recorder_fail(&err);
+		if (i)
+			pmcshim_complain(errors[i]);
+	}
+}
+
 static int configure(struct pmcshim_region_settings *settings, struct pmcshim_error *err)
 {
-	const char *events = secure_getenv("PAPI_EVENTS");
-	int ret = papi_need_library();
+	static struct papi_region_events events;
+	bool json;
+	int ret;
 
 	settings->variable = "PAPI_EVENTS";
-	settings->to_multiplex = "set PAPI_MULTIPLEX=1";
-	settings->events = strdup(events && *events ? events : DEFAULT_EVENTS);
-	settings->flags = PMCSHIM_OPEN_USER_DEFAULT;
-	if (is_set("PAPI_MULTIPLEX"))
-		settings->flags |= PMCSHIM_OPEN_MULTIPLEX;
-	settings->echo = is_set("PAPI_REPORT");
+	settings->to_multiplex = PAPI_TO_MULTIPLEX;
+	settings->echo = papi_variable_is_set("PAPI_REPORT");
 	settings->report = report_pattern();
-	if (ret || !settings->events || !settings->report)
-		return pmcshim_fail(err, -ENOMEM, "out of memory");
-	remove_all(settings->events, "perf_event:::");
-	remove_all(settings->events, "=delta");
-	if (remove_all(settings->events, "=instant"))
-		return pmcshim_fail(err, -EOPNOTSUPP,
-				    "PAPI_EVENTS has =instant, which means nothing for a counter: remove it");
-	return 0;
+	if (papi_need_library() || !settings->report)
+		return pmcshim_no_memory(err);
+	ret = pmcshim_settings_switch(JSON_VARIABLE, &json, err) ?:
+	      papi_region_events_choose(&events, false, err);
+	note_errors(events.errors);
+	settings->events = events.list;
+	settings->flags = events.flags;
+	return ret;
 }
 
 static COLD int translate(int ret)
@@ -90,28 +86,74 @@ static __attribute__((constructor(102))) void take_over_regions(void)
 	pmcshim_region_translate = translate;
 }
 
-int PAPI_hl_region_begin(const char *name)
-{
-	return pmcshim_region_begin(name);
-}
-
-int PAPI_hl_region_end(const char *name)
-{
-	return pmcshim_region_end(name);
-}
-
-int PAPI_hl_read(const char *name)
+static int read_region(const char *name)
 {
 	int ret = pmcshim_region_mark(name);
 
 	return !ret ? PAPI_OK : translate(ret);
 }
 
-int PAPI_hl_stop(void)
+static int stop_regions(void)
 {
 	int ret = pmcshim_region_release();
 
 	if (ret < 0)
 		return papi_errorf(PAPI_EISRUN, "%s", pmcshim_last_error()->message);
 	return ret ? PAPI_OK : papi_errorf(PAPI_ENOEVNT, "this thread's regions hold no counters");
+}
+
+static int begin_first(const char *name);
+
+/*
+ * A jump through these costs no more than a direct one, so only those who ask for PAPI's JSON pay
+ * for it. They change once, before any region has begun.
+ */
+static struct {
+	int (*begin)(const char *name);
+	int (*end)(const char *name);
+	int (*read)(const char *name);
+	int (*stop)(void);
+} calls = { begin_first, pmcshim_region_end, read_region, stop_regions };
+
+/* Not at load time: a program may set the variable itself. configure() refuses a bad value. */
+static void choose_calls(void)
+{
+	bool json;
+
+	pmcshim_settings_switch(JSON_VARIABLE, &json, NULL);
+	if (json) {
+		calls.end = papi_log_end;
+		calls.read = papi_log_read;
+		calls.stop = papi_log_stop;
+	}
+	/* Last, since other threads then no longer wait for this. */
+	__atomic_store_n(&calls.begin, json ? papi_log_begin : pmcshim_region_begin, __ATOMIC_RELEASE);
+}
+
+static int begin_first(const char *name)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, choose_calls);
+	return calls.begin(name);
+}
+
+int PAPI_hl_region_begin(const char *name)
+{
+	return calls.begin(name);
+}
+
+int PAPI_hl_region_end(const char *name)
+{
+	return calls.end(name);
+}
+
+int PAPI_hl_read(const char *name)
+{
+	return calls.read(name);
+}
+
+int PAPI_hl_stop(void)
+{
+	return calls.stop();
 }

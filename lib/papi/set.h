@@ -4,6 +4,7 @@
 #define PMCSHIM_PAPI_SET_H
 
 #include "papi/error.h"
+#include "papi/spelling.h"
 #include "papi/state.h"
 
 #define PAPI_MAX_SETS	65536
@@ -21,7 +22,10 @@ struct papi_profile {
 
 struct papi_member {
 	int code;
-	char *name;
+	char *name;			/* pmcshim's spelling, without @qualifiers */
+	struct papi_qualifiers qualifiers;
+	int nr_terms;			/* the kernel's events that it is made of */
+	struct pmcshim_event term;	/* the first of them, in the default domain */
 	bool takes_domain;		/* its name chose no mode */
 	bool derived;			/* needs several counters, or none */
 
@@ -29,7 +33,16 @@ struct papi_member {
 	bool by_timer;
 	uint64_t deadline;		/* by timer: the count that is due next */
 	struct pmcshim_sampler *sampler;
+	struct pmcshim_sampler *counter;	/* @sampler, or an equal event's, or NULL */
+	uint64_t base;			/* the count of @counter that reads as zero */
 	struct papi_profile profile;
+};
+
+/* The counters of some consecutive members; see counters.h. */
+struct papi_part {
+	struct pmcshim_stopwatch watch;
+	char cpu_list[12];
+	struct papi_part *next;
 };
 
 struct papi_set;
@@ -41,12 +54,12 @@ struct papi_switches {
 };
 
 struct papi_set {
-	struct pmcshim_stopwatch watch;	/* defined at the first start after a change */
+	struct papi_part first;		/* defined at the first start after a change */
 	int state;			/* PAPI_RUNNING and so on */
 	int lost;			/* why @last is void, or PAPI_OK */
 	/*
-	 * The counter page of @watch while the set runs. Otherwise a page on which every inline
-	 * read fails, so that PAPI_read() need not look at @state.
+	 * The counter page of the only part while the set runs. Otherwise a page on which every
+	 * inline read fails, so that PAPI_read() need not look at @state.
 	 */
 	const struct pmcshim_inline_page *live;
 	struct papi_switches switches;	/* count.c's fast ones, or else a copy of *@slow */
@@ -60,7 +73,6 @@ struct papi_set {
 	PAPI_multiplex_option_t multiplex;
 	pid_t tid;
 	unsigned int cpu;
-	char cpu_list[12];
 
 	PAPI_overflow_handler_t handler;
 	pid_t timer_pid;		/* the process that @timer exists in, or 0 */
@@ -85,13 +97,12 @@ static inline struct papi_set *papi_set_find(int handle)
 int papi_set_get(int handle, int needs, struct papi_set **set);
 /* The index of @code in @set, or -1. */
 int papi_set_index(const struct papi_set *set, int code);
-/* Give @set's stopwatch the set's events and options. */
-int papi_set_define(struct papi_set *set);
-/* Open the set if need be, and take its first snapshot. */
-int papi_set_begin(struct papi_set *set);
 /* Send every call on @set through all the checks, until its next start. */
 void papi_set_use_slow_paths(struct papi_set *set);
-/* An event list of @n @members, in the set's domain; the caller frees it. NULL without memory. */
-char *papi_set_spell(const struct papi_set *set, const struct papi_member *members, int n);
+/*
+ * An event list of @n @members in @domain; the caller frees it. NULL without memory. A member that
+ * a sampler counts is task-clock there, which takes no counter and keeps the others in order.
+ */
+char *papi_members_spell(const struct papi_member *members, int n, int domain);
 
 #endif

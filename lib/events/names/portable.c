@@ -106,7 +106,7 @@ const char *pmcshim_foreign_name(const char *name)
 		  "it needs PEBS, which pmcshim does not use; count L1-dcache-loads or L1-dcache-stores, or use `perf mem`" },
 		{ "duration_time user_time system_time",
 		  "it is a time that perf takes itself, not an event; count task-clock" },
-		{ "alignment-faults emulation-faults cgroup-switches bpf-output dummy",
+		{ "alignment-faults emulation-faults cgroup-switches bpf-output dummy PERF_COUNT_SW_CGROUP_SWITCHES",
 		  "it is a software event that pmcshim does not provide; use perf for it" },
 		{ "sched syscalls raw_syscalls irq block kmem net timer signal power probe",
 		  "tracepoints are not events of the core PMU, which is all that pmcshim counts; use perf for them" },

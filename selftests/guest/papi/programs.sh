@@ -63,12 +63,7 @@ while read -r name; do
 		skip "papi-examples: $name" "this system leaves out /usr/share/doc, which has its source"
 		continue
 	fi
-	# This one counts and samples a single counter and a pair: all six of a Zen's.
-	paused=()
-	[[ $name:${PMCSHIM_RIG-} != overflow_index:zen* ]] ||
-		paused=(pmcread stat --pause-watchdog -e task-clock -o /dev/null)
-	PATH=$build/papi-examples:$PATH run "${paused[@]}" "$build/papi-examples/$name" TESTS_QUIET \
-		</dev/null
+	PATH=$build/papi-examples:$PATH run "$build/papi-examples/$name" TESTS_QUIET </dev/null
 	check_match "papi-examples: $name" "^0 .*PASSED$" "$status $out"
 done <"$top/selftests/slow/papi/quick.txt"
 

@@ -2,6 +2,7 @@
 /* PAPI's low-level calls. */
 #include <papi.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include "counting.h"
 #include "disturb.h"
@@ -275,6 +276,77 @@ TEST_F(papi, domains)
 	EXPECT_EQ(PAPI_EINVAL_DOM, PAPI_set_opt(PAPI_DOMAIN, &option));
 }
 
+TEST_F(papi, a_mode_with_a_value_leaves_the_other_to_the_domain)
+{
+	static const char *const names[] = {
+		"instructions:k=1", "instructions:u=0:k=1", "perf_raw::r00c0:pinned=1:mh",
+	};
+	char name[PAPI_MAX_STR_LEN];
+	long long values[3];
+	int code, again;
+
+	for (int i = 0; i < 3; i++) {
+		ASSERT_EQ(PAPI_OK, PAPI_event_name_to_code(names[i], &code));
+		ASSERT_EQ(PAPI_OK, PAPI_event_code_to_name(code, name));
+		ASSERT_EQ(PAPI_OK, PAPI_event_name_to_code(name, &again));
+		EXPECT_EQ(code, again);
+		ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, code));
+	}
+	ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
+	run_loop(ROUNDS);
+	for (int i = 0; i < 1000; i++)
+		getppid();
+	ASSERT_EQ(PAPI_OK, PAPI_stop(self->set, values));
+	EXPECT_TRUE(count_is(values[2], 2 * ROUNDS, SLACK));
+	EXPECT_GT(values[1], 50000);
+	EXPECT_GT(values[0], 2 * ROUNDS + 50000);
+	EXPECT_NE(PAPI_OK, PAPI_query_named_event("instructions:u=0"));
+	EXPECT_EQ(PAPI_ENOSUPP, PAPI_query_named_event("instructions:mg=1"));
+}
+
+TEST_F(papi, an_event_with_a_cpu_counts_the_thread_there)
+{
+	long long values[3];
+
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(self->set, "branches"));
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(self->set, "branches:cpu=0"));
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(self->set, "branches:cpu=1"));
+	EXPECT_EQ(PAPI_EINVAL, PAPI_add_named_event(self->set, "branches:cpu=8191"));
+	for (int round = 0; round < 2; round++) {
+		ASSERT_TRUE(pin_to_cpu(0));
+		ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
+		run_loop(ROUNDS);
+		ASSERT_EQ(PAPI_OK, PAPI_read(self->set, values));
+		EXPECT_TRUE(count_is(values[1], ROUNDS, SLACK));
+		EXPECT_EQ(0, values[2]);
+		ASSERT_TRUE(pin_to_cpu(1));
+		ASSERT_EQ(PAPI_OK, PAPI_reset(self->set));
+		run_loop(2 * ROUNDS);
+		ASSERT_TRUE(pin_to_cpu(0));
+		run_loop(ROUNDS);
+		ASSERT_EQ(PAPI_OK, PAPI_stop(self->set, values));
+		EXPECT_TRUE(count_is(values[0], 3 * ROUNDS, SLACK));
+		EXPECT_TRUE(count_is(values[1], ROUNDS, SLACK));
+		EXPECT_TRUE(count_is(values[2], 2 * ROUNDS, SLACK));
+	}
+}
+
+TEST_F(papi, a_cpu_chooses_where_a_system_wide_event_counts)
+{
+	PAPI_option_t option = { .granularity = { .eventset = self->set, PAPI_GRN_SYS } };
+	struct worker worker;
+	long long branches;
+
+	ASSERT_TRUE(pin_to_cpu(0) && worker_start(&worker, 1));
+	ASSERT_EQ(PAPI_OK, PAPI_set_opt(PAPI_GRANUL, &option));
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(self->set, "branches:cpu=1"));
+	ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
+	ASSERT_TRUE(worker_run(&worker, WORK_HERE, 10 * ROUNDS));
+	ASSERT_EQ(PAPI_OK, PAPI_stop(self->set, &branches));
+	EXPECT_GE(branches, 10 * ROUNDS);
+	worker_stop(&worker);
+}
+
 TEST_F(papi, all_domains_are_those_that_a_user_may_count)
 {
 	PAPI_option_t option = { .domain = { .eventset = self->set, .domain = PAPI_DOM_ALL } };
@@ -392,6 +464,30 @@ TEST_F(papi, multiplexing_counts_more_events_than_counters)
 	EXPECT_GT(values[0], 0);
 }
 
+/* The preset is two of the kernel's events, so the last event is in a set of its own there. */
+TEST_F(papi, the_limit_of_a_multiplexed_set_is_in_events_of_any_size)
+{
+	const int limit = PAPI_get_opt(PAPI_MAX_MPX_CTRS, NULL);
+	long long values[64];
+	PAPI_event_info_t info;
+
+	ASSERT_EQ(PAPI_OK, PAPI_set_multiplex(self->set));
+	ASSERT_EQ(PAPI_OK, PAPI_get_event_info(PAPI_BR_NTK, &info));
+	ASSERT_EQ(2, info.count);
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_NTK));
+	for (int n = 2; n < limit; n++)
+		ASSERT_EQ(PAPI_OK, add_distinct(self->set, n));
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(self->set, "page-faults"));
+	EXPECT_EQ(PAPI_ECOUNT, PAPI_add_event(self->set, PAPI_TOT_INS));
+	ASSERT_EQ(PAPI_OK, PAPI_start(self->set));
+	for (int i = 0; i < 100000 && PAPI_read(self->set, values); i++)
+		run_loop(ROUNDS);
+	for (int i = 0; i < 100; i++)
+		*(char *)mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+	ASSERT_EQ(PAPI_OK, PAPI_stop(self->set, values));
+	EXPECT_TRUE(values[limit - 1] >= 100 && values[limit - 1] < 150);
+}
+
 TEST_F(papi, an_event_that_never_had_a_counter_is_an_error)
 {
 	struct pmcshim_set *others[32];
@@ -469,6 +565,80 @@ TEST_F(papi, overflow)
 		EXPECT_EQ(10 * round, overflows);
 	}
 	EXPECT_EQ(0, strays);
+}
+
+static void count_overflow(int set, void *address, long long vector, void *context)
+{
+	int index, number = 1;
+
+	overflows += !PAPI_get_overflow_event_index(set, vector, &index, &number) && address && context;
+}
+
+static void check_full_set_overflows(struct __test_metadata *_metadata, int set)
+{
+	long long values[32], sums[32] = { 0 };
+	int twin;
+
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(set, PAPI_TOT_INS));
+	twin = 1 + fill(set);
+	ASSERT_GE(twin, 3);
+	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(set, "PAPI_BR_INS:u"));
+	ASSERT_EQ(PAPI_OK, PAPI_overflow(set, PAPI_BR_INS, PERIOD, 0, count_overflow));
+	for (int round = 1; round <= 2; round++) {
+		ASSERT_EQ(PAPI_OK, PAPI_start(set));
+		run_loop(PERIOD * 5 / 2);
+		ASSERT_EQ(PAPI_OK, PAPI_read(set, values));
+		EXPECT_TRUE(count_is(values[1], PERIOD * 5 / 2, SLACK));
+		ASSERT_EQ(PAPI_OK, PAPI_reset(set));
+		usleep(1000);
+		run_loop(PERIOD);
+		ASSERT_EQ(PAPI_OK, PAPI_accum(set, sums));
+		EXPECT_TRUE(count_is(sums[1], PERIOD * round, SLACK));
+		run_loop(2 * PERIOD);
+		ASSERT_EQ(PAPI_OK, PAPI_stop(set, values));
+		EXPECT_TRUE(count_is(values[0], 4 * PERIOD, SLACK));
+		EXPECT_TRUE(count_is(values[1], 2 * PERIOD, SLACK));
+		EXPECT_TRUE(count_is(values[twin], 2 * PERIOD, SLACK));
+		EXPECT_EQ(5 * round, overflows);
+	}
+	ASSERT_EQ(PAPI_OK, PAPI_overflow(set, PAPI_BR_INS, 0, 0, NULL));
+	ASSERT_EQ(PAPI_OK, PAPI_start(set));
+	run_loop(PERIOD);
+	ASSERT_EQ(PAPI_OK, PAPI_stop(set, values));
+	EXPECT_TRUE(count_is(values[1], PERIOD, CALLS));
+}
+
+TEST_F(papi, a_full_set_overflows)
+{
+	check_full_set_overflows(_metadata, self->set);
+}
+
+TEST_F(papi, a_full_set_overflows_on_perf)
+{
+	setenv("PMCSHIM_BACKEND", "perf", 1);
+	check_full_set_overflows(_metadata, self->set);
+}
+
+/* The module arms the counter itself when it throttles, and must not lose count by that. */
+TEST_F(papi, dropped_overflows_leave_the_count_exact)
+{
+	const char *const limit = "/sys/module/pmcshim/parameters/max_sample_rate";
+	const long rate = read_setting(limit);
+	long long branches = 0;
+	int ret;
+
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_INS));
+	ASSERT_EQ(PAPI_OK, PAPI_overflow(self->set, PAPI_BR_INS, PERIOD / 10, 0, count_overflow));
+	ASSERT_TRUE(write_setting(limit, 1));
+	ret = PAPI_start(self->set);
+	run_loop(30 * PERIOD);
+	ret = ret ?: PAPI_stop(self->set, &branches);
+	write_setting(limit, rate);
+	EXPECT_EQ(PAPI_ECLOST, ret);
+	EXPECT_LT(overflows, 300);
+	/* Where NMIs are slow, perf's own throttle may stop the counter first. */
+	if (branches != -1 || read_setting("/proc/sys/kernel/perf_event_max_sample_rate") > 1000)
+		EXPECT_TRUE(count_is(branches, 30 * PERIOD, 200 * overflows + CALLS));
 }
 
 TEST_F(papi, overflow_by_timer)

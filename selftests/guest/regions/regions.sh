@@ -96,8 +96,8 @@ check_range "events come from a file, and may be multiplexed" 50000 51000 \
 "$regions" papi
 check_eq "PAPI_hl reports where PAPI does" "hl 1 2, hl/read_1 1 1" \
 	"$(rows papi_hl_output/rank_0.json)"
-PAPI_EVENTS=PAPI_TOT_INS=delta,PAPI_NONE run "$regions" papi
-check_match "a bad PAPI_EVENTS is PAPI_ENOEVNT, and named" "^7 .*PAPI_NONE" "$status $err"
+PAPI_EVENTS=PAPI_NONE=delta run "$regions" papi
+check_match "a PAPI_EVENTS with nothing to count is PAPI_ENOEVNT, and named" "^7 .*PAPI_NONE" "$status $err"
 many=cycles,instructions,branches,branch-misses,r00c1,r00c4,r00c8
 for backend in module perf; do
 	PMCSHIM_BACKEND=$backend PMCSHIM_EVENTS=$many run "$regions" unchecked

@@ -25,6 +25,8 @@ $(eval $(call stamp,$(PE)/shrink.txt,PAPI_EXAMPLES_SHRINK))
 
 $(PE)/sdsc-mpx $(PE)/sdsc2 $(PE)/sdsc4-mpx: private PE_FLAGS += -DMPX
 $(PE)/mendes-alt: private PE_FLAGS += -DMULTIPLEX
+# It expects an interrupt within each loop, for its counts of kernel mode.
+$(PE)/second: private PAPI_EXAMPLES_SHRINK := $(if $(PE_EDIT),5,1)
 $(PE)/omp% $(PE)/%_omp: private PE_FLAGS += -fopenmp
 
 # On standard input, a source does not find the do_loops.h beside it before ours.
@@ -39,16 +41,35 @@ $(PE)/%: $(1)/%.c $(PE)/libsupport.a
 endef
 $(foreach dir,$(PE_DIRS),$(eval $(call papi_example_rules,$(dir))))
 
+# It has arrays of its own, which shrink as the matrix does.
+$(PE)/byte_profile: $(PAPI_EXAMPLES)/ctests/byte_profile.c $(PE)/libsupport.a
+	$(call step,CC)
+	$(Q)sed '$(if $(PE_EDIT),s/define N (1 << 23)/define N (1 << 17)/)' $< | \
+		$(CC) $(PE_FLAGS) -o $@ -x c - -x none $(PE)/libsupport.a -lpapi -lm
+
 $(PE)/libsupport.a: $(PE_SUPPORT)
 	$(archive)
 
 test-support: $(if $(PE_SRCS),$(PE_QUICK))
 
+$(PE)/ask.bin: selftests/slow/papi/ask.c $(PE)/shrink.txt
+	$(call step,CC)
+	$(Q)$(CC) -D_GNU_SOURCE -O1 -Wall -rdynamic -o $@ $< -lpapi -lpfm
+
+$(PE)/phases.bin: selftests/slow/papi/phases.c $(PE)/shrink.txt
+	$(call step,CC)
+	$(Q)$(CC) -O1 -Wall -pthread -o $@ $< -lpapi
+
+test-support: $(if $(PE_SRCS),$(PE)/phases.bin)
+
 .PHONY: papi-examples check-papi
-papi-examples: $(PE_PROGRAMS)
+papi-examples: $(PE_PROGRAMS) $(PE)/ask.bin $(PE)/phases.bin
 
 check-papi:
 	@tools/setup build check
 	@$(MAKE) -s -j$(JOBS) programs papi-examples
 	@selftests/run -b nehalem -b zen3 papi/programs -- --all
+	@selftests/run -b zen3 papi/hl_output -- --all
+	@selftests/slow/papi/hl-output
+	@selftests/slow/papi/strings
 	@selftests/slow/papi/compare
