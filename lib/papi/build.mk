@@ -40,12 +40,18 @@ $(PAPI_ALIASES): $(B)/papi/libpapi.so.5
 $(B)/papi/libpapi.so $(PAPI_ALIASES):
 	$(Q)ln -sf $(<F) $@
 
+# A static libgfortran that finds pthread_key_create() calls these too, through weak references
+# that do not link them in. Without them, "gfortran -static" makes a program that crashes at exit.
+GFORTRAN_CALLS := $(addprefix pthread_,cond_broadcast cond_destroy cond_init cond_wait getspecific \
+	key_delete mutex_destroy mutex_init mutex_trylock rwlock_destroy rwlock_init rwlock_rdlock \
+	rwlock_trywrlock rwlock_unlock rwlock_wrlock)
+
 # One object, so that no constructor is left out, and so that its libpmcshim stays private even in
 # a program that links libpmcshim.a as well.
 $(B)/obj/lib/papi/whole.o: $(PAPI_OBJS) $(B)/obj/lib/papi/version-7.0.o $(B)/libpmcshim.a \
 		$(B)/obj/lib/papi/sources
 	$(call step,LD)
-	$(Q)$(CC) -r -nostdlib -o $@ $(filter %.o %.a,$^)
+	$(Q)$(CC) -r -nostdlib $(GFORTRAN_CALLS:%=-u %) -o $@ $(filter %.o %.a,$^)
 	$(Q)$(or $(OBJCOPY),objcopy) --wildcard -G 'PAPI_*' -G 'PAPIF_*' -G 'papif_*' $@
 
 $(B)/papi/libpapi.a: $(B)/obj/lib/papi/whole.o
