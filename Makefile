@@ -117,6 +117,7 @@ help:
 	@echo 'check-multiplex twelve events on four counters, within 5%; needs an idle host'
 	@echo 'check-install   install the packages, and a clone, in a guest'
 	@echo 'check-papi      the test programs of PAPI, on PAPI and on our layer'
+	@echo 'check-papi-versions  of that, only other versions of PAPI, their clients, and builds'
 	@echo 'check-vendor    the rules against the event lists of Intel, in PERFMON='
 	@echo 'check-metrics   the metrics beside those of perf 6.12'
 	@echo 'fuzz-events     libFuzzer on event spellings; also fuzz-metrics and fuzz-report'

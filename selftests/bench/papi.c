@@ -66,9 +66,11 @@ int main(int argc, char **argv)
 		[REGION] = { 61, "PAPI_hl_region_begin + end, 2 events", .budget = 100,
 			     .msr_budget = -1 },
 	}, own;
+	/* The library's own, since papi.sh preloads each of ours. */
+	int version = (int)(PAPI_get_opt(PAPI_LIB_VERSION, NULL) & 0xffff0000);
 	char buffer[] = "solve";
 
-	if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
+	if (PAPI_library_init(version) != version)
 		errx(1, "PAPI does not start");
 	rows[READ].cost = measure_set(read_set, 1);
 	rows[RESTART].cost = measure_set(restart_set, 4);
