@@ -28,7 +28,7 @@ $(MODULE_OUT)/rig/modules.order: $(RIG_MODULE_SRCS) $(wildcard $(KDIR)/Module.sy
 	$(Q)ln -sf $(abspath $(RIG_MODULE_SRCS)) $(@D)
 	$(Q)env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u CPPFLAGS -u LDFLAGS \
 		make -s -C '$(KDIR)' M='$(abspath $(@D))' CONFIG_DEBUG_INFO_BTF_MODULES= \
-		$(if $(WERROR),KCFLAGS=-Werror) modules && touch $@
+		$(if $(WERROR),KCFLAGS=-Werror) $(KBUILD_ARGS) modules && touch $@
 
 .PHONY: rig-modules
 rig-modules: $(MODULE_OUT)/rig/modules.order
