@@ -8,11 +8,13 @@ set -euo pipefail
 event=(-e page-faults -c 1000000000)
 [ ! -e /sys/bus/event_source/devices/ibs_op ] || [ ! -e /dev/pmcshim ] || event=(-e ibs_op//u -c 1048560)
 
-# least PROGRAM [OPTION]: the instructions of five runs, which differ by their timer ticks.
+# least PROGRAM [OPTION]: the instructions of five runs, which differ by their timer ticks. They
+# are on the last CPU, so that nohz_full can take the ticks away.
 least()
 {
 	# shellcheck disable=SC2016 # The inner shell expands it.
 	pmcread record -q -f -N -o /dev/null "${event[@]}" "${@:2}" \
+		taskset -c $(($(nproc --all) - 1)) \
 		sh -c 'for run in 1 2 3 4 5; do pmcread stat --csv -e instructions "$0"; done' "$1" 2>&1 |
 		awk -F, '$1 == "instructions" { print $2 }' | sort -n | sed -n 1p
 }
