@@ -14,6 +14,7 @@
 #include "hw/selftest.h"
 
 #define AMD_PAIR_EVENT		0x003
+#define LEAF_PERFMON		0xa
 
 /* What perf's tables know each fixed counter by. */
 static const u16 fixed_events[PMCSHIM_MAX_FIXED] = {
@@ -101,6 +102,24 @@ static int find_pmu(unsigned int cpu, unsigned int type)
 	WRITE_ONCE(any_pmu, event->pmu);
 	destroy_event(event);
 	return 0;
+}
+
+/*
+ * A driver that is older than a hybrid CPU has one PMU for all its cores, with only the general
+ * counters that they have in common. The others look idle, but a slot that asked for one of them
+ * would take the place of perf's own events. So forget them.
+ */
+__cold int pmcshim_slots_find_counters(struct pmcshim_hw *hw, unsigned int cpu)
+{
+	const int err = find_pmu(cpu, hw->type);
+
+	if (!err && (pmcshim_topology.types[hw->type].core.features & PMCSHIM_FEATURE_HYBRID) &&
+	    !strcmp(pmus[hw->type]->name, "cpu")) {
+		const union cpuid10_eax common = { .full = cpuid_eax(LEAF_PERFMON) };
+
+		hw->counters &= ~GENMASK_ULL(PMCSHIM_FIXED_BASE - 1, common.split.num_counters);
+	}
+	return err;
 }
 
 static u64 event_for(const struct pmcshim_hw *hw, unsigned int slot)

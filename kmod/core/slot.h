@@ -17,6 +17,7 @@
 #define pmcshim_assert_slots_locked() \
 	lockdep_assert(lockdep_is_held(&pmcshim_sets_lock) || is_percpu_thread())
 
+int pmcshim_slots_find_counters(struct pmcshim_hw *hw, unsigned int cpu);
 int pmcshim_slot_take(struct pmcshim_hw *hw, unsigned int cpu, unsigned int slot, int counter);
 bool pmcshim_slots_test(struct pmcshim_hw *hw);
 void pmcshim_slots_release(struct pmcshim_hw *hw);

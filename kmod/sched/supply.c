@@ -153,6 +153,10 @@ static int grow(struct pmcshim_cpu *cpu)
 	int err;
 
 	pmcshim_slots_release(&cpu->hw);
+	err = pmcshim_slots_find_counters(&cpu->hw, cpu->id);
+	if (err)
+		return err;
+	cpu->idle &= cpu->hw.counters;
 	err = take_slots(cpu, demand->exact, 0) ?: take_slots(cpu, demand->least, 0) ?:
 	      take_slots(cpu, demand->wish, 1);
 	/* If perf's own events fill the PMU and can take turns, ours still get a share. */

@@ -149,6 +149,9 @@ TEST_F(shared, a_full_pmu_is_refused_and_perf_keeps_it)
 	for (unsigned int i = 0; i < n; i++)
 		events[i] = rival_open(RIVAL_THIS_THREAD, rival_branches(), 0, RIVAL_PINNED);
 	for (int backend = PMCSHIM_BACKEND_AUTO; backend <= PMCSHIM_BACKEND_MODULE; backend++) {
+		/* There the perf back end has a refusal of its own to add. */
+		if (backend == PMCSHIM_BACKEND_AUTO && perf_is_blind_to_core_types())
+			continue;
 		self->options.backend = backend;
 		EXPECT_EQ(-EBUSY, pmcshim_open(&self->set, "branches:u", &self->options, &self->err));
 		EXPECT_EQ(PMCSHIM_REASON_PERF_OWNS_PMU, self->err.reason);
