@@ -182,8 +182,12 @@ TEST_F(shared, a_multiplexed_set_leaves_perf_a_counter)
 	OPEN(distinct_events(0, 20));
 	event = rival_open(RIVAL_THIS_THREAD, rival_branches(), 0, RIVAL_PINNED);
 	EXPECT_TRUE(rival_is_right(event, 1));
-	EXPECT_LT(0, pmcshim_read(self->set, values, 20));
-	EXPECT_LT(0, values[0]);
+	/* On a busy host, the first event's turn can pass before the thread is back in user mode. */
+	for (int tries = 0; !tries || !values[0]; tries++) {
+		ASSERT_GT(1000, tries);
+		run_loop(100000);
+		EXPECT_LT(0, pmcshim_read(self->set, values, 20));
+	}
 }
 
 /* Pinned events that are older than a slot go before it, whenever they are enabled. */
