@@ -93,23 +93,24 @@ static bool driver_keeps(const struct kernel_pmu *pmu, const struct pmcshim_pmu 
 
 /*
  * For an Intel CPU that is newer than the kernel, perf has a generic driver. That one puts an event
- * on any general counter, though some count nothing there. Of the events that only a fixed counter
- * has, it knows reference cycles, and from its version 5 on the rest.
+ * on any general counter, though some count nothing there. An event code of 0 stands for a fixed
+ * counter. Of those it knows reference cycles, and from its version 5 on the rest.
  */
 static bool driver_places(const struct kernel_pmu *pmu, const struct pmcshim_pmu *type,
 			  const struct pmcshim_encoding *encoding)
 {
 	const uint64_t general = type->core.counters & GENERAL_COUNTERS_MASK;
+	const bool fixed_only = !(encoding->config & PMCSHIM_SEL_EVENT);
 	struct pmcshim_ruling ruling;
 	char path[128], driver[32];
 
 	pmcshim_rule(type, encoding, &ruling);
-	if (!(general & ~ruling.need.counters) || encoding->config == INTEL_REF_CYCLES)
+	if (fixed_only ? encoding->config == INTEL_REF_CYCLES : !(general & ~ruling.need.counters))
 		return true;
 	snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/caps/pmu_name", pmu->name);
 	if (pmcshim_sysfs_text(path, driver, sizeof(driver)) || !strstr(driver, "generic_arch"))
 		return true;
-	return !(general & ruling.need.counters) && strstr(driver, "v5");
+	return fixed_only && strstr(driver, "v5");
 }
 
 static struct perf_event_attr base_attr(const struct pmcshim_request *request, unsigned int modes)
