@@ -26,9 +26,9 @@ struct event {
 	char caveats[CAVEATS_SIZE];
 	struct pmcshim_preset preset;
 	struct pmcshim_parsed parsed;
-	struct pmcshim_event parts[PMCSHIM_MAX_TERMS];
-	struct pmcshim_place places[PMCSHIM_MAX_TERMS][PMCSHIM_MAX_CORE_TYPES];
-	struct pmcshim_explained_counter counters[PMCSHIM_MAX_TERMS * PMCSHIM_MAX_CORE_TYPES];
+	struct pmcshim_event parts[PMCSHIM_MAX_PARTS];
+	struct pmcshim_place places[PMCSHIM_MAX_PARTS][PMCSHIM_MAX_CORE_TYPES];
+	struct pmcshim_explained_counter counters[PMCSHIM_MAX_PARTS * PMCSHIM_MAX_CORE_TYPES];
 };
 
 struct explanation {

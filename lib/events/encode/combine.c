@@ -138,7 +138,7 @@ static int try_split(const struct combination *c, unsigned int type)
 		return refuse(c, type, a, b, "cannot share a counter, so they cannot take one counter or one numeric mask");
 	if (c->flags & PMCSHIM_OPEN_NO_SPLIT)
 		return refuse(c, type, a, b, "cannot share a counter, and splitting is switched off");
-	if (c->choice->n > PMCSHIM_MAX_TERMS)
+	if (c->choice->n > PMCSHIM_MAX_PARTS)
 		return refuse(c, type, a, b, "are among more masks than can be split");
 	return SPLIT;
 }

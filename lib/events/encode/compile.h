@@ -28,7 +28,7 @@ struct pmcshim_formula {
 	unsigned int modes;		/* that were asked for; a software event ignores them */
 	bool explicit_mode;		/* a modifier chose them */
 	unsigned int nr_terms;
-	struct pmcshim_term terms[PMCSHIM_MAX_TERMS];
+	struct pmcshim_term terms[PMCSHIM_MAX_PARTS];
 };
 
 /*

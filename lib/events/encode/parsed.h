@@ -27,7 +27,7 @@ struct pmcshim_parsed {
 	int preset;		/* its index, or -1 */
 	const char *doubt;	/* why the name may not mean its encoding, or NULL */
 	unsigned int nr_parts;
-	struct pmcshim_part parts[PMCSHIM_MAX_TERMS];
+	struct pmcshim_part parts[PMCSHIM_MAX_PARTS];
 };
 
 /* Start a hardware part that no core type has yet. */

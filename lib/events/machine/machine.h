@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "events/syntax/selector.h"
 
-#define PMCSHIM_MAX_TERMS	PMCSHIM_MAX_PARTS
-
 struct pmcshim_machine {
 	unsigned int nr_types;		/* 0 without a PMU */
 	const char *no_pmu;		/* then, why */

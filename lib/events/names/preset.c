@@ -182,7 +182,7 @@ static unsigned int read_terms(struct pmcshim_preset_term *terms, const char *fo
 static bool define_on(struct pmcshim_preset *preset, const char *formula, __u64 kinds,
 		      unsigned int type)
 {
-	struct pmcshim_preset_term own[PMCSHIM_MAX_TERMS];
+	struct pmcshim_preset_term own[PMCSHIM_MAX_PARTS];
 	const unsigned int n = read_terms(own, formula, 1, kinds);
 
 	for (unsigned int i = 0; i < n && !preset->core_types; i++) {

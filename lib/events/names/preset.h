@@ -22,7 +22,7 @@ struct pmcshim_preset {
 		char name[96];
 		__u64 config[PMCSHIM_MAX_CORE_TYPES];
 		__u64 extra[PMCSHIM_MAX_CORE_TYPES];
-	} terms[PMCSHIM_MAX_TERMS];
+	} terms[PMCSHIM_MAX_PARTS];
 };
 
 /* The index of a preset, in any letter case, or -ENOENT. */

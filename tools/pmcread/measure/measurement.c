@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
-#include <string.h>
 
 #include "measure/measurement.h"
 #include "util/memory.h"
-
-void stat_note(struct stat_result *result, const char *text)
-{
-	for (size_t i = 0; i < result->notes.count; i++)
-		if (!strcmp(result->notes.all[i], text))
-			return;
-	strings_add(&result->notes, xstrdup(text));
-}
 
 void stat_result_free(struct stat_result *result)
 {

@@ -114,7 +114,7 @@ static inline int stat_sooner(int a, int b)
 }
 
 /* Add a remark for the reader, unless it is there already. */
-void stat_note(struct stat_result *result, const char *text);
+#define stat_note(result, text)	strings_add_once(&(result)->notes, text)
 void stat_result_free(struct stat_result *result);
 
 #endif

@@ -37,6 +37,11 @@ static void add_count(const struct stat_result *result, const struct stat_counts
 	tally_add(stat_tally(result, counts, row, event), &value);
 }
 
+static void add_time(struct tally *tally, uint64_t nanoseconds)
+{
+	tally_add(tally, &(struct pmcshim_value){ .value = nanoseconds });
+}
+
 static bool report_interval(struct run *run, uint64_t now)
 {
 	const struct stat_result *result = run->result;
@@ -57,7 +62,7 @@ static bool report_interval(struct run *run, uint64_t now)
 			previous[i] = values[i];
 		}
 	}
-	tally_add(&counts.elapsed, &(struct pmcshim_value){ .value = now - run->last_interval });
+	add_time(&counts.elapsed, now - run->last_interval);
 	run->last_interval = now;
 	taken = run->on_interval(run->context, result, &counts, now - run->start);
 	free(counts.tallies);
@@ -166,11 +171,6 @@ static void collect_parts(const struct run *run, unsigned int index, struct stat
 		tally_add(&event->parts[i].tally, &parts[i]);
 }
 
-static void add_time(struct tally *tally, uint64_t nanoseconds)
-{
-	tally_add(tally, &(struct pmcshim_value){ .value = nanoseconds });
-}
-
 static uint64_t timeval_ns(struct timeval time)
 {
 	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000ULL;
@@ -253,7 +253,7 @@ static bool run_once(struct stat_plan *plan, unsigned int pass, struct stat_resu
 	};
 	bool started;
 
-	launch_prepare(&run.launch, result->options->command);
+	launch_prepare(&run.launch, result->options->command, NULL, NULL);
 	targets_open(&run.targets, plan, pass, result, run.launch.pid);
 	start_clock(&run);
 	if (result->options->target != STAT_COMMAND && !run.delayed)

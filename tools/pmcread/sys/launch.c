@@ -105,13 +105,8 @@ static NO_RETURN void run_child(int gate, char *const argv[], void (*set_up)(con
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-void launch_prepare(struct launch *launch, char *const argv[])
-{
-	launch_prepare_with(launch, argv, NULL, NULL);
-}
-
-void launch_prepare_with(struct launch *launch, char *const argv[],
-			 void (*set_up)(const void *context), const void *context)
+void launch_prepare(struct launch *launch, char *const argv[],
+		    void (*set_up)(const void *context), const void *context)
 {
 	int ends[2];
 

@@ -2,7 +2,7 @@
 /*
  * Run the measured command, and wait for it, for a signal, or for the user's Ctrl-C.
  *
- *	launch_prepare(&launch, argv);
+ *	launch_prepare(&launch, argv, NULL, NULL);
  *	open a set on launch.pid that starts at its exec; on failure just die()
  *	if (launch_start(&launch))
  *		while (launch_wait(&launch, fd, timeout) != LAUNCH_DONE)
@@ -44,11 +44,10 @@ enum launch_event {
 /*
  * Fork a child that waits before its exec; if pmcread exits first, the command never runs.
  * @argv may be NULL or empty, for a run that lasts until a signal. Dies on failure.
+ * The child calls @set_up, unless it is NULL, just before its exec.
  */
-void launch_prepare(struct launch *launch, char *const argv[]);
-/* The same, but the child calls @set_up just before its exec. */
-void launch_prepare_with(struct launch *launch, char *const argv[],
-			 void (*set_up)(const void *context), const void *context);
+void launch_prepare(struct launch *launch, char *const argv[],
+		    void (*set_up)(const void *context), const void *context);
 /* Let it exec. If that fails: says why, sets @status, and returns false. */
 bool launch_start(struct launch *launch);
 /* End a child that was never started. */

@@ -79,6 +79,14 @@ void strings_add(struct strings *strings, char *text)
 	strings->all[strings->count] = NULL;
 }
 
+void strings_add_once(struct strings *strings, const char *text)
+{
+	for (size_t i = 0; i < strings->count; i++)
+		if (!strcmp(strings->all[i], text))
+			return;
+	strings_add(strings, xstrdup(text));
+}
+
 void strings_free(struct strings *strings)
 {
 	while (strings->count)

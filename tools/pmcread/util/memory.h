@@ -34,6 +34,8 @@ struct strings {
 
 /* Takes @text. */
 void strings_add(struct strings *strings, char *text);
+/* Add a copy of @text, unless it is there already. */
+void strings_add_once(struct strings *strings, const char *text);
 void strings_free(struct strings *strings);
 
 static inline int compare_u64(const void *a, const void *b)

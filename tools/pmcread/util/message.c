@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <stdarg.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "util/message.h"
@@ -15,11 +14,15 @@ void set_subcommand(const char *name)
 	subcommand = name;
 }
 
-static PRINTF_LIKE(2, 0) void print_message(bool usage, const char *format, va_list args)
+void print_message(bool usage, const char *format, ...)
 {
 	char text[MAX_MESSAGE];
-	int length = vsnprintf(text, sizeof(text), format, args);
+	va_list args;
+	int length;
 
+	va_start(args, format);
+	length = vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
 	fputs("pmcread: ", stderr);
 	pmcshim_text_put(stderr, text);
 	if (length >= MAX_MESSAGE)
@@ -28,33 +31,4 @@ static PRINTF_LIKE(2, 0) void print_message(bool usage, const char *format, va_l
 		fprintf(stderr, "; see 'pmcread %s%s--help'", subcommand ?: "",
 			subcommand ? " " : "");
 	fputc('\n', stderr);
-}
-
-void complain(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(false, format, args);
-	va_end(args);
-}
-
-void die(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(false, format, args);
-	va_end(args);
-	exit(EXIT_TOOL);
-}
-
-void die_usage(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(true, format, args);
-	va_end(args);
-	exit(EXIT_TOOL);
 }

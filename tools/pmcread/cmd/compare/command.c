@@ -132,7 +132,7 @@ void command_prepare(struct command_run *run)
 		open_sink();
 	sink.length = 0;
 	launch_rewind_input();
-	launch_prepare_with(&run->launch, run->words, set_up_child, run);
+	launch_prepare(&run->launch, run->words, set_up_child, run);
 }
 
 int command_interrupt(void)

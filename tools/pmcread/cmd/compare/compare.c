@@ -229,8 +229,8 @@ static int save_runs(const struct runs *runs, int interrupt)
 	if (comparison->runs[SIDE_A] < least)
 		die("nothing was saved, since a verdict needs %zu runs; raise --runs", least);
 	baseline_save(runs->request, &runs->conditions, runs->words[SIDE_A], comparison);
-	for (size_t i = 0; i < comparison->nr_notes; i++)
-		complain("%s", comparison->notes[i]);
+	for (size_t i = 0; i < comparison->notes.count; i++)
+		complain("%s", comparison->notes.all[i]);
 	complain("saved %zu runs in %s", comparison->runs[SIDE_A], runs->request->save);
 	return 0;
 }

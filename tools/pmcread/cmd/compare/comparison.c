@@ -74,24 +74,6 @@ void comparison_add(struct comparison *comparison, struct series *series, size_t
 	series->values[series->n++] = value;
 }
 
-void comparison_note(struct comparison *comparison, const char *format, ...)
-{
-	const char *note;
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	note = comparison_text(comparison, text);
-	free(text);
-	for (size_t i = 0; i < comparison->nr_notes; i++)
-		if (comparison->notes[i] == note)
-			return;
-	comparison->notes = xreallocarray(comparison->notes, comparison->nr_notes + 1, sizeof(note));
-	comparison->notes[comparison->nr_notes++] = note;
-}
-
 bool comparison_maximizes(const struct comparison *comparison, const struct quantity *quantity)
 {
 	/* Our own metrics, and their namesakes in the vendors' JSON. A mode may follow. */
@@ -134,7 +116,7 @@ void comparison_free(struct comparison *comparison)
 	free_rows(&comparison->whole);
 	for (struct scope *region = comparison->whole.next; region; region = region->next)
 		free_rows(region);
-	free(comparison->notes);
+	strings_free(&comparison->notes);
 	strings_free(&comparison->maximized);
 	dict_free(&comparison->scopes);
 	dict_free(&comparison->texts);

@@ -8,7 +8,7 @@
 
 #include "cmd/compare/interval.h"
 #include "util/dict.h"
-#include "util/memory.h"
+#include "util/text.h"
 
 #define EXIT_INCONCLUSIVE	2
 #define MAX_MARGIN_PERCENT	1000
@@ -75,8 +75,7 @@ struct comparison {
 	size_t runs[NR_SIDES];	/* that are complete; later values are ignored */
 	bool from_reports;
 	struct scope whole;	/* the regions follow it */
-	const char **notes;
-	size_t nr_notes;
+	struct strings notes;
 	struct strings maximized;	/* the names for which the user says that more is better */
 
 	/* Private. */
@@ -99,7 +98,7 @@ struct row *scope_find(const struct scope *scope, const struct quantity *quantit
 void comparison_add(struct comparison *comparison, struct series *series, size_t run, double value,
 		    const char *status);
 /* A sentence for the reader, unless it is there already. */
-void comparison_note(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2, 3);
+#define comparison_note(comparison, ...) strings_add_once(&(comparison)->notes, textf(__VA_ARGS__))
 bool comparison_maximizes(const struct comparison *comparison, const struct quantity *quantity);
 /* Die if one of those names is no row's. */
 void comparison_check_maximized(const struct comparison *comparison);

@@ -105,10 +105,7 @@ static void print_json(const struct answer *answer, FILE *file)
 	json_end(&json);
 	json_conditions(&json, answer);
 	json_bool(&json, "interrupted", answer->interrupted);
-	json_list(&json, "warnings");
-	for (size_t i = 0; i < comparison->nr_notes; i++)
-		json_text(&json, NULL, comparison->notes[i]);
-	json_end(&json);
+	json_texts(&json, "warnings", comparison->notes.all);
 	json_end(&json);
 }
 
@@ -327,8 +324,8 @@ static void print_remarks(const struct answer *answer, FILE *file, enum format f
 		put_directions(comparison, file, format);
 	if (!all_decide)
 		put_remark(file, "Verdicts in parentheses do not decide the exit status.", format);
-	for (size_t i = 0; i < comparison->nr_notes; i++)
-		put_remark(file, comparison->notes[i], format);
+	for (size_t i = 0; i < comparison->notes.count; i++)
+		put_remark(file, comparison->notes.all[i], format);
 }
 
 static void print_labels(const struct comparison *comparison, FILE *file, enum format format)

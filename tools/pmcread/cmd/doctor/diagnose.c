@@ -3,7 +3,6 @@
 #include <cpuid.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,16 +47,11 @@ struct doctor {
 };
 
 /* Print the verdict of the check under way. One that does not apply says nothing. */
-static PRINTF_LIKE(4, 5) void say(struct doctor *doctor, enum status status, const char *fix,
-				  const char *format, ...)
+static void print_verdict(struct doctor *doctor, enum status status, const char *fix,
+			  const char *finding)
 {
 	struct json *json = &doctor->json;
-	const char *finding;
-	va_list args;
 
-	va_start(args, format);
-	finding = xkeep(xvasprintf(format, args));
-	va_end(args);
 	if (!doctor->as_json) {
 		text_line(json->file, "%-8s %-15s %s", status_names[status], doctor->check, finding);
 		if (fix)
@@ -71,6 +65,8 @@ static PRINTF_LIKE(4, 5) void say(struct doctor *doctor, enum status status, con
 	json_text(json, "fix", fix);
 	json_end(json);
 }
+
+#define say(doctor, status, fix, ...)	print_verdict(doctor, status, fix, textf(__VA_ARGS__))
 
 static struct trial try_backend(enum pmcshim_backend backend)
 {

@@ -81,7 +81,7 @@ static void follow_notices(struct monitor *monitor, struct pmcshim_control *cont
 	struct launch waiter;
 	int fd, ret;
 
-	launch_prepare(&waiter, NULL);
+	launch_prepare(&waiter, NULL, NULL, NULL);
 	fd = pmcshim_control_subscribe(control, &err);
 	if (fd < 0)
 		die("%s", err.message);

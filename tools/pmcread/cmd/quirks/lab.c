@@ -131,7 +131,7 @@ static int count_command(struct lab *lab, const struct probe *probe, uint64_t *c
 	int set, ret;
 
 	launch_rewind_input();
-	launch_prepare(&launch, lab->command);
+	launch_prepare(&launch, lab->command, NULL, NULL);
 	set = open_probe(lab, probe, launch.pid);
 	if (set < 0) {
 		launch_cancel(&launch);

@@ -210,7 +210,7 @@ int cmd_record(int argc, char **argv)
 		watchdog_pause();
 	if (request->heap)
 		heap_watch_start(&session.heap);
-	launch_prepare(&session.launch, request->command);
+	launch_prepare(&session.launch, request->command, NULL, NULL);
 	samplers_open(&session.samplers, request, session.launch.pid);
 	if (!session.samplers.tell_all_maps)
 		heap_watch_ask_for_maps(&session.heap);

@@ -64,40 +64,32 @@ static const struct {
 	[FIELD_ADDRESS] = { "address", HEX, COLUMN_RIGHT },
 };
 
-static bool spells(const char *name, const char *text, size_t length)
-{
-	return name && strlen(name) == length && !strncmp(name, text, length);
-}
-
-static const struct key *find_key(const char *text, size_t length)
+static const struct key *find_key(const char *text)
 {
 	char names[160], *end = names;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known_keys); i++) {
 		const struct key *key = &known_keys[i];
 
-		if (spells(key->name, text, length) || spells(key->alias, text, length))
+		if (!strcmp(text, key->name) || !strcmp(text, key->alias ?: key->name))
 			return key;
 		end = stpcpy(stpcpy(end, i ? ", " : ""), key->name);
 	}
-	die_usage("'%.*s' is no sort key; the keys are %s", length < 64 ? (int)length : 64, text,
-		  names);
+	die_usage("'%.64s' is no sort key; the keys are %s", text, names);
 }
 
 void keys_parse(struct keys *keys, const char *list)
 {
 	*keys = (struct keys){};
-	do {
-		size_t length = strcspn(list, ",");
-		const struct key *key = find_key(list, length);
+	for (char *rest = xkeep(xstrdup(list)); rest;) {
+		const struct key *key = find_key(strsep(&rest, ","));
 
 		for (unsigned int i = 0; i < key->count; i++) {
 			if (!(keys->mask >> key->fields[i] & 1))
 				keys->fields[keys->count++] = key->fields[i];
 			keys->mask |= 1U << key->fields[i];
 		}
-		list += length;
-	} while (*list++);
+	}
 }
 
 void keys_resolve_code(unsigned int mask, const struct place *place, union value values[NR_FIELDS])

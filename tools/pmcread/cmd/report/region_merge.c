@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,18 +47,18 @@ struct region {
 	struct metric metrics[];
 };
 
+/* Whose report it is: a rank's, or else a process's. A pid comes round again, and an exec keeps it. */
 struct member {
 	int64_t rank, pid, started_us;
-	char *host;
-	const char *path;
+	const char *host;		/* in @names */
 };
 
 struct merge {
 	struct region *root;
 	struct dict regions;		/* by their parent and their name in @names */
-	struct dict names;		/* of regions and statuses */
+	struct dict names;		/* of regions, statuses and hosts */
 	struct regions_file first;	/* the first with events; it names them */
-	void *members;
+	struct dict members;		/* the path of each one's report */
 	size_t nr_reports;
 	const char *first_path;
 	int64_t ranks;
@@ -72,29 +71,10 @@ static size_t nr_metrics(const struct merge *merge)
 	return FIRST_EVENT + merge->first.nr_events;
 }
 
-static int compare_members(const void *left, const void *right)
-{
-	const struct member *a = left, *b = right;
-
-	if (a->rank != b->rank)
-		return a->rank < b->rank ? -1 : 1;
-	if (a->rank >= 0)
-		return 0;
-	/* A pid comes round again, and an exec keeps it. */
-	if (a->started_us != b->started_us)
-		return a->started_us < b->started_us ? -1 : 1;
-	return a->pid != b->pid ? (a->pid < b->pid ? -1 : 1) : strcmp(a->host, b->host);
-}
-
-static void free_member(void *member)
-{
-	free(((struct member *)member)->host);
-	free(member);
-}
-
 static void add_member(struct merge *merge, const struct regions_file *file)
 {
-	struct member *member = xcalloc(1, sizeof(*member)), **slot;
+	struct member member = { .rank = file->rank };
+	const char **path;
 
 	if (!merge->nr_reports++) {
 		merge->first_path = file->path;
@@ -103,15 +83,14 @@ static void add_member(struct merge *merge, const struct regions_file *file)
 	if (file->ranks != merge->ranks)
 		die("%s and %s come from jobs of different sizes; merge one job's reports",
 		    merge->first_path, file->path);
-	*member = (struct member){
-		file->rank, file->pid, file->started_us, xstrdup(file->host), file->path
-	};
-	slot = tsearch(member, &merge->members, compare_members);
-	if (!slot)
-		die("out of memory");
-	if (*slot != member)
-		die("%s and %s report on the same %s; name only one of them", (*slot)->path,
-		    file->path, file->rank >= 0 ? "rank" : "process");
+	if (file->rank < 0)
+		member = (struct member){ -1, file->pid, file->started_us,
+					  dict_intern(&merge->names, file->host) };
+	path = dict_get(&merge->members, &member, sizeof(member), sizeof(*path));
+	if (*path)
+		die("%s and %s report on the same %s; name only one of them", *path, file->path,
+		    file->rank >= 0 ? "rank" : "process");
+	*path = file->path;
 }
 
 static void match_events(struct merge *merge, const struct regions_file *file)
@@ -246,7 +225,7 @@ static void note_missing_ranks(struct merge *merge)
 
 	if ((int64_t)merge->nr_reports >= merge->ranks)
 		return;
-	while (tfind(&wanted, &merge->members, compare_members))
+	while (dict_find(&merge->members, &wanted, sizeof(wanted)))
 		wanted.rank++;
 	strings_add(&merge->errors,
 		    xasprintf("%" PRId64 " of %" PRId64 " ranks have no report; the first is rank %" PRId64,
@@ -398,7 +377,7 @@ static void free_merge(struct merge *merge)
 	for (struct region *region = merge->root; region; region = region->next)
 		merged_metrics_free(&region->derived, &merge->first);
 	strings_free(&merge->errors);
-	tdestroy(merge->members, free_member);
+	dict_free(&merge->members);
 	dict_free(&merge->regions);
 	dict_free(&merge->names);
 	regions_free(&merge->first);
