@@ -70,7 +70,8 @@ static int __init rig_lockup_init(void)
 	for (int i = 0; i < CHECKS && !reported; i++)
 		reported = spin_past_a_check();
 	local_irq_enable();
-	return reported ? -EINTR : -ETIME;
+	/* Before Linux 5.15, what an NMI prints reaches the log only once interrupts are on. */
+	return reported || spin() ? -EINTR : -ETIME;
 }
 module_init(rig_lockup_init);
 
