@@ -253,7 +253,7 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 	ret = request->target == PMCSHIM_TARGET_PROCESS ? add_process(&setup) : add_cpus(&setup);
 	if (ret || sampler->info.mode != PMCSHIM_BY_OVERFLOW)
 		return ret;
-	if (plan->nr_slots < machine->nr_types || plan->strays)
+	if (plan->nr_slots + plan->nr_offline < machine->nr_types || plan->strays)
 		sampler->perf->flags |= PMCSHIM_PARTIAL;
 	return pmcshim_perf_check_pmu(plan->type_pmu, machine, err);
 }

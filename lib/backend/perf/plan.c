@@ -15,6 +15,7 @@
 struct kernel_pmu {
 	const char *name;
 	uint32_t type;
+	bool offline;		/* all of its CPUs are, so it accepts no event */
 };
 
 /* Whether the target of @request may run on any of @cpus. */
@@ -33,6 +34,24 @@ static bool may_run_on(const struct pmcshim_request *request, const struct pmcsh
 }
 
 /*
+ * The core type behind the kernel's PMU @name, which has the online CPUs @cpus, or else nr_types.
+ * The name decides only if the CPU that we know the type by has gone offline.
+ */
+static unsigned int type_behind(const struct pmcshim_machine *machine, const char *name,
+				const struct pmcshim_cpus *cpus)
+{
+	unsigned int type;
+
+	for (type = 0; type < machine->nr_types; type++)
+		if (pmcshim_cpus_has(cpus, machine->types[type].core.first_cpu))
+			return type;
+	for (type = 0; type < machine->nr_types; type++)
+		if (!strcmp(name, pmcshim_machine_pmu(machine, type)))
+			break;
+	return type;
+}
+
+/*
  * Where the kernel takes the CPU for a hybrid, it has no PMU called "cpu", but one for each core
  * type, known by the CPUs that it serves. @machine may still have a single type: the others may be
  * fused off, or outside our cpuset, where CPUID cannot be asked about them.
@@ -47,15 +66,16 @@ static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
 	struct pmcshim_cpus cpus;
 	char path[128];
 
-	pmus[0] = (struct kernel_pmu){ "cpu", PERF_TYPE_RAW };
+	pmus[0] = (struct kernel_pmu){ .name = "cpu", .type = PERF_TYPE_RAW };
 	for (size_t i = 0; i < ARRAY_SIZE(names) && !has_cpu; i++) {
 		snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/cpus", names[i]);
-		if (pmcshim_cpus_load(&cpus, path, NULL))
+		if (access(path, R_OK))
 			continue;
+		/* The list is empty while all CPUs of the type are offline. */
+		if (pmcshim_cpus_load(&cpus, path, NULL))
+			memset(&cpus, 0, sizeof(cpus));
 		plan->hybrid = true;
-		for (type = 0; type < machine->nr_types; type++)
-			if (pmcshim_cpus_has(&cpus, machine->types[type].core.first_cpu))
-				break;
+		type = type_behind(machine, names[i], &cpus);
 		if (type == machine->nr_types) {
 			plan->strays |= may_run_on(request, &cpus);
 			continue;
@@ -65,6 +85,8 @@ static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
 		pmus[type].type = pmcshim_sysfs_number(path, PERF_TYPE_MAX);
 		plan->type_pmu[type] = pmus[type].type;
 		plan->type_cpus[type] = cpus;
+		pmus[type].offline = pmcshim_cpus_next(&cpus, -1) < 0;
+		plan->nr_offline += pmus[type].offline;
 		nr_found++;
 	}
 	if (plan->hybrid ? nr_found == machine->nr_types : machine->nr_types == 1)
@@ -265,13 +287,19 @@ int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *pr
 				    "only the module counts refused encodings: choose that back end");
 	plan->nr_types = machine->nr_types;
 	plan->nr_slots = 0;
+	plan->nr_offline = 0;
 	plan->inherit = pmcshim_perf_inherits(request);
 	memset(plan->slot_of, -1, sizeof(plan->slot_of));
 
 	if (has_hardware(program))
 		ret = find_pmus(plan, pmus, machine, request, err);
 	for (unsigned int type = 0; type < machine->nr_types && !ret; type++)
-		ret = plan_hardware(plan, program, machine, (int)type, &pmus[type], request, err);
+		if (!pmus[type].offline)
+			ret = plan_hardware(plan, program, machine, (int)type, &pmus[type], request,
+					    err);
+	if (!ret && plan->nr_offline && !plan->nr_slots)
+		return pmcshim_fail(err, -ENODEV,
+				    "every CPU of the core type that has these events is offline: bring one online");
 	for (unsigned int i = 0; i < program->nr_events && !ret; i++) {
 		if (program->events[i].type == PMCSHIM_EVENT_HARDWARE)
 			continue;

@@ -15,6 +15,7 @@ extern const struct pmcshim_perf_software {
 
 struct pmcshim_perf_plan {
 	unsigned int nr_types;
+	unsigned int nr_offline;	/* types without an online CPU, which get no slots */
 	bool inherit;
 	bool hybrid;			/* the kernel has a PMU for each core type */
 	/* The next three are set only if @hybrid. */
