@@ -65,6 +65,8 @@ struct cell pmcshim_event_cell(const struct pmcshim_report *report,
 	int flags = region->flags | (has_counts(region) ? 0 : PMCSHIM_NOT_COUNTED);
 	struct cell cell;
 
+	flags |= region->partial >> index & 1 ? PMCSHIM_PARTIAL : 0;
+	flags |= region->not_counted >> index & 1 ? PMCSHIM_NOT_COUNTED : 0;
 	if (region->shares && report->events[index].traits & PMCSHIM_TRAIT_PACKAGE)
 		flags |= package_value(report, region, index, &cell.value);
 	else

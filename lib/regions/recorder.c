@@ -177,6 +177,8 @@ static void forget_counts(struct pmcshim_recorder *recorder)
 		region->sequence = 0;
 		region->ticks = 0;
 		region->flags = 0;
+		region->partial = 0;
+		region->not_counted = 0;
 		memset(region->words, 0, recorder->tree.width * sizeof(uint64_t));
 	}
 	for (region = recorder->missed.root->next; region; region = region->next)

@@ -301,6 +301,27 @@ static __always_inline void add_call(struct pmcshim_region *to, const struct pmc
 	to->sequence++;
 }
 
+/*
+ * On a hybrid CPU, an event of one core type is flagged once the thread has run on another. That
+ * must not void the events beside it. Notes which ones are meant, and returns the other @flags.
+ */
+static COLD int note_event_flags(struct pmcshim_stopwatch *watch, struct pmcshim_region *region,
+				 int flags)
+{
+	struct pmcshim_value values[PMCSHIM_MAX_EVENTS];
+	uint64_t partial = 0, not_counted = 0;
+
+	if (!(flags & PMCSHIM_PARTIAL) || pmcshim_read_values(watch->set, -1, values, watch->n) < 0)
+		return flags;
+	for (size_t i = 0; i < watch->n; i++) {
+		partial |= (uint64_t)!!(values[i].flags & PMCSHIM_PARTIAL) << i;
+		not_counted |= (uint64_t)!!(values[i].flags & flags & PMCSHIM_NOT_COUNTED) << i;
+	}
+	__atomic_store_n(&region->partial, region->partial | partial, __ATOMIC_RELAXED);
+	__atomic_store_n(&region->not_counted, region->not_counted | not_counted, __ATOMIC_RELAXED);
+	return flags & ~((partial ? PMCSHIM_PARTIAL : 0) | (not_counted ? PMCSHIM_NOT_COUNTED : 0));
+}
+
 /* Add to @to what has been counted since @from began. */
 static NOINLINE int add_call_slowly(struct pmcshim_recorder *recorder, struct pmcshim_region *to,
 			   const struct pmcshim_region *from)
@@ -311,7 +332,7 @@ static NOINLINE int add_call_slowly(struct pmcshim_recorder *recorder, struct pm
 	if (flags < 0)
 		return read_failed(recorder, to, flags);
 	if (flags)
-		note_flags(recorder, to, flags);
+		note_flags(recorder, to, note_event_flags(&recorder->watch, to, flags));
 	add_call(to, from, now, recorder->watch.width);
 	return flags;
 }

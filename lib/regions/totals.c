@@ -85,6 +85,8 @@ static void add_counts(struct pmcshim_region *to, const struct pmcshim_region *t
 	for (size_t i = 0; i < top->thread->tree.width; i++)
 		to->words[i] += top->words[i];
 	to->flags |= top->flags;
+	to->partial |= top->partial;
+	to->not_counted |= top->not_counted;
 	to->incomplete |= top->missed || top->unfinished;
 }
 

@@ -104,6 +104,8 @@ void pmcshim_region_add(struct pmcshim_region *to, const struct pmcshim_region *
 	to->ticks += from->ticks;
 	to->missed += from->missed;
 	to->flags |= from->flags;
+	to->partial |= from->partial;
+	to->not_counted |= from->not_counted;
 	to->threads += from->threads;
 	to->unfinished += from->unfinished;
 	for (size_t i = 0; i < width; i++)
@@ -139,6 +141,8 @@ static void add_totals(struct pmcshim_region *to, const struct pmcshim_region *f
 	to->ticks += ticks;
 	to->missed += __atomic_load_n(&from->missed, __ATOMIC_RELAXED);
 	to->flags |= __atomic_load_n(&from->flags, __ATOMIC_RELAXED);
+	to->partial |= __atomic_load_n(&from->partial, __ATOMIC_RELAXED);
+	to->not_counted |= __atomic_load_n(&from->not_counted, __ATOMIC_RELAXED);
 	for (size_t i = 0; i < width; i++)
 		to->words[i] += words[i];
 }

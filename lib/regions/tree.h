@@ -32,7 +32,8 @@ struct pmcshim_region {
 	/* Twice the calls, and odd while the owner adds a call, for a reader in another thread. */
 	uint64_t sequence;
 	uint64_t ticks;
-	int flags;
+	int flags;			/* of every event */
+	uint64_t partial, not_counted;	/* bitmaps of the events that alone have these flags */
 	uint64_t missed;		/* calls that could not begin */
 	uint64_t first;			/* the time-stamp counter before the first call */
 

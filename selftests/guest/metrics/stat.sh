@@ -98,6 +98,10 @@ alderlake | lunarlake)
 	load_counts
 	check_shares "and so has a big one" ok backend_bound cpu_core/ /
 	check_eq "a type that did not run has none" "" "${metric[cpu_atom/retiring:u/]-missing}"
+	PMCSHIM_EVENTS=instructions:u,cpu_core/branches/u,cpu_atom/branches/u \
+		PMCSHIM_REPORT=$tmp/regions.csv taskset -c 0 "$workloads/metric_regions"
+	check_eq "and in a region it voids no other event" "ok ok not-counted" \
+		"$(awk -F, '$1 == "add" && $6 ~ /^(instr|cpu_)/ { print $10 }' "$tmp/regions.csv" | xargs)"
 	;;
 nehalem)
 	check_refused "a CPU without the events says so" "Nehalem has no events for top-down" --topdown
