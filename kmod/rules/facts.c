@@ -62,6 +62,9 @@ static const struct pmcshim_fact facts[] = {
 	{ U_SNB, 0x48, 0x48, ANY_MASK, FACT_COUNTERS, 0x4, NULL },
 	{ U_SNB | U_IVB | U_HSW | U_BDW | U_SKL, 0xd0, 0xd3, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
 
+	/* Intel lists offcore response for every counter, but Linux 6.12 places it on the first four. */
+	{ U_LNC, 0x2a, 0x2b, 0x01, FACT_COUNTERS, 0xf, NULL },
+
 	/* Nova Lake, where Linux's driver is stricter than Intel's first lists */
 	{ U_CYC, 0x20, 0x20, ANY_MASK, FACT_COUNTERS, 0xf, NULL },
 	{ U_CYC, 0x47, 0x47, 0x08, FACT_COUNTERS, 0xf, NULL },

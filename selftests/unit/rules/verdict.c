@@ -79,6 +79,7 @@ static const struct {
 	{ "nvl_cyc", 0x7f20, 0, UNLISTED, 0xf },
 	{ "nvl_arw", 0x0275, 0, LISTED, 0x2 },
 	{ "lnl_lnc", 0x0479, 0, LISTED, 0x3ff },
+	{ "lnl_lnc", 0x012a, 0x10001, LISTED, 0xf },
 	{ "lnl_lnc", 0x0ca3, 0, UNLISTED, 0x4 },
 
 	{ "skl", 0x0180010e, 0, LISTED, 0xf },
