@@ -114,6 +114,7 @@ help:
 	@echo 'check-newest    the kselftests on the newest kernel that Debian ships'
 	@echo 'check-oldest    the kselftests on Linux 5.10, the oldest that is supported'
 	@echo 'check-rt        the kselftests on PREEMPT_RT'
+	@echo 'check-profiles  the kselftests on the emulated Lunar Lake and Zen 5'
 	@echo 'check-multiplex twelve events on four counters, within 5%; needs an idle host'
 	@echo 'check-install   install the packages, and a clone, in a guest'
 	@echo 'check-papi      the test programs of PAPI, on PAPI and on our layer'

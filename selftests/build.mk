@@ -118,6 +118,11 @@ check-rt:
 	@tools/setup build check
 	@WERROR=1 selftests/run --kernel 6.12-rt
 
+.PHONY: check-profiles
+check-profiles:
+	@tools/setup build check
+	@WERROR=1 selftests/run -b all-lunarlake -b all-zen5 --timeout 1800
+
 # Scaled counts rest on the guest's clock, which a busy host upsets, so "check" leaves this out.
 .PHONY: check-multiplex
 check-multiplex: programs $(B)/selftests/workloads/steady

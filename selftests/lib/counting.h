@@ -66,6 +66,8 @@ bool loop_is_exact(struct pmcshim_set *set, uint64_t rounds);
 const char *distinct_events(unsigned int first, unsigned int n);
 /* The general counters that every core type can offer, beside the NMI watchdog. */
 unsigned int general_counters(void);
+/* A CPU that has no more than those. */
+int cpu_with_fewest_counters(void);
 
 bool pin_to_cpu(int cpu);
 bool become_nobody(void);

@@ -21,17 +21,30 @@ const char *distinct_events(unsigned int first, unsigned int n)
 	return list;
 }
 
-unsigned int general_counters(void)
+static unsigned int nr_general(const struct pmcshim_pmu *type)
+{
+	return __builtin_popcount(pmcshim_pmu_usable(type));
+}
+
+static const struct pmcshim_pmu *smallest_type(void)
 {
 	const struct pmcshim_machine *machine = pmcshim_machine_host();
-	unsigned int fewest = PMCSHIM_MAX_GENERAL;
+	const struct pmcshim_pmu *smallest = &machine->types[0];
 
-	for (unsigned int i = 0; i < machine->nr_types; i++) {
-		unsigned int n = __builtin_popcount(pmcshim_pmu_usable(&machine->types[i]));
+	for (unsigned int i = 1; i < machine->nr_types; i++)
+		if (nr_general(&machine->types[i]) < nr_general(smallest))
+			smallest = &machine->types[i];
+	return smallest;
+}
 
-		if (n < fewest)
-			fewest = n;
-	}
+int cpu_with_fewest_counters(void)
+{
+	return (int)smallest_type()->core.first_cpu;
+}
+
+unsigned int general_counters(void)
+{
 	/* On Intel the watchdog is on a fixed counter. */
-	return fewest - (is_amd_cpu() && read_setting(WATCHDOG_SETTING) > 0);
+	return nr_general(smallest_type()) -
+	       (is_amd_cpu() && read_setting(WATCHDOG_SETTING) > 0);
 }

@@ -22,6 +22,7 @@ static const char *const reports[] = {
 #define FIXED	PMCSHIM_FIXED_BASE
 
 #define FIXED_CONTROL	0x38d
+#define LOAD_LATENCY	0x3f6
 #define IBS_FETCH_CTL	0xc0011030
 #define IBS_OP_CTL	0xc0011033
 
@@ -123,6 +124,9 @@ static bool writes_were_allowed(const struct invariants *invariants)
 		const uint32_t msr = strtoul(line, NULL, 16);
 		unsigned int index;
 
+		/* On a hybrid CPU, perf probes this one whenever a core type comes online. */
+		if (msr == LOAD_LATENCY && subjects_machine()->nr_core_types > 1)
+			continue;
 		if (!find_row(msr, &index) || is_foreign(invariants, msr))
 			allowed = broken("an MSR was written that is not ours: ", line);
 	}
@@ -171,6 +175,16 @@ static bool keep_registers(struct invariants *invariants, const char *registers)
 	       rig("forget");
 }
 
+const struct pmcshim_core *core_of(unsigned int cpu)
+{
+	const struct pmcshim_ioc_info *machine = subjects_machine();
+	unsigned int type = machine->nr_core_types - 1;
+
+	while (type && machine->cores[type].first_cpu > cpu)
+		type--;
+	return &machine->cores[type];
+}
+
 /* What it finds is the state to come back to next time. */
 static bool registers_are_restored(struct invariants *invariants)
 {
@@ -184,13 +198,15 @@ static bool registers_are_restored(struct invariants *invariants)
 		char *rest;
 		const uint32_t msr = strtoul(strchr(now, ' '), &rest, 16);
 		const uint64_t value = strtoull(rest, NULL, 16);
+		const struct pmcshim_core *core = core_of(strtoul(now + strlen("cpu"), NULL, 10));
 
 		watchdogs -= counting_in(msr, value);
 		if (must_stay(invariants, msr) && strncmp(was, now, next_line(was) - was) != 0) {
 			broken("a register was ", was);
 			same = broken("    and is now ", now);
 		}
-		if (msr == FIXED_CONTROL && !keeps_fields(invariants->foreign >> FIXED, value))
+		if (msr == FIXED_CONTROL &&
+		    !keeps_fields((invariants->foreign & core->counters) >> FIXED, value))
 			same = broken("a fixed counter of the firmware's is off: ", now);
 	}
 	if (watchdogs < 0)

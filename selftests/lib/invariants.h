@@ -38,4 +38,7 @@ bool invariants_hold(struct invariants *invariants, enum outcome outcome);
 /* Whether the kernel has logged a line with @text since the last look. Reports count as none. */
 bool kernel_said(struct invariants *invariants, const char *text);
 
+/* The core type of one of the rig's CPUs, where each type's CPUs follow the last type's. */
+const struct pmcshim_core *core_of(unsigned int cpu);
+
 #endif

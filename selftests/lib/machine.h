@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #include "uapi/pmcshim.h"
 
@@ -18,6 +19,9 @@ long rig_accesses(void);
 
 /* The number in a file of /sys or /proc/sys, or -1. */
 long read_setting(const char *path);
+/* perf's switch for RDPMC. Each core type of a hybrid CPU has the file, and all are one switch. */
+#define RDPMC_SETTING	(access("/sys/devices/cpu", F_OK) ? "/sys/devices/cpu_core/rdpmc" : \
+							    "/sys/devices/cpu/rdpmc")
 bool has_lockdep(void);
 /* By its number, so only for what no kernel of the rig has had backported. */
 bool kernel_is_before(int major, int minor);

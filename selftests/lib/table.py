@@ -62,6 +62,7 @@ class Table:
     groups: dict[str, list[str]] = field(default_factory=dict)
     tests: list[tuple[Test, list[str]]] = field(default_factory=list)
     emulated: set[str] = field(default_factory=set)  # guest tests that real hardware cannot run
+    on_request: set[str] = field(default_factory=set)  # boots that start only when they are named
 
     def expand(self, names: list[str]) -> list[str]:
         boots = []
@@ -72,9 +73,19 @@ class Table:
             boots += [name] if name in self.boots else self.expand(self.groups[name])
         return list(dict.fromkeys(boots))
 
+    def repeat(self, boot: str, words: list[str]) -> None:
+        """Give BOOT the tests of some boots, except those that contain a word after "but"."""
+        end = words.index("but") if "but" in words else len(words)
+        others, exceptions = set(self.expand(words[:end])), words[end + 1:]
+        for test, boots in self.tests:
+            if others & set(self.expand(boots)) and not any(w in str(test) for w in exceptions):
+                boots.append(boot)
+        self.on_request.add(boot)
+
 
 def read_table(path: Path) -> Table:
     table = Table()
+    repeats = []
     for number, line in enumerate(path.read_text().splitlines(), 1):
         match shlex.split(line, comments=True):
             case []:
@@ -88,11 +99,16 @@ def read_table(path: Path) -> Table:
                 if not Path("selftests", name).is_file():
                     raise TableError(f"{path}:{number}: there is no selftests/{name}")
                 table.tests.append((Test(name, tuple(args)), boots))
+            case ["repeat", name, *words] if words:
+                repeats.append((name, words))
             case ["emulated", *names]:
                 table.emulated.update(test.name for name in names for test in tests_named(name))
             case _:
                 raise TableError(f"{path}:{number}: expected a new 'boot NAME OPTION...', 'group "
-                                 "NAME BOOT...', 'test FILE BOOT...' or 'emulated FILE...'")
+                                 "NAME BOOT...', 'test FILE BOOT...', 'repeat NAME BOOT...' or "
+                                 "'emulated FILE...'")
+    for name, words in repeats:
+        table.repeat(name, words)
     return table
 
 

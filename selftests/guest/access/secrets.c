@@ -12,7 +12,6 @@
 #include "rival.h"
 #include "unprivileged.h"
 
-#define RDPMC_SETTING	"/sys/bus/event_source/devices/cpu/rdpmc"
 #define USER_RDPMC	"/sys/module/pmcshim/parameters/user_rdpmc"
 #define RDPMC_FIXED	(1U << 30)
 #define SWEPT		24

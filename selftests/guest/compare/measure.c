@@ -70,7 +70,8 @@ TEST_F(measure, more_events_than_counters_take_passes)
 	ASSERT_EQ(0, MEASURE("instructions,branches,{PAPI_BR_TKN,PAPI_LD_INS}:u,PAPI_SR_INS,PAPI_BR_CN,PAPI_BR_NTK,PAPI_TOT_INS",
 			     ten_rounds))
 		TH_LOG("%s", self->err.message);
-	EXPECT_GT(self->m->passes, 1);
+	if (general_counters() < 7)
+		EXPECT_GT(self->m->passes, 1);
 	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
 		EXPECT_TRUE(self->m->events[i].value == expected[i])
 			TH_LOG("%s is %g", self->m->events[i].name, self->m->events[i].value);

@@ -28,7 +28,7 @@ costs "--init is not counted, and more events than counters are exact" "10 3 3 2
 	--init 'mov $50, %ecx; 1: loop 1b; lea 64(%r14), %rbx' \
 	-e instructions,branches,PAPI_BR_CN,PAPI_LD_INS,PAPI_BR_TKN,PAPI_SR_INS,PAPI_BR_NTK \
 	'mov $3, %ecx; again: dec %ecx; jnz again; mov (%rbx), %rax; mov 8(%rbx), %rax; mov %rax, (%rbx)'
-check_match "in passes" '"passes": [2-9]' "$out"
+[ "$PMCSHIM_RIG" != nehalem ] || check_match "in passes" '"passes": [2-9]' "$out"
 
 run "$workloads/lambdas"
 check_eq "lambdas" "lambda 5, reference 3, pointer 1, kept 1, thrown in call 3 of 3, error -22" "$out"
@@ -37,10 +37,12 @@ check_eq "lambdas" "lambda 5, reference 3, pointer 1, kept 1, thrown in call 3 o
 run "$build/examples/benchmark" --benchmark_min_time=0.001 --benchmark_filter=/100$
 check_match "Google Benchmark gets the counts" 'sum/100 .* branches=[0-9]+ instructions=[1-9]' "$out"
 
-run pmcread quirks --allow-refused --pair FP_COMP_OPS_EXE:X87,FP_COMP_OPS_EXE:SSE_FP --init fld1 \
-	--snippet 'fmul %st, %st; addss %xmm1, %xmm0; addss %xmm1, %xmm0'
-check_match "quirks counts 10,000 copies, and nothing else" '^0 .* zero .*A 10000, B 20000, A\|B 0' \
-	"$status $out"
+if [ "$PMCSHIM_RIG" = nehalem ]; then
+	run pmcread quirks --allow-refused --pair FP_COMP_OPS_EXE:X87,FP_COMP_OPS_EXE:SSE_FP \
+		--init fld1 --snippet 'fmul %st, %st; addss %xmm1, %xmm0; addss %xmm1, %xmm0'
+	check_match "quirks counts 10,000 copies, and nothing else" \
+		'^0 .* zero .*A 10000, B 20000, A\|B 0' "$status $out"
+fi
 run pmcread quirks -x counters --snippet 'incq (%r14); cmpq $2000, (%r14); jb 1f; ud2; 1:'
 check_match "and tells of a fault in mid-experiment" '^125 .*does not execute' "$status $err"
 finish

@@ -96,7 +96,7 @@ TEST_F(idle, perf_holds_every_counter)
 
 	/* perf's own events give way to an exact set on its back end, but not to a slot. */
 	pmcshim_close(holder);
-	for (unsigned int i = 0; i < general_counters(); i++)
+	for (unsigned int i = 0; i < PMCSHIM_MAX_GENERAL; i++)
 		ASSERT_LE(0, rival_open(0, rival_branches(), 0, 0));
 	ASSERT_EQ(0, pmcshim_open(&set, "branches:u", NULL, NULL));
 	EXPECT_EQ(PMCSHIM_BACKEND_PERF, pmcshim_backend(set));
@@ -215,17 +215,19 @@ TEST_F(idle, perf_flags_a_gap_in_which_an_exec_could_hide)
 
 TEST_F(idle, perf_does_not_revive_a_displaced_set)
 {
+	char number[16];
 	struct pmcshim_options cpu = {
 		.size = sizeof(cpu),
 		.backend = PMCSHIM_BACKEND_PERF,
 		.target = PMCSHIM_TARGET_CPUS,
 		.flags = PMCSHIM_OPEN_DISABLED,
-		.cpus = "0",
+		.cpus = number,
 	};
 	struct pmcshim_set *set, *rival;
 	uint64_t value;
 
-	ASSERT_TRUE(pin_to_cpu(0));
+	snprintf(number, sizeof(number), "%d", cpu_with_fewest_counters());
+	ASSERT_TRUE(pin_to_cpu(cpu_with_fewest_counters()));
 	rival = open_set(distinct_events(0, general_counters()), &cpu);
 	ASSERT_NE(NULL, rival);
 	ASSERT_EQ(0, try_open(&set, distinct_events(general_counters(), 1), PMCSHIM_BACKEND_PERF));

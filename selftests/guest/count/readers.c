@@ -16,7 +16,6 @@
 
 #define ROUNDS		100000ULL
 #define UNTOUCHED	0x5a5a5a5a5a5a5a5aULL
-#define RDPMC_SETTING	"/sys/bus/event_source/devices/cpu/rdpmc"
 
 BACKEND_FIXTURE(readers);
 
@@ -290,7 +289,7 @@ TEST_F(readers, each_rdpmc_setting)
 	long saved = pmcshim_sysfs_number(RDPMC_SETTING, -1);
 
 	if (saved < 0)
-		SKIP(return, "needs root, and a CPU of one core type");
+		SKIP(return, "needs root");
 	for (int setting = 0; setting <= 2; setting++) {
 		pid_t child;
 

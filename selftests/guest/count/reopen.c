@@ -63,7 +63,8 @@ TEST_F(reopen, with_another_search_path)
 	snprintf(path, sizeof(path), "%s/reopen.json", getenv("TMPDIR") ?: "/tmp");
 	file = fopen(path, "we");
 	ASSERT_NE(NULL, file);
-	fputs("[{\"EventName\": \"MY.OWN\", \"EventCode\": \"0xc0\", \"UMask\": \"0x00\"}]", file);
+	fprintf(file, "[{\"EventName\": \"MY.OWN\", \"EventCode\": \"0xc0\", \"UMask\": \"0x00\"%s}]",
+		access("/sys/devices/cpu_core", F_OK) ? "" : ", \"Unit\": \"cpu_core\"");
 	fclose(file);
 	setenv("PMCSHIM_EVENTS_PATH", path, 1);
 	self->set = open_set("MY.OWN:u", &self->options);

@@ -42,6 +42,7 @@ TEST_F(sharing, an_exact_set_is_never_displaced)
 	struct pmcshim_error err;
 	uint64_t values[16];
 
+	ASSERT_TRUE(pin_to_cpu(cpu_with_fewest_counters()));
 	self->set = open_set(distinct_events(0, n), &self->options);
 	ASSERT_NE(NULL, self->set);
 	EXPECT_EQ(-EBUSY, pmcshim_open(&later, distinct_events(n, n), &self->options, &err));

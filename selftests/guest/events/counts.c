@@ -106,6 +106,7 @@ TEST(second_msrs_are_programmed)
 	static const char *const events[] = {
 		"{cpu/event=0xb7,umask=1,config1=0x10001/,cpu/event=0xb7,umask=1,config1=0x10002/,FRONTEND_RETIRED.L2_MISS,MEM_LOAD_RETIRED.L2_MISS}:u",
 		"{OCR.DEMAND_DATA_RD.ANY_RESPONSE,cpu/event=0x2a,umask=1,config1=0x10002/,FRONTEND_RETIRED.L2_MISS,MEM_LOAD_RETIRED.L2_MISS}:u",
+		"{OCR.DEMAND_DATA_RD.ANY_RESPONSE,cpu_core/event=0x2a,umask=1,config1=0x10002/,FRONTEND_RETIRED.L2_MISS,MEM_LOAD_RETIRED.L2_MISS}:u",
 	};
 	const size_t size = 4 << 20, step = 4096 + 64;
 	uint64_t before[4], after[4];
@@ -118,7 +119,7 @@ TEST(second_msrs_are_programmed)
 	memory = malloc(size);
 	ASSERT_NE(NULL, memory);
 	memset(memory, 1, size);
-	set = open_on_module(events[!profile_is("skylake")]);
+	set = open_on_module(events[profile_is("lunarlake") ? 2 : profile_is("sapphirerapids")]);
 	ASSERT_NE(NULL, set);
 	EXPECT_TRUE(rig_has(MSR_OFFCORE_0, ~0ULL, 0x10001));
 	EXPECT_TRUE(rig_has(MSR_OFFCORE_1, ~0ULL, 0x10002));

@@ -85,9 +85,10 @@ nehalem:)
 lunarlake:)
 	for cpu in 0 1; do
 		taskset -p -c "$cpu" $$ >/dev/null
-		exact "each core type has its own events for FLOPs and branches: CPU $cpu" \
-			PAPI_FP_OPS=20 PAPI_BR_CN=1 PAPI_LD_INS=6+1
+		exact "each core type has its own events for branches and loads: CPU $cpu" \
+			PAPI_BR_CN=1 PAPI_LD_INS=6+1
 	done
+	exact "a small core counts FLOPs with one event" FP_FLOPS_RETIRED.ALL=20
 	;;
 skylake: | sapphirerapids:)
 	exact "FLOPs are weighted by their elements" PAPI_FP_OPS=20

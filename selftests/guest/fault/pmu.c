@@ -83,7 +83,7 @@ TEST_F(fault, each_msr_access_of_ibs)
 
 TEST_F(fault, a_lying_counter_is_found_and_left_out)
 {
-	const uint64_t counters = first_core()->counters;
+	const uint64_t counters = core_of(0)->counters & core_of(1)->counters;
 	const cpu_set_t both = { { 3 } };
 	const unsigned int victims[] = { 0, PMCSHIM_FIXED_BASE, 31 - __builtin_clz(counters) };
 
@@ -92,6 +92,7 @@ TEST_F(fault, a_lying_counter_is_found_and_left_out)
 	for (size_t i = 0; i < ARRAY_SIZE(lies) * ARRAY_SIZE(victims); i++) {
 		const unsigned int victim = victims[i / ARRAY_SIZE(lies)];
 		const char *lie = lies[i % ARRAY_SIZE(lies)];
+		const size_t cpu = (i + i / 4) % 2;
 
 		if (!(counters >> victim & 1))
 			continue;
@@ -99,7 +100,7 @@ TEST_F(fault, a_lying_counter_is_found_and_left_out)
 		ASSERT_TRUE(invariants_wipe(&self->invariants));
 		ASSERT_NE(NULL, rig("set %s=%s%u@%zu", lie,
 				    victim < PMCSHIM_FIXED_BASE ? "pmc" : "fixed",
-				    victim % PMCSHIM_FIXED_BASE, (i + i / 4) % 2));
+				    victim % PMCSHIM_FIXED_BASE, cpu));
 		EXPECT_EQ(OUTCOME_RIGHT, subject_life(KIND_THREAD));
 		subject_prepare(&self->subject, KIND_THREAD);
 		self->subject.event.counters = 1ULL << victim;
@@ -107,7 +108,7 @@ TEST_F(fault, a_lying_counter_is_found_and_left_out)
 		EXPECT_EQ(PMCSHIM_REASON_PMU_BROKEN, self->subject.create.refusal.reason);
 		subject_close(&self->subject);
 		ASSERT_TRUE(subjects_init());
-		EXPECT_EQ(1ULL << victim, first_core()->broken);
+		EXPECT_EQ(1ULL << victim, core_of(cpu)->broken);
 		EXPECT_INVARIANTS(OUTCOME_RIGHT, "%s, counter %u", lie, victim);
 	}
 }
@@ -118,7 +119,7 @@ TEST_F(fault, a_pmu_whose_counters_all_lie_is_refused)
 	for (size_t i = 0; i < ARRAY_SIZE(lies); i++) {
 		ASSERT_TRUE(invariants_wipe(&self->invariants));
 		ASSERT_NE(NULL, rig("set %s=pmc0,pmc1,pmc2,pmc3,pmc4,pmc5,pmc6,pmc7,%s", lies[i],
-				    "fixed0,fixed1,fixed2"));
+				    "pmc8,pmc9,fixed0,fixed1,fixed2"));
 		EXPECT_EQ(-EIO, subject_open(&self->subject, KIND_THREAD, 0));
 		subject_close(&self->subject);
 		EXPECT_INVARIANTS(OUTCOME_ERROR, "%s", lies[i]);

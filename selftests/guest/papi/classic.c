@@ -143,6 +143,8 @@ TEST(every_result_is_written)
 	struct rate r = { -1, -1, -1, -1 };
 	long long cycles = -1, ref = -1;
 
+	/* The small cores of a hybrid CPU may lack the preset. */
+	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(PAPI_OK, PAPI_epc(PAPI_BR_INS, &r.real_time, &r.cpu_time, &ref, &cycles, &r.count,
 				    &r.rate));
 	EXPECT_TRUE(r.real_time == 0 && r.cpu_time == 0 && r.rate == 0);
@@ -235,6 +237,8 @@ TEST(papi_7_gives_laps_and_switches_modes)
 {
 	struct rate r;
 
+	/* The small cores of a hybrid CPU may lack the preset. */
+	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(PAPI_OK, CALL(papi7_ipc, r));
 	for (int lap = 1; lap <= 2; lap++) {
 		run_loop(lap * ROUNDS);
@@ -256,6 +260,8 @@ TEST(flips_counts_instructions)
 {
 	struct rate r;
 
+	/* The small cores of a hybrid CPU may lack the preset. */
+	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_GT(PAPI_num_counters(), 0);
 	if (PAPI_query_event(PAPI_FP_INS))
 		SKIP(return, "this CPU has no PAPI_FP_INS");

@@ -194,6 +194,8 @@ TEST_F(papi, derived_preset_is_its_formula)
 	PAPI_event_info_t info;
 	int code = PAPI_LST_INS;
 
+	/* The small cores of a hybrid CPU may lack the preset. */
+	ASSERT_TRUE(pin_to_cpu(0));
 	ASSERT_EQ(PAPI_OK, PAPI_get_event_info(code, &info));
 	if (info.count != 2)
 		SKIP(return, "this CPU's PAPI_LST_INS is not made of two events");

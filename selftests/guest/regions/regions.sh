@@ -98,7 +98,7 @@ check_eq "PAPI_hl reports where PAPI does" "hl 1 2, hl/read_1 1 1" \
 	"$(rows papi_hl_output/rank_0.json)"
 PAPI_EVENTS=PAPI_NONE=delta run "$regions" papi
 check_match "a PAPI_EVENTS with nothing to count is PAPI_ENOEVNT, and named" "^7 .*PAPI_NONE" "$status $err"
-many=cycles,instructions,branches,branch-misses,r00c1,r00c4,r00c8
+many=cycles,instructions,branches,branch-misses,r00c1,r00c4,r00c8,r10000c4,r20000c4,r30000c4,r40000c4,r50000c4
 for backend in module perf; do
 	PMCSHIM_BACKEND=$backend PMCSHIM_EVENTS=$many run "$regions" unchecked
 	check_match "too many events: $backend's advice is a variable" \

@@ -6,6 +6,8 @@
 . "$(dirname "$0")/../../lib/pmcread.sh"
 
 [ "$EUID" = 0 ] || skip_all "needs root"
+# perf counts each core type of a hybrid CPU apart, so stay on one.
+[ ! -e /sys/devices/cpu_core ] || taskset -p -c "$(</sys/devices/cpu_core/cpus)" $$ >/dev/null
 perf=(perf stat "-x," -o "$tmp/perf" -e instructions:u)
 
 # Sets $perf_count and $perf_share, the percentage of the time that it was counting.

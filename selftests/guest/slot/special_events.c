@@ -8,10 +8,10 @@
 
 #define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
 #define TIME_PERCENT	"/proc/sys/kernel/perf_cpu_time_max_percent"
-#define OFFCORE		0x01b7
 #define ANY_RESPONSE	0x10000
 #define READS		0x1
 #define WRITES		0x2
+#define FETCHES		0x4
 #define LINES		(1 << 17)	/* 8 MiB, which no cache of the rig holds */
 
 /* Each round: one load, and one SSE addition. */
@@ -63,6 +63,27 @@ TEST_F(shared, a_pair_counts_beside_single_counters)
 	alternate(_metadata, self, "rff03:u", 1, "branches:u", 1);
 }
 
+static bool on_lunar_lake(void)
+{
+	return !strcmp(getenv("PMCSHIM_RIG") ?: "", "lunarlake");
+}
+
+/* The offcore event of CPU 0, on Lunar Lake or on Skylake. */
+static uint64_t offcore_code(void)
+{
+	return on_lunar_lake() ? 0x012a : 0x01b7;
+}
+
+static const char *offcore_event(unsigned int requests)
+{
+	static char name[64];
+
+	snprintf(name, sizeof(name), "%s/config=%#lx,config1=%#x/u",
+		 on_lunar_lake() ? "cpu_core" : "cpu", offcore_code(),
+		 ANY_RESPONSE | requests);
+	return name;
+}
+
 static uint64_t sweep(struct pmcshim_set *set, volatile char *memory)
 {
 	uint64_t before, after;
@@ -82,8 +103,8 @@ TEST_F(shared, an_offcore_event_is_swapped_for_its_twin)
 
 	memset(memory, 1, LINES * 64UL);
 	ASSERT_TRUE(pin_to_cpu(0));
-	event = rival_open(0, OFFCORE, ANY_RESPONSE | WRITES, RIVAL_PINNED | RIVAL_DISABLED);
-	OPEN("cpu/event=0xb7,umask=1,offcore_rsp=0x10001/u");
+	event = rival_open(0, offcore_code(), ANY_RESPONSE | WRITES, RIVAL_PINNED | RIVAL_DISABLED);
+	OPEN(offcore_event(READS));
 	sweep(self->set, memory);
 	EXPECT_TRUE(count_is(sweep(self->set, memory), LINES, 1000));
 	ASSERT_EQ(0, rival_enable(event));
@@ -91,8 +112,8 @@ TEST_F(shared, an_offcore_event_is_swapped_for_its_twin)
 	EXPECT_GT(LINES / 10, rival_read(event));
 
 	/* Both registers are in use now. */
-	EXPECT_EQ(-EBUSY, pmcshim_open(&self->set, "cpu/event=0xb7,umask=1,offcore_rsp=0x10004/u",
-				       &self->options, &self->err));
+	EXPECT_EQ(-EBUSY, pmcshim_open(&self->set, offcore_event(FETCHES), &self->options,
+				       &self->err));
 }
 
 /* The other set keeps a slot, and has no cause to reshape it. */
@@ -105,10 +126,10 @@ TEST_F(shared, a_closed_set_leaves_perf_both_second_msrs)
 	self->options.flags = PMCSHIM_OPEN_DISABLED;
 	other = open_set("branches:u", &self->options);
 	ASSERT_NE(NULL, other);
-	OPEN("cpu/event=0xb7,umask=1,offcore_rsp=0x10004/u");
+	OPEN(offcore_event(FETCHES));
 	pmcshim_close(self->set);
-	events[0] = rival_open(0, OFFCORE, ANY_RESPONSE | READS, RIVAL_PINNED);
-	events[1] = rival_open(0, OFFCORE, ANY_RESPONSE | WRITES, RIVAL_PINNED);
+	events[0] = rival_open(0, offcore_code(), ANY_RESPONSE | READS, RIVAL_PINNED);
+	events[1] = rival_open(0, offcore_code(), ANY_RESPONSE | WRITES, RIVAL_PINNED);
 	EXPECT_NE(RIVAL_NOT_COUNTED, rival_read(events[0]));
 	EXPECT_NE(RIVAL_NOT_COUNTED, rival_read(events[1]));
 }
@@ -127,9 +148,9 @@ TEST_F(shared, the_task_before_does_not_keep_a_second_msr_from_us)
 	while (place < 2 && !fork())
 		place++;
 	if (place < 2)
-		OPEN(place ? "branches:u" : "cpu/event=0xb7,umask=1,offcore_rsp=0x10004/u");
+		OPEN(place ? "branches:u" : offcore_event(FETCHES));
 	for (int type = READS; place == 2 && type <= WRITES; type++)
-		ASSERT_LE(0, rival_open(RIVAL_THIS_THREAD, OFFCORE, ANY_RESPONSE | type, 0));
+		ASSERT_LE(0, rival_open(RIVAL_THIS_THREAD, offcore_code(), ANY_RESPONSE | type, 0));
 	for (int i = 0; i < 10; i++) {
 		if (place)
 			ASSERT_EQ(1, read(ring[place][0], &token, 1));
@@ -193,7 +214,7 @@ static unsigned int try_each_name(struct __test_metadata *_metadata, FIXTURE_DAT
 {
 	unsigned int had = 0;
 
-	for (int counter = 0; counter < (is_amd_cpu() ? 6 : 4); counter++) {
+	for (int counter = 0; counter < (is_amd_cpu() ? 6 : (int)general_counters()); counter++) {
 		char event[32];
 
 		snprintf(event, sizeof(event), "r10000c0:PMC%d:u", counter);
