@@ -82,9 +82,13 @@ sapphirerapids)
 			"older than the CPU" --backend perf -M topdown:u
 	fi
 	;;
-zen4 | zen5)
+zen4)
 	four_workloads
 	regions ok
+	;;
+zen5)
+	# Its eight slots are too wide for metric_regions, whose additions come six at a time.
+	four_workloads
 	;;
 haswell)
 	count --exact -M topdown:u "$bound" speculation
