@@ -253,7 +253,10 @@ static noinline int take_delta_slowly(const struct pmcshim_hw *hw, struct pmcshi
 	return 0;
 }
 
-/* Its counter wraps at every sample, so whether that was plausible is for the sampler to judge. */
+/*
+ * Its counter wraps at every sample, so whether that was plausible is for the sampler to judge.
+ * But a counter that has wrapped after more than any period was paused, and has been cleared.
+ */
 static int take_sampled_delta(const struct pmcshim_hw *hw, struct pmcshim_job *job)
 {
 	u64 carried, count, raw, gap;
@@ -264,7 +267,7 @@ static int take_sampled_delta(const struct pmcshim_hw *hw, struct pmcshim_job *j
 		count = carried + count_of(hw, job, &raw, &gap, &err);
 	} while (carried != READ_ONCE(job->carried));
 
-	if (err || count < job->seen)
+	if (err || count < job->seen || (!(raw & top_bit(hw)) && gap > U32_MAX))
 		return -EBUSY;
 	job->delta = count - job->seen;
 	job->seen = count;

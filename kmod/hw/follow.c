@@ -175,7 +175,7 @@ static noinline u64 with_slots_at_rest(const struct pmcshim_hw *hw, u64 value)
 {
 	unsigned int i;
 
-	for_each_bit(i, hw->held & PMCSHIM_FIXED_SLOTS) {
+	for_each_bit(i, hw->held) {
 		const struct perf_event *event = hw->slots[i].event;
 		unsigned int shift;
 

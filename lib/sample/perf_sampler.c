@@ -315,8 +315,12 @@ static int perf_count(struct pmcshim_sampler *sampler, uint64_t *events)
 	struct pmcshim_sampler_stats stats = {};
 	int ret = pmcshim_perf_stats(sampler, &stats);
 
+	/* A timer's count is not kept apart by mode. */
+	if (sampler->info.mode == PMCSHIM_BY_TIMER && !stats.events)
+		return ret ?: -EOPNOTSUPP;
 	*events = stats.events;
-	return ret ?: (int)stats.flags;
+	/* What a full ring has cost does not touch the count. */
+	return ret ?: (int)(stats.flags & ~PMCSHIM_LOSS_UNKNOWN);
 }
 
 static bool perf_signalled(const struct pmcshim_sampler *sampler, const siginfo_t *info)
