@@ -7,11 +7,13 @@
 
 #include <papi/papi.h>
 
+#include "base/energy.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/region_format.h"
 #include "base/text.h"
 #include "papi/call_json.h"
+#include "papi/hardware.h"
 #include "regions/launcher.h"
 #include "regions/process.h"
 #include "regions/publish.h"
@@ -80,10 +82,15 @@ static void print_value(struct json *json, const char *key, const struct papi_re
 	uint64_t value = reading->words[word];
 	int flags = 0;
 
-	if (word >= PAPI_CLOCK_WORDS)
+	if (word >= PAPI_CLOCK_WORDS) {
+		const size_t index = word - PAPI_CLOCK_WORDS;
+
 		flags = reading->flags |
 			pmcshim_words_value(reading->words + PAPI_CLOCK_WORDS, events->n,
-					    papi_snapshot_width(events), word - PAPI_CLOCK_WORDS, &value);
+					    papi_snapshot_width(events), index, &value);
+		flags |= (int)pmcshim_energy_flags(events->traits[index], value,
+						   reading->words[PAPI_WORD_NS]);
+	}
 	if (flags & ~(events->flags & PMCSHIM_OPEN_MULTIPLEX ? PMCSHIM_SCALED : 0))
 		json_text(json, key, pmcshim_status_name(flags));
 	else
@@ -155,7 +162,7 @@ static const struct papi_call *print_threads(struct json *json,
 
 static void print_heading(struct json *json, const struct papi_region_events *events)
 {
-	const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+	const PAPI_hw_info_t *hardware = papi_hardware();
 	const int version = PAPI_get_opt(PAPI_LIB_VERSION, NULL);
 
 	pmcshim_json_raw(json, "papi_version", "\"%d.%d.%d.%d\"", PAPI_VERSION_MAJOR(version),
@@ -169,8 +176,9 @@ static void print_heading(struct json *json, const struct papi_region_events *ev
 	json_map(json, "event_definitions");
 	for (size_t i = 0; i < events->n; i++) {
 		json_map(json, events->names[i]);
-		/* PAPI's tools sum only the events of this component. */
-		json_text(json, "component", "perf_event");
+		/* PAPI's tools sum only perf_event's over the threads, which all see the same package. */
+		json_text(json, "component", events->traits[i] & PMCSHIM_TRAIT_PACKAGE ?
+			  "perf_event_uncore" : "perf_event");
 		json_text(json, "type", events->instant >> i & 1 ? "instant" : "delta");
 		json_end(json);
 	}
@@ -206,15 +214,20 @@ static char *render(const struct papi_region_events *events, const struct papi_t
 	return NULL;
 }
 
-/* A file that is there is another process's of this run, and stays. */
+/*
+ * A new file that is there is another process's of this run, and stays. An old one is an earlier
+ * run's whose directory could not be renamed, as behind a symbolic link, and moves aside alone.
+ */
 static int publish(const char *text, char path[PATH_MAX])
 {
-	struct pmcshim_file file = { .path = path };
+	struct pmcshim_file file = { .path = path, .own_directory = true };
 	int ret = -EEXIST;
 
 	if (snprintf(path, PATH_MAX, "%s.json", stem) >= PATH_MAX)
 		return -ENAMETOOLONG;
-	if (getpid() == pmcshim_origin.pid)
+	pmcshim_file_look(&file);
+	if (getpid() == pmcshim_origin.pid &&
+	    pmcshim_timespec_ns(file.seen.st_mtim) < pmcshim_origin.file_time_ns)
 		ret = pmcshim_file_publish(&file, text, false);
 	if (ret != -EEXIST)
 		return ret;

@@ -10,6 +10,7 @@
 #include "papi/error.h"
 #include "papi/library.h"
 #include "papi/state.h"
+#include "regions/process.h"
 
 #define publish_link(link, value)	__atomic_store_n(&(link), value, __ATOMIC_RELEASE)
 
@@ -56,6 +57,25 @@ static void thread_ended(void *data)
 	ended->counting = false;
 }
 
+/* After atexit() handlers and C++ destructors, which may hold regions too. */
+static __attribute__((destructor(101))) void report_at_exit(void)
+{
+	const pid_t pid = __atomic_load_n(&reporter, __ATOMIC_RELAXED);
+
+	if (pid && pid == getpid())
+		papi_json_write(&events, papi_follow(threads));
+}
+
+/* daemon(3) ends the parent with _exit(), so this is its last chance to report. */
+static void in_parent(void)
+{
+	const int saved = errno;
+
+	if (pmcshim_is_daemonizing())
+		report_at_exit();
+	errno = saved;
+}
+
 /* The child may end the regions that are open, but reports only those that it begins. */
 static void in_child(void)
 {
@@ -73,7 +93,7 @@ static void in_child(void)
 static void set_up(void)
 {
 	if (papi_need_library() || pthread_key_create(&exit_key, thread_ended) ||
-	    pthread_atfork(NULL, NULL, in_child))
+	    pthread_atfork(NULL, in_parent, in_child))
 		pmcshim_no_memory(&settings_error);
 	else if (!papi_region_events_choose(&events, true, &settings_error))
 		papi_json_prepare(&settings_error);
@@ -123,6 +143,9 @@ static int start_counting(void)
 		return fail(&err);
 	}
 	logger->counting = true;
+	for (unsigned int i = 0; i < events.n; i++)
+		__atomic_store_n(&events.traits[i], pmcshim_event_traits(logger->watch.set, i),
+				 __ATOMIC_RELAXED);
 	if (!__atomic_exchange_n(&reporter, getpid(), __ATOMIC_RELAXED))
 		papi_json_make_room();
 	return PAPI_OK;
@@ -262,13 +285,4 @@ int papi_log_stop(void)
 	pmcshim_stopwatch_close(&logger->watch);
 	logger->counting = false;
 	return PAPI_OK;
-}
-
-/* After atexit() handlers and C++ destructors, which may hold regions too. */
-static __attribute__((destructor(101))) void report_at_exit(void)
-{
-	const pid_t pid = __atomic_load_n(&reporter, __ATOMIC_RELAXED);
-
-	if (pid && pid == getpid())
-		papi_json_write(&events, papi_follow(threads));
 }

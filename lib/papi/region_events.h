@@ -20,6 +20,7 @@ struct papi_region_events {
 	/* For each event of @list. */
 	unsigned int n;
 	char *names[PMCSHIM_MAX_EVENTS];
+	unsigned int traits[PMCSHIM_MAX_EVENTS];	/* for whoever opens the list to fill in */
 	uint64_t instant;		/* a bit for those with "=instant" */
 
 	/* For each event that was left out, and then NULL. */

@@ -41,6 +41,24 @@ check_match "a read has the count so far" \
 check_eq "a child reports only its own calls" "5 " "$(units PAPI_BR_INS papi_hl_output/*pid*)"
 
 [ "${1-}" = --all ] || finish
+for ending in shutdown daemon; do
+	PAPI_OUTPUT_DIRECTORY=$ending PAPI_EVENTS=PAPI_BR_INS run "$phases" $ending
+	check_eq "the report survives $ending()" "0 6 1 2 3 4 " \
+		"$status $(units PAPI_BR_INS "$ending/$file")"
+done
+mkdir linked scratch
+ln -s ../scratch linked/papi_hl_output
+for event in PAPI_TOT_INS PAPI_BR_INS; do
+	PAPI_OUTPUT_DIRECTORY=linked PAPI_EVENTS=$event run "$phases"
+done
+check_eq "behind a link, an earlier run's file moves aside too" \
+	"scratch.old1/rank_000000.json scratch/rank_000000.json 6 1 2 3 4 " \
+	"$(printf '%s\n' scratch*/* | LC_ALL=C sort | xargs) $(units PAPI_BR_INS "linked/$file")"
+modprobe rapl
+PAPI_OUTPUT_DIRECTORY=energy PAPI_EVENTS=power/energy-pkg/ run "$phases"
+check_match "energy is the package's, and flagged in a short region" \
+	'"perf_event_uncore".*"power/energy-pkg/": "coarse"' "$(<"energy/$file")"
+modprobe -r rapl
 PAPI_EVENTS=PAPI_NONE run "$phases"
 check_match "with nothing to count, a region fails, and the files stay" \
 	"^7 6 1 2 3 4 .*PAPI_NONE" "$status $(units PAPI_BR_INS "$file")$err"

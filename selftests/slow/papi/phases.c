@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
  * Regions of known length, for either library: repeated, nested, read midway, and in a thread.
- * With an argument it also does what real PAPI cannot report: it forks inside a region, and
- * leaves that one open.
+ * With "shutdown" or "daemon" it ends with that call. With "fork" it also does what real PAPI
+ * cannot report: it forks inside a region, and leaves that one open.
  */
 #include <papi.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,7 +42,6 @@ int main(int argc, char **argv)
 {
 	pthread_t thread;
 
-	(void)argv;
 	check(PAPI_hl_region_begin("solve"));
 	for (int step = 1; step <= 3; step++)
 		phase("step", step);
@@ -59,6 +59,12 @@ int main(int argc, char **argv)
 		return 100;
 	if (argc == 1)
 		return -PAPI_hl_stop();
+	if (!strcmp(argv[1], "daemon"))
+		return daemon(1, 1);
+	if (!strcmp(argv[1], "shutdown")) {
+		PAPI_shutdown();
+		return 0;
+	}
 	check(PAPI_hl_region_begin("open"));
 	if (!fork())
 		phase("child", 5);
