@@ -115,6 +115,7 @@ help:
 	@echo 'check-oldest    the kselftests on Linux 5.10, the oldest that is supported'
 	@echo 'check-rt        the kselftests on PREEMPT_RT'
 	@echo 'check-profiles  the kselftests on the emulated Lunar Lake and Zen 5'
+	@echo 'check-own-kernel build a small kernel; boot, debug, break and bisect it'
 	@echo 'check-multiplex twelve events on four counters, within 5%; needs an idle host'
 	@echo 'check-install   install the packages, and a clone, in a guest'
 	@echo 'check-papi      the test programs of PAPI, on PAPI and on our layer'

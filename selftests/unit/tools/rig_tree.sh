@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # tools/rig/run says what is wrong with a build tree before it builds or boots anything. These
-# trees are mocks.
+# trees are mocks; "make check-own-kernel" boots a real one.
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../../lib/ktap.sh"
 
