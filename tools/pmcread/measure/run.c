@@ -81,13 +81,6 @@ static bool task_has_ended(int tid)
 	return name_end && (!strncmp(name_end, ") Z ", 4) || !strncmp(name_end, ") X ", 4));
 }
 
-static int time_until(uint64_t due)
-{
-	uint64_t now = now_ns();
-
-	return due > now ? (int)((due - now + NS_PER_MS - 1) / NS_PER_MS) : 0;
-}
-
 /* Until the delay or an interval ends; -1 if neither will. */
 static int time_to_deadline(const struct run *run)
 {
@@ -95,10 +88,10 @@ static int time_to_deadline(const struct run *run)
 	uint64_t period = options->interval_ms * NS_PER_MS;
 
 	if (run->delayed)
-		return time_until(run->start + options->delay_ms * NS_PER_MS);
+		return ms_until(run->start + options->delay_ms * NS_PER_MS);
 	if (!period)
 		return -1;
-	return time_until(run->last_interval + period - (run->last_interval - run->start) % period);
+	return ms_until(run->last_interval + period - (run->last_interval - run->start) % period);
 }
 
 static void start_clock(struct run *run)

@@ -230,13 +230,9 @@ enum launch_event launch_wait(struct launch *launch, int fd, int timeout_ms)
 			break;
 		if (fds[1].revents)
 			return LAUNCH_READY;
-		if (deadline) {
-			uint64_t now = now_ns();
-
-			if (now >= deadline)
-				return LAUNCH_TIMEOUT;
-			timeout_ms = (int)((deadline - now + NS_PER_MS - 1) / NS_PER_MS);
-		}
+		timeout_ms = deadline ? ms_until(deadline) : -1;
+		if (!timeout_ms)
+			return LAUNCH_TIMEOUT;
 	}
 	return LAUNCH_DONE;
 }

@@ -73,4 +73,11 @@ void raise_file_limit(void);
 #define NS_PER_MS	1000000ULL
 #define now_ns()	pmcshim_clock_ns(CLOCK_MONOTONIC)
 
+static inline int ms_until(uint64_t due)
+{
+	uint64_t now = now_ns();
+
+	return due > now ? (int)((due - now + NS_PER_MS - 1) / NS_PER_MS) : 0;
+}
+
 #endif
