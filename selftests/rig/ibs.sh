@@ -43,6 +43,15 @@ if [ "$PMCSHIM_RIG" = barcelona ]; then
 	check "barcelona has IBS" test -d /sys/devices/ibs_op
 	check "but cannot count ops" test ! -e /sys/devices/ibs_op/format/cnt_ctl
 	finish
+elif [[ $PMCSHIM_RIG != zen4 && $(uname -r) == 5.* ]]; then
+	# Before Linux 6.1, perf's driver gives no data address or source.
+	record ibs_op/cnt_ctl=1/ 8192 ip
+	total=$(samples .)
+	check_range "ops: the samples follow from the period" 970 1250 "$total"
+	for load in after_slow after_fast; do
+		check_range "ops: the load $load has its share" $((total / 13)) $((total / 6)) \
+			"$(samples "${at[$load]}$")"
+	done
 elif [ "$PMCSHIM_RIG" != zen4 ]; then
 	record ibs_op/cnt_ctl=1/ 8192 ip,addr,data_src,phys_addr -d --phys-data
 	total=$(samples .)

@@ -586,6 +586,11 @@ static void check_full_set_overflows(struct __test_metadata *_metadata, int set)
 	ASSERT_GE(twin, 3);
 	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(set, "PAPI_BR_INS:u"));
 	ASSERT_EQ(PAPI_OK, PAPI_overflow(set, PAPI_BR_INS, PERIOD, 0, count_overflow));
+	/* Without remove_on_exec, a signal of perf_event could kill the next program. */
+	if (kernel_is_before(5, 13) && !strcmp(getenv("PMCSHIM_BACKEND") ?: "", "perf")) {
+		EXPECT_EQ(PAPI_ENOSUPP, PAPI_start(set));
+		return;
+	}
 	for (int round = 1; round <= 2; round++) {
 		ASSERT_EQ(PAPI_OK, PAPI_start(set));
 		run_loop(PERIOD * 5 / 2);
