@@ -99,9 +99,13 @@ alderlake | lunarlake)
 	load_counts
 	check_shares "a small core has its own shares" ok retiring cpu_atom/ /
 	run taskset -c 0 pmcread stat --csv -o "$tmp/csv" -M topdown:u "$bound" backend
-	load_counts
-	check_shares "and so has a big one" ok backend_bound cpu_core/ /
-	check_eq "a type that did not run has none" "" "${metric[cpu_atom/retiring:u/]-missing}"
+	if [ -e /sys/devices/cpu_core ]; then
+		load_counts
+		check_shares "and so has a big one" ok backend_bound cpu_core/ /
+		check_eq "a type that did not run has none" "" "${metric[cpu_atom/retiring:u/]-missing}"
+	else
+		check_eq "a driver that is older than the CPU lends no slots counter" 125 "$status"
+	fi
 	PMCSHIM_EVENTS=instructions:u,cpu_core/branches/u,cpu_atom/branches/u \
 		PMCSHIM_REPORT=$tmp/regions.csv taskset -c 0 "$workloads/metric_regions"
 	check_eq "and in a region it voids no other event" "ok ok not-counted" \

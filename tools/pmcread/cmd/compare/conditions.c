@@ -12,7 +12,7 @@
 #include "base/sysfs.h"
 #include "cmd/compare/conditions.h"
 #include "sys/hardware.h"
-#include "util/memory.h"
+#include "util/text.h"
 
 #define QUERY_PERSONALITY	0xffffffff
 #define RIG_LEAF		0x4d455452	/* of CPUID; the emulated PMU returns it in EDX */
@@ -49,14 +49,28 @@ static void take_users_cpus(struct pmcshim_cpus *cpus, const char *list)
 	set_cpus(&before);
 }
 
+/* A kernel that is older than a hybrid CPU has no PMU for each core type, but the module knows them. */
+static bool find_cpus_of(struct pmcshim_cpus *cpus, const char *type)
+{
+	bool found = !pmcshim_cpus_load(cpus, textf(PMCSHIM_SYSFS_PMUS "/%s/cpus", type), NULL);
+	struct hardware hardware;
+
+	if (found)
+		return true;
+	hardware_open(&hardware, NULL);
+	for (unsigned int i = 0; hardware.module && i < hardware.nr_types && !found; i++) {
+		found = !strcmp(hardware.processor->core_types[i]->pmu, type);
+		memcpy(cpus, hardware.module->cpus[i], sizeof(*cpus));
+	}
+	hardware_close(&hardware);
+	return found;
+}
+
 static bool keep_core_type(struct conditions *conditions, const char *type)
 {
-	char *path = xasprintf("/sys/bus/event_source/devices/%s/cpus", type);
 	struct pmcshim_cpus cpus;
-	int ret = pmcshim_cpus_load(&cpus, path, NULL);
 
-	free(path);
-	if (ret)
+	if (!find_cpus_of(&cpus, type))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(cpus.bits); i++)
 		cpus.bits[i] &= conditions->cpus.bits[i];
