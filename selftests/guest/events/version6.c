@@ -15,6 +15,8 @@
 #define THREE_OF_FOUR	"cpu_core/config=0x81d0/u,cpu_core/config=0x82d0/u,cpu_core/config=0x2d1/u"
 #define OFFCORE		"cpu_core/event=0x2a,umask=1,config1=0x10001/u"
 
+#define OLD_DRIVER	"this kernel's perf lends only the counters that both core types have"
+
 BACKEND_FIXTURE(lunar_lake);
 
 /* A round has a load, a conditional branch taken forwards twice, and one taken backwards. */
@@ -84,6 +86,8 @@ TEST_F(lunar_lake, a_big_core_has_ten_counters_and_a_thread_may_leave_it)
 {
 	uint64_t n[11];
 
+	if (access("/sys/devices/cpu_core", F_OK))
+		SKIP(return, OLD_DRIVER);
 	ASSERT_TRUE(pin_to_cpu(BIG));
 	self->set = open_set(branch_events("cpu_core", 10, "cpu_core/slots/u"), &self->options);
 	measure(_metadata, self->set, BIG, 11, n);
@@ -100,6 +104,8 @@ TEST_F(lunar_lake, a_small_core_counts_top_down_on_fixed_counters)
 	enum { BACKEND = 6, CYCLES, SPECULATION, FRONTEND, RETIRING, EVENTS };
 	uint64_t n[EVENTS];
 
+	if (access("/sys/devices/cpu_core", F_OK))
+		SKIP(return, OLD_DRIVER);
 	ASSERT_TRUE(pin_to_cpu(SMALL));
 	self->set = open_set(branch_events("cpu_atom", BACKEND,
 					   "cpu_atom/TOPDOWN_BE_BOUND.ALL/u,cpu_atom/cycles/u,cpu_atom/TOPDOWN_BAD_SPECULATION.ALL/u,cpu_atom/TOPDOWN_FE_BOUND.ALL/u,cpu_atom/TOPDOWN_RETIRING.ALL/u"),
