@@ -50,27 +50,25 @@ static void take_users_cpus(struct pmcshim_cpus *cpus, const char *list)
 }
 
 /* A kernel that is older than a hybrid CPU has no PMU for each core type, but the module knows them. */
-static bool find_cpus_of(struct pmcshim_cpus *cpus, const char *type)
+static bool find_cpus_of(struct pmcshim_cpus *cpus, const struct hardware *hardware, const char *type)
 {
-	bool found = !pmcshim_cpus_load(cpus, textf(PMCSHIM_SYSFS_PMUS "/%s/cpus", type), NULL);
-	struct hardware hardware;
-
-	if (found)
+	if (!pmcshim_cpus_load(cpus, textf(PMCSHIM_SYSFS_PMUS "/%s/cpus", type), NULL))
 		return true;
-	hardware_open(&hardware, NULL);
-	for (unsigned int i = 0; hardware.module && i < hardware.nr_types && !found; i++) {
-		found = !strcmp(hardware.processor->core_types[i]->pmu, type);
-		memcpy(cpus, hardware.module->cpus[i], sizeof(*cpus));
+	for (unsigned int i = 0; hardware->module && i < hardware->nr_types; i++) {
+		if (!strcmp(hardware->processor->core_types[i]->pmu, type)) {
+			memcpy(cpus, hardware->module->cpus[i], sizeof(*cpus));
+			return true;
+		}
 	}
-	hardware_close(&hardware);
-	return found;
+	return false;
 }
 
-static bool keep_core_type(struct conditions *conditions, const char *type)
+static bool keep_core_type(struct conditions *conditions, const struct hardware *hardware,
+			   const char *type)
 {
 	struct pmcshim_cpus cpus;
 
-	if (!find_cpus_of(&cpus, type))
+	if (!find_cpus_of(&cpus, hardware, type))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(cpus.bits); i++)
 		cpus.bits[i] &= conditions->cpus.bits[i];
@@ -81,15 +79,16 @@ static bool keep_core_type(struct conditions *conditions, const char *type)
 	return true;
 }
 
-static void choose_core_type(struct conditions *conditions, const char *preferred)
+static void choose_core_type(struct conditions *conditions, const struct hardware *hardware,
+			     const char *preferred)
 {
 	static const char *const types[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
 
 	for (size_t i = 0; preferred && i < ARRAY_SIZE(types); i++)
-		if (!strcmp(preferred, types[i]) && keep_core_type(conditions, types[i]))
+		if (!strcmp(preferred, types[i]) && keep_core_type(conditions, hardware, types[i]))
 			return;
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
-		if (keep_core_type(conditions, types[i]))
+		if (keep_core_type(conditions, hardware, types[i]))
 			return;
 }
 
@@ -97,6 +96,7 @@ void conditions_choose(struct conditions *conditions, const struct compare_reque
 		       const char *core_type, struct comparison *comparison)
 {
 	int before = request->aslr ? -1 : fix_addresses();
+	struct hardware hardware;
 
 	conditions->fixed_addresses = before != -1;
 	if (conditions->fixed_addresses)
@@ -107,7 +107,9 @@ void conditions_choose(struct conditions *conditions, const struct compare_reque
 	get_cpus(&conditions->cpus);
 	if (request->cpus)
 		take_users_cpus(&conditions->cpus, request->cpus);
-	choose_core_type(conditions, core_type);
+	hardware_open(&hardware, NULL);
+	choose_core_type(conditions, &hardware, core_type);
+	hardware_close(&hardware);
 	if (request->cpus || conditions->core_type)
 		conditions->pinned = format_cpus(conditions->cpus.bits);
 }
