@@ -4,11 +4,13 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include <pmcshim-events.h>
 
+#include "base/core_types.h"
 #include "base/sysfs.h"
 #include "base/threads.h"
 #include "events/machine/core_kinds.h"
@@ -54,6 +56,32 @@ static void *visit_cpus(void *machine)
 	return NULL;
 }
 
+/* False if `pmcread compare` has listed no core types, or none like @own, the one that we are on. */
+static bool take_listed_types(struct pmcshim_pmu own)
+{
+	const char *text = secure_getenv(PMCSHIM_CORE_TYPES) ?: "";
+	struct pmcshim_machine listed = {};
+	bool has_own = false;
+
+	for (int length; *text && listed.nr_types < PMCSHIM_MAX_CORE_TYPES; text += length) {
+		struct pmcshim_pmu *pmu = &listed.types[listed.nr_types++];
+		struct pmcshim_core *core = &pmu->core;
+
+		*pmu = own;
+		length = 0;
+		/* NOLINTNEXTLINE(cert-err34-c): the numbers were printed from these very types. */
+		if (sscanf(text, PMCSHIM_CORE_TYPE_FORMAT "%n", &core->core_id, &core->features,
+			   &core->absent_events, &core->counters, &core->first_cpu, &core->nr_cpus,
+			   &length) != 6 || !length)
+			return false;
+		pmcshim_pmu_bind(pmu);
+		has_own |= core->core_id == own.core.core_id;
+	}
+	if (has_own)
+		host = listed;
+	return has_own;
+}
+
 static void describe_host(void)
 {
 	struct pmcshim_pmu *first = &host.types[0];
@@ -63,7 +91,8 @@ static void describe_host(void)
 		return;
 	if (first->core.features & PMCSHIM_FEATURE_HYBRID) {
 		/* A thread of our own goes round the CPUs, so that the caller's affinity stays. */
-		pmcshim_run_in_thread(visit_cpus, &host);
+		if (!take_listed_types(*first))
+			pmcshim_run_in_thread(visit_cpus, &host);
 		if (!host.nr_types)
 			host.no_pmu = "this CPU has several core types, and no thread could visit them to tell which; allow threads and sched_setaffinity, or load the module";
 	} else {

@@ -9,6 +9,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/core_types.h"
 #include "base/sysfs.h"
 #include "cmd/compare/conditions.h"
 #include "sys/hardware.h"
@@ -92,6 +93,22 @@ static void choose_core_type(struct conditions *conditions, const struct hardwar
 			return;
 }
 
+/* So that a command which uses the library need not leave its CPUs to find them out. */
+static void export_core_types(const struct hardware *hardware)
+{
+	char *list = NULL;
+
+	for (unsigned int i = 0; i < hardware->nr_types; i++) {
+		const struct pmcshim_core *core = &hardware->processor->core_types[i]->core;
+
+		text_append(&list, "", PMCSHIM_CORE_TYPE_FORMAT, core->core_id, core->features,
+			    core->absent_events, core->counters, core->first_cpu, core->nr_cpus);
+	}
+	if (list && setenv(PMCSHIM_CORE_TYPES, list, 1))
+		die("out of memory");
+	free(list);
+}
+
 void conditions_choose(struct conditions *conditions, const struct compare_request *request,
 		       const char *core_type, struct comparison *comparison)
 {
@@ -109,6 +126,8 @@ void conditions_choose(struct conditions *conditions, const struct compare_reque
 		take_users_cpus(&conditions->cpus, request->cpus);
 	hardware_open(&hardware, NULL);
 	choose_core_type(conditions, &hardware, core_type);
+	if (conditions->core_type)
+		export_core_types(&hardware);
 	hardware_close(&hardware);
 	if (request->cpus || conditions->core_type)
 		conditions->pinned = format_cpus(conditions->cpus.bits);
