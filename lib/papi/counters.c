@@ -11,19 +11,6 @@
 #define for_each_part(part, set) \
 	for (struct papi_part *part = &(set)->first; part; part = part->next)
 
-/* The first member from @member on that a sampler counts, or NULL. */
-static struct papi_member *next_sampled(struct papi_set *set, struct papi_member *member)
-{
-	for (; member < set->members + set->nr_members; member++)
-		if (member->counter)
-			return member;
-	return NULL;
-}
-
-#define for_each_sampled(member, set) \
-	for (struct papi_member *member = next_sampled(set, (set)->members); member; \
-	     member = next_sampled(set, member + 1))
-
 static bool on_same_cpu(const struct papi_qualifiers *a, const struct papi_qualifiers *b)
 {
 	return a->has_cpu == b->has_cpu && a->cpu == b->cpu;
@@ -119,8 +106,8 @@ int papi_counters_start(struct papi_set *set, struct pmcshim_error *err)
 {
 	int ret;
 
-	for_each_sampled(member, set) {
-		ret = pmcshim_sampler_count(member->counter, &member->base);
+	for_each_member(member, set) {
+		ret = member->counter ? pmcshim_sampler_count(member->counter, &member->base) : 0;
 		if (ret < 0)
 			return pmcshim_fail(err, ret, "cannot read the counter of %s: %s",
 					    member->name, strerror(-ret));
@@ -175,9 +162,11 @@ static int read_all(struct papi_set *set, uint64_t *values, bool reset)
 						 pmcshim_stopwatch_read(&part->watch, next));
 		next += part->watch.n;
 	}
-	for_each_sampled(member, set) {
+	for_each_member(member, set) {
 		uint64_t now = member->base;
 
+		if (!member->counter)
+			continue;
 		ret = merge_results(ret, pmcshim_sampler_count(member->counter, &now));
 		values[member - set->members] = now - member->base;
 		if (reset && ret >= 0)

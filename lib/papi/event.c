@@ -180,8 +180,9 @@ int papi_member_init(struct papi_member *member, int code)
 	member->qualifiers = event.qualifiers;
 	member->nr_terms = (int)program->nr_events;
 	member->term = program->events[0];
-	member->takes_domain = !program->formulas->explicit_mode &&
-			       !(program->formulas->traits & PMCSHIM_TRAIT_SOFTWARE);
+	member->takes_domain = papi_qualifiers_name_modes(&event.qualifiers) ||
+			       (!program->formulas->explicit_mode &&
+				!(program->formulas->traits & PMCSHIM_TRAIT_SOFTWARE));
 	member->derived = program->nr_events > 1 || program->formulas->terms->weight != 1 ||
 			  program->formulas->traits & PMCSHIM_TRAIT_SOFTWARE;
 	pmcshim_program_free(program);

@@ -11,19 +11,6 @@
 #include "papi/counters.h"
 #include "papi/overflow.h"
 
-/* The first member from @member on that has an overflow, or NULL. */
-static struct papi_member *next_armed(struct papi_set *set, struct papi_member *member)
-{
-	for (; member < set->members + set->nr_members; member++)
-		if (member->threshold)
-			return member;
-	return NULL;
-}
-
-#define for_each_armed(member, set) \
-	for (struct papi_member *member = next_armed(set, (set)->members); member; \
-	     member = next_armed(set, member + 1))
-
 static void deliver_samples(struct papi_set *set, struct papi_member *member, void *context)
 {
 	long long bit = (long long)(1ULL << (member - set->members));
@@ -48,10 +35,10 @@ static void check_deadlines(struct papi_set *set, ucontext_t *context)
 
 	if (papi_counters_read(set, values) & ~(PMCSHIM_SCALED | PMCSHIM_NOT_COUNTED))
 		return;
-	for_each_armed(member, set) {
+	for_each_member(member, set) {
 		uint64_t count = values[member - set->members];
 
-		if ((int64_t)(count - member->deadline) < 0)
+		if (!member->threshold || (int64_t)(count - member->deadline) < 0)
 			continue;
 		if (member->profile.hit)
 			member->profile.hit(member, address, count - member->deadline);
@@ -79,7 +66,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	if (set && set->timer_pid) {
 		check_deadlines(set, context);
 	} else if (set) {
-		for_each_armed(member, set)
+		for_each_member(member, set)
 			deliver_samples(set, member, context);
 	}
 	__atomic_store_n(&thread->in_handler, 0, __ATOMIC_RELEASE);
@@ -137,10 +124,8 @@ static int open_timer(struct papi_set *set)
 
 static int domain_of(const struct papi_set *set, const struct papi_member *member)
 {
-	const struct papi_qualifiers *qualifiers = &member->qualifiers;
-
-	if (member->takes_domain || papi_qualifiers_name_modes(qualifiers))
-		return (set->domain | qualifiers->domains_on) & ~qualifiers->domains_off;
+	if (member->takes_domain)
+		return papi_qualifiers_domain(&member->qualifiers, set->domain);
 	return (member->term.flags & PMCSHIM_EVENT_USER ? PAPI_DOM_USER : 0) |
 	       (member->term.flags & PMCSHIM_EVENT_KERNEL ? PAPI_DOM_KERNEL : 0);
 }
@@ -148,7 +133,7 @@ static int domain_of(const struct papi_set *set, const struct papi_member *membe
 /* Two names for one encoding had one counter between them when the set was found to fit. */
 static void share_sampler(struct papi_set *set, const struct papi_member *sampled)
 {
-	for (struct papi_member *other = set->members; other < set->members + set->nr_members; other++)
+	for_each_member(other, set)
 		if (!other->derived && !other->qualifiers.has_cpu &&
 		    other->term.core_types == sampled->term.core_types &&
 		    !memcmp(other->term.on, sampled->term.on, sizeof(other->term.on)) &&
@@ -170,14 +155,16 @@ int papi_overflow_open(struct papi_set *set)
 	/* What a handler left open may be another thread's. */
 	if (!papi_self->in_handler)
 		papi_overflow_close(set);
-	for_each_armed(member, set) {
+	for_each_member(member, set) {
+		if (!member->threshold)
+			continue;
 		member->deadline = member->threshold;
 		if (!ret && member->by_timer && !set->timer_pid)
 			ret = open_timer(set);
 		if (!ret && !member->by_timer && !member->sampler)
 			ret = open_sampler(set, member);
 	}
-	for_each_armed(member, set)
+	for_each_member(member, set)
 		if (!ret && member->sampler)
 			share_sampler(set, member);
 	return ret;
@@ -196,7 +183,7 @@ int papi_overflow_enable(struct papi_set *set)
 	if (!(set->state & PAPI_OVERFLOWING))
 		return PAPI_OK;
 	set_timer(set, papi_itimer.ns);
-	for_each_armed(member, set) {
+	for_each_member(member, set) {
 		int ret = member->sampler ? pmcshim_sampler_enable(member->sampler) : 0;
 
 		if (ret)
@@ -212,10 +199,10 @@ int papi_overflow_disable(struct papi_set *set)
 	if (!(set->state & PAPI_OVERFLOWING))
 		return PAPI_OK;
 	set_timer(set, 0);
-	for_each_armed(member, set)
+	for_each_member(member, set)
 		if (member->sampler)
 			pmcshim_sampler_disable(member->sampler);
-	for_each_armed(member, set) {
+	for_each_member(member, set) {
 		struct pmcshim_sampler_stats stats = { .size = sizeof(stats) };
 
 		if (member->sampler && !pmcshim_sampler_stats(member->sampler, &stats) &&
@@ -243,7 +230,7 @@ void papi_overflow_close(struct papi_set *set)
 	if (set->timer_pid && set->timer_pid == getpid())
 		timer_delete(set->timer);
 	set->timer_pid = 0;
-	for_each_armed(member, set)
+	for_each_member(member, set)
 		close_sampler(set, member);
 }
 
@@ -283,8 +270,9 @@ int papi_overflow_set(struct papi_set *set, struct papi_member *member, int thre
 	member->threshold = threshold;
 	member->by_timer = by_timer;
 	set->state &= ~(PAPI_OVERFLOWING | PAPI_PROFILING);
-	for_each_armed(other, set)
-		set->state |= PAPI_OVERFLOWING | (other->profile.hit ? PAPI_PROFILING : 0);
+	for_each_member(other, set)
+		if (other->threshold)
+			set->state |= PAPI_OVERFLOWING | (other->profile.hit ? PAPI_PROFILING : 0);
 	return PAPI_OK;
 }
 

@@ -38,13 +38,12 @@ char *papi_members_spell(const struct papi_member *members, int n, int domain)
 	bool whole = out;
 
 	for (int i = 0; whole && i < n; i++) {
-		const struct papi_qualifiers *qualifiers = &members[i].qualifiers;
 		const char *name = members[i].name, *modes = "";
 
 		if (members[i].counter)
 			name = "task-clock";
-		else if (members[i].takes_domain || papi_qualifiers_name_modes(qualifiers))
-			modes = papi_qualifiers_modes(qualifiers, domain);
+		else if (members[i].takes_domain)
+			modes = papi_qualifiers_modes(&members[i].qualifiers, domain);
 		whole = fprintf(out, "%s%s%s", i ? "," : "", name, modes) > 0;
 	}
 	if (out && !fclose(out) && whole)

@@ -26,7 +26,7 @@ struct papi_member {
 	struct papi_qualifiers qualifiers;
 	int nr_terms;			/* the kernel's events that it is made of */
 	struct pmcshim_event term;	/* the first of them, in the default domain */
-	bool takes_domain;		/* its name chose no mode */
+	bool takes_domain;		/* its name chose no mode, or only by u= and k= */
 	bool derived;			/* needs several counters, or none */
 
 	int threshold;			/* 0 without an overflow */
@@ -81,6 +81,10 @@ struct papi_set {
 	int nr_members;
 	struct papi_member members[PMCSHIM_MAX_EVENTS];
 };
+
+#define for_each_member(member, set) \
+	for (struct papi_member *member = (set)->members; \
+	     member < (set)->members + (set)->nr_members; member++)
 
 extern HIDDEN struct papi_set *papi_sets[PAPI_MAX_SETS];
 extern HIDDEN const struct pmcshim_inline_page papi_shut_gates;

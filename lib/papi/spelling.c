@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -178,5 +177,5 @@ const char *papi_qualifiers_modes(const struct papi_qualifiers *qualifiers, int 
 
 	if (domain == PAPI_DOM_USER && !papi_qualifiers_name_modes(qualifiers))
 		return "";
-	return modifiers[(domain | qualifiers->domains_on) & ~qualifiers->domains_off];
+	return modifiers[papi_qualifiers_domain(qualifiers, domain)];
 }

@@ -32,6 +32,12 @@ void papi_qualifiers_print(char *buffer, size_t size, const struct papi_qualifie
 /* The modifiers that make an event count in @domain, as far as @qualifiers leave that open. */
 const char *papi_qualifiers_modes(const struct papi_qualifiers *qualifiers, int domain);
 
+/* What an event with @qualifiers counts, in a set of @domain. */
+static inline int papi_qualifiers_domain(const struct papi_qualifiers *qualifiers, int domain)
+{
+	return (domain | qualifiers->domains_on) & ~qualifiers->domains_off;
+}
+
 static inline bool papi_qualifiers_name_modes(const struct papi_qualifiers *qualifiers)
 {
 	return qualifiers->domains_on || qualifiers->domains_off;
