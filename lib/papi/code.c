@@ -62,15 +62,6 @@ int papi_code_count_natives(void)
 	return NR_PORTABLE + load_natives(&natives);
 }
 
-int papi_need_counters(void)
-{
-	if (!papi_init_level)
-		return papi_error(PAPI_ENOINIT);
-	if (papi_component.disabled)
-		return papi_errorf(papi_component.disabled, "%s", papi_component.disabled_reason);
-	return PAPI_OK;
-}
-
 static int compare_codes(const void *a, const void *b)
 {
 	return *(const int *)a - *(const int *)b;

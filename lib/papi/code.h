@@ -22,7 +22,4 @@ int papi_code_find(const char *name, int *code, struct pmcshim_error *err);
 bool papi_code_next(int *code, bool mask);
 int papi_code_count_natives(void);
 
-/* PAPI_OK unless the component is disabled. */
-int papi_need_counters(void);
-
 #endif

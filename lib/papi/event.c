@@ -8,6 +8,7 @@
 #include "base/cpus.h"
 #include "events/encode/compile.h"
 #include "events/names/preset.h"
+#include "events/syntax/text.h"
 #include "papi/code.h"
 #include "papi/component.h"
 #include "papi/event.h"
@@ -106,6 +107,13 @@ const PAPI_component_info_t *PAPI_get_component_info(int component)
 	return papi_component_publish();
 }
 
+static int need_counters(void)
+{
+	if (papi_component.disabled)
+		return papi_errorf(papi_component.disabled, "%s", papi_component.disabled_reason);
+	return PAPI_OK;
+}
+
 int PAPI_event_name_to_code(const char *name, int *code)
 {
 	struct pmcshim_error err;
@@ -115,7 +123,7 @@ int PAPI_event_name_to_code(const char *name, int *code)
 		return papi_error(PAPI_EINVAL);
 	ret = PAPI_register_thread();
 	if (!ret && pmcshim_preset_find(name) < 0)
-		ret = papi_need_counters();
+		ret = need_counters();
 	if (ret)
 		return ret;
 	ret = papi_code_find(name, code, &err);
@@ -161,7 +169,7 @@ int papi_member_init(struct papi_member *member, int code)
 	struct pmcshim_program *program;
 	struct pmcshim_error err;
 	struct papi_event event;
-	int ret = PAPI_register_thread() ?: papi_need_counters();
+	int ret = PAPI_register_thread() ?: need_counters();
 
 	*member = (struct papi_member){ .code = code };
 	if (ret)
@@ -230,20 +238,15 @@ int PAPI_query_named_event(const char *name)
 /* In PAPI's reverse Polish form, where Nk is term k: "N0|N1|3|*|+|". */
 static void write_postfix(PAPI_event_info_t *info, const struct pmcshim_preset *preset)
 {
-	FILE *out = fmemopen(info->postfix, sizeof(info->postfix) - 1, "w");
-
-	if (!out)
-		return;
 	for (unsigned int i = 0; i < preset->nr_terms; i++) {
 		int weight = preset->terms[i].weight;
 
-		fprintf(out, "%sN%u|", !i && weight < 0 ? "0|" : "", i);
+		append(info->postfix, "%sN%u|", !i && weight < 0 ? "0|" : "", i);
 		if (abs(weight) != 1)
-			fprintf(out, "%d|*|", abs(weight));
+			append(info->postfix, "%d|*|", abs(weight));
 		if (i || weight < 0)
-			fputs(weight < 0 ? "-|" : "+|", out);
+			append(info->postfix, "%c|", weight < 0 ? '-' : '+');
 	}
-	fclose(out);
 }
 
 static const char *derivation(const struct pmcshim_preset *preset)

@@ -207,7 +207,7 @@ int PAPI_add_event(int handle, int code)
 		return papi_errorf(PAPI_EINVAL,
 				   "%#x is no event code: for a raw selector, add \"r%x\" by name",
 				   code, code);
-	if (papi_set_index(set, code) >= 0)
+	if (papi_set_member(set, code))
 		return papi_errorf(PAPI_ECNFLCT, "the set has this event already");
 	if (set->nr_members == PMCSHIM_MAX_EVENTS)
 		return papi_errorf(PAPI_ECOUNT, "a set has at most %d events", PMCSHIM_MAX_EVENTS);
@@ -233,9 +233,9 @@ int PAPI_remove_event(int handle, int code)
 
 	if (ret)
 		return ret;
-	if (papi_set_index(set, code) < 0)
+	if (!papi_set_member(set, code))
 		return papi_errorf(PAPI_EINVAL, "the set lacks the event %#x", code);
-	drop_member(set, papi_set_index(set, code));
+	drop_member(set, papi_set_member(set, code) - set->members);
 	return papi_set_changed(set);
 }
 

@@ -295,8 +295,18 @@ static int get_set_option(int option, int handle, PAPI_option_t *value)
 	}
 }
 
-static int get_into(int option, PAPI_option_t *value)
+int PAPI_get_opt(int option, PAPI_option_t *value)
 {
+	if (option == PAPI_LIB_VERSION)
+		return papi_version;
+	if (option != PAPI_DEBUG && !papi_init_level)
+		return papi_error(PAPI_ENOINIT);
+	if (option == PAPI_CLOCKRATE)
+		return PAPI_get_hardware_info()->cpu_max_mhz;
+	if (option == PAPI_MAX_CPUS)
+		return PAPI_get_hardware_info()->ncpu;
+	if (!value)
+		return PAPI_get_cmp_opt(option, NULL, 0);
 	if (handle_in(option, value))
 		return get_set_option(option, *handle_in(option, value), value);
 	switch (option) {
@@ -322,17 +332,4 @@ static int get_into(int option, PAPI_option_t *value)
 	default:
 		return PAPI_get_cmp_opt(option, value, 0);
 	}
-}
-
-int PAPI_get_opt(int option, PAPI_option_t *value)
-{
-	if (option == PAPI_LIB_VERSION)
-		return papi_version;
-	if (option != PAPI_DEBUG && !papi_init_level)
-		return papi_error(PAPI_ENOINIT);
-	if (option == PAPI_CLOCKRATE)
-		return PAPI_get_hardware_info()->cpu_max_mhz;
-	if (option == PAPI_MAX_CPUS)
-		return PAPI_get_hardware_info()->ncpu;
-	return value ? get_into(option, value) : PAPI_get_cmp_opt(option, NULL, 0);
 }

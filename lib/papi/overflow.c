@@ -279,15 +279,14 @@ int papi_overflow_set(struct papi_set *set, struct papi_member *member, int thre
 int papi_overflow_target(int handle, int code, int threshold, struct papi_set **set,
 			 struct papi_member **member)
 {
-	int ret = papi_set_get(handle, PAPI_NEED_BOUND | PAPI_NEED_STOPPED, set), index;
+	int ret = papi_set_get(handle, PAPI_NEED_BOUND | PAPI_NEED_STOPPED, set);
 
 	if (ret)
 		return ret;
-	index = papi_set_index(*set, code);
-	*member = &(*set)->members[index < 0 ? 0 : index];
+	*member = papi_set_member(*set, code);
 	if ((*set)->state & (PAPI_ATTACHED | PAPI_CPU_ATTACHED))
 		return papi_errorf(PAPI_EINVAL, "an attached set cannot overflow");
-	if (index < 0)
+	if (!*member)
 		return papi_errorf(PAPI_ENOEVNT, "the set lacks the event %#x", code);
 	if (threshold < 0 || (!threshold && !(*member)->threshold))
 		return papi_errorf(PAPI_EINVAL, "the threshold must be positive");

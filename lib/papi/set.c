@@ -22,12 +22,12 @@ int papi_set_get(int handle, int needs, struct papi_set **set)
 	return PAPI_OK;
 }
 
-int papi_set_index(const struct papi_set *set, int code)
+struct papi_member *papi_set_member(struct papi_set *set, int code)
 {
-	for (int i = 0; i < set->nr_members; i++)
-		if (set->members[i].code == code)
-			return i;
-	return -1;
+	for_each_member(member, set)
+		if (member->code == code)
+			return member;
+	return NULL;
 }
 
 char *papi_members_spell(const struct papi_member *members, int n, int domain)

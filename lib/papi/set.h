@@ -99,8 +99,8 @@ static inline struct papi_set *papi_set_find(int handle)
 
 /* Find a set in the state that @needs asks for, or keep and return the error. */
 int papi_set_get(int handle, int needs, struct papi_set **set);
-/* The index of @code in @set, or -1. */
-int papi_set_index(const struct papi_set *set, int code);
+/* The member that has @code, or NULL. */
+struct papi_member *papi_set_member(struct papi_set *set, int code);
 /* Send every call on @set through all the checks, until its next start. */
 void papi_set_use_slow_paths(struct papi_set *set);
 /*
