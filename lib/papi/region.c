@@ -2,7 +2,6 @@
 /* PAPI_hl_*(): pmcshim's regions, set up from PAPI's variables; or else call_log.c. */
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -11,27 +10,12 @@
 #include "papi/library.h"
 #include "papi/region_events.h"
 #include "papi/state.h"
+#include "regions/destination.h"
 #include "regions/recorder.h"
 #include "regions/region.h"
 #include "regions/settings.h"
 
 #define JSON_VARIABLE	"PMCSHIM_PAPI_JSON"
-
-/* The directory is not a pattern. */
-static char *report_pattern(void)
-{
-	const char *directory = secure_getenv("PAPI_OUTPUT_DIRECTORY");
-	char *pattern = NULL;
-	size_t size;
-	FILE *out = open_memstream(&pattern, &size);
-
-	if (!out)
-		return NULL;
-	for (const char *p = directory && *directory ? directory : "."; *p; p++)
-		fprintf(out, *p == '%' ? "%%%c" : "%c", *p);
-	fputs("/papi_hl_output/rank_%r.json", out);
-	return fclose(out) ? NULL : pattern;
-}
 
 /* The regions print only their first error, but each event that is missing must be seen. */
 static void note_errors(char *const *errors)
@@ -48,6 +32,7 @@ static void note_errors(char *const *errors)
 
 static int configure(struct pmcshim_region_settings *settings, struct pmcshim_error *err)
 {
+	const char *directory = secure_getenv("PAPI_OUTPUT_DIRECTORY");
 	static struct papi_region_events events;
 	bool json;
 	int ret;
@@ -55,7 +40,8 @@ static int configure(struct pmcshim_region_settings *settings, struct pmcshim_er
 	settings->variable = "PAPI_EVENTS";
 	settings->to_multiplex = PAPI_TO_MULTIPLEX;
 	settings->echo = papi_variable_is_set("PAPI_REPORT");
-	settings->report = report_pattern();
+	settings->report = pmcshim_pattern_in(directory && *directory ? directory : ".",
+					      "papi_hl_output/rank_%r.json");
 	if (papi_need_library() || !settings->report)
 		return pmcshim_no_memory(err);
 	ret = pmcshim_settings_switch(JSON_VARIABLE, &json, err) ?:

@@ -74,32 +74,33 @@ static char *expand(const struct pmcshim_destination *to, bool add_pid)
 	return NULL;
 }
 
-/* daemon(3) has moved a process to the root, but the shell's $PWD is still what the user meant. */
-static bool find_directory(char directory[PATH_MAX])
+char *pmcshim_pattern_in(const char *directory, const char *pattern)
 {
-	const char *shells = secure_getenv("PWD");
+	char *result = malloc(2 * strlen(directory) + strlen(pattern) + sizeof("/")), *end = result;
 
-	if (!getcwd(directory, PATH_MAX))
-		return false;
-	if (!strcmp(directory, "/") && getpid() != pmcshim_origin.pid && shells && *shells == '/')
-		snprintf(directory, PATH_MAX, "%s", shells);
-	return true;
-}
-
-/* The program may change its directory before it exits. */
-static char *make_absolute(const char *pattern)
-{
-	char directory[PATH_MAX], escaped[2 * PATH_MAX], *end = escaped, *result;
-
-	if (*pattern == '/' || !find_directory(directory))
-		return strdup(pattern);
+	if (!result)
+		return NULL;
 	for (const char *p = directory; *p; p++) {
 		*end++ = *p;
 		if (*p == '%')
 			*end++ = '%';
 	}
-	*end = '\0';
-	return asprintf(&result, "%s/%s", escaped, pattern) < 0 ? NULL : result;
+	sprintf(end, "/%s", pattern);
+	return result;
+}
+
+/* The program may change its directory before it exits. */
+static char *make_absolute(const char *pattern)
+{
+	const char *shells = secure_getenv("PWD");
+	char directory[PATH_MAX];
+
+	if (*pattern == '/' || !getcwd(directory, sizeof(directory)))
+		return strdup(pattern);
+	/* daemon(3) has moved a process to the root, but the shell's $PWD is what the user meant. */
+	if (!strcmp(directory, "/") && getpid() != pmcshim_origin.pid && shells && *shells == '/')
+		return pmcshim_pattern_in(shells, pattern);
+	return pmcshim_pattern_in(directory, pattern);
 }
 
 static int check_pattern(const char *pattern, struct pmcshim_error *err)

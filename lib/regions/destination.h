@@ -23,6 +23,8 @@ struct pmcshim_pending {
 	char remark[sizeof(((struct pmcshim_error *)0)->message)];
 };
 
+/* @pattern below @directory, in whose name a % is no field. NULL if memory has run out. */
+char *pmcshim_pattern_in(const char *directory, const char *pattern);
 /* From $PMCSHIM_REPORT, or else @fallback, and $PMCSHIM_FORMAT. After an error it is stderr. */
 int pmcshim_destination_choose(struct pmcshim_destination *to, const char *fallback, long rank,
 			       struct pmcshim_error *err);
