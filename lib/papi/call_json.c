@@ -7,6 +7,7 @@
 
 #include <papi/papi.h>
 
+#include "base/buffer.h"
 #include "base/energy.h"
 #include "base/error.h"
 #include "base/json.h"
@@ -190,10 +191,8 @@ static char *render(const struct papi_region_events *events, const struct papi_t
 {
 	const struct papi_call *unfinished;
 	struct pmcshim_error remark;
-	char *text = NULL;
-	size_t size;
-	struct json json = { .file = open_memstream(&text, &size) };
-	bool whole;
+	struct pmcshim_buffer buffer;
+	struct json json = { .file = pmcshim_buffer_open(&buffer) };
 
 	if (!json.file)
 		return NULL;
@@ -207,11 +206,7 @@ static char *render(const struct papi_region_events *events, const struct papi_t
 		pmcshim_complain(remark.message);
 	}
 	json_end(&json);
-	whole = !ferror(json.file);
-	if (!fclose(json.file) && whole)
-		return text;
-	free(text);
-	return NULL;
+	return pmcshim_buffer_close(&buffer);
 }
 
 /*

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "events/syntax/list.h"
 #include "events/syntax/text.h"
 #include "papi/region_events.h"
@@ -74,9 +75,8 @@ static void print_candidate(FILE *out, const struct candidate *candidate)
 static char *spell_list(const struct choice *choice)
 {
 	const struct candidate *first = choice->candidates, *last = first + choice->n - 1;
-	char *text = NULL;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	struct pmcshim_buffer buffer;
+	FILE *out = pmcshim_buffer_open(&buffer);
 
 	if (!out)
 		return NULL;
@@ -90,10 +90,7 @@ static char *spell_list(const struct choice *choice)
 		if (braces && closes)
 			fprintf(out, "}%s%s", *one->group_modifiers ? ":" : "", one->group_modifiers);
 	}
-	if (!fclose(out))
-		return text;
-	free(text);
-	return NULL;
+	return pmcshim_buffer_close(&buffer);
 }
 
 /* Returns -ENOMEM, or 0 with the whole message in @err. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
-#include <stdlib.h>
-
+#include "base/buffer.h"
 #include "papi/set.h"
 
 struct papi_set *papi_sets[PAPI_MAX_SETS];
@@ -32,24 +30,21 @@ struct papi_member *papi_set_member(struct papi_set *set, int code)
 
 char *papi_members_spell(const struct papi_member *members, int n, int domain)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
-	bool whole = out;
+	struct pmcshim_buffer buffer;
+	FILE *out = pmcshim_buffer_open(&buffer);
 
-	for (int i = 0; whole && i < n; i++) {
+	if (!out)
+		return NULL;
+	for (int i = 0; i < n; i++) {
 		const char *name = members[i].name, *modes = "";
 
 		if (members[i].counter)
 			name = "task-clock";
 		else if (members[i].takes_domain)
 			modes = papi_qualifiers_modes(&members[i].qualifiers, domain);
-		whole = fprintf(out, "%s%s%s", i ? "," : "", name, modes) > 0;
+		fprintf(out, "%s%s%s", i ? "," : "", name, modes);
 	}
-	if (out && !fclose(out) && whole)
-		return text;
-	free(text);
-	return NULL;
+	return pmcshim_buffer_close(&buffer);
 }
 
 void papi_set_use_slow_paths(struct papi_set *set)

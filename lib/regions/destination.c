@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "regions/destination.h"
@@ -41,9 +42,9 @@ static char *expand(const struct pmcshim_destination *to, bool add_pid)
 {
 	const char *suffix = pmcshim_path_extension(to->pattern);
 	bool has_rank = false, has_pid = false;
-	char host[HOST_NAME_MAX + 1] = "", *path = NULL;
-	size_t size;
-	FILE *out = open_memstream(&path, &size);
+	char host[HOST_NAME_MAX + 1] = "";
+	struct pmcshim_buffer buffer;
+	FILE *out = pmcshim_buffer_open(&buffer);
 
 	if (!out)
 		return NULL;
@@ -68,10 +69,7 @@ static char *expand(const struct pmcshim_destination *to, bool add_pid)
 		else
 			has_pid = fprintf(out, "%d", getpid()) > 0;
 	}
-	if (!fclose(out))
-		return path;
-	free(path);
-	return NULL;
+	return pmcshim_buffer_close(&buffer);
 }
 
 char *pmcshim_pattern_in(const char *directory, const char *pattern)
@@ -165,19 +163,12 @@ int pmcshim_destination_choose(struct pmcshim_destination *to, const char *fallb
 /* NULL if memory has run out. */
 static char *render(const struct pmcshim_report *report, enum pmcshim_format format, bool terminal)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *buffer = open_memstream(&text, &size);
-	bool whole;
+	struct pmcshim_buffer buffer;
 
-	if (!buffer)
+	if (!pmcshim_buffer_open(&buffer))
 		return NULL;
-	pmcshim_report_print(buffer, report, format, terminal);
-	whole = !ferror(buffer);
-	if (!fclose(buffer) && whole)
-		return text;
-	free(text);
-	return NULL;
+	pmcshim_report_print(buffer.file, report, format, terminal);
+	return pmcshim_buffer_close(&buffer);
 }
 
 bool pmcshim_pending_fill(struct pmcshim_pending *pending, const struct pmcshim_report *report,

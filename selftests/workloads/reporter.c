@@ -103,6 +103,19 @@ static void starved(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/* From here on, the heap can grow by only a megabyte. */
+static void limit_memory(void)
+{
+	PAPI_dmem_info_t info;
+	rlim_t bytes;
+
+	if (PAPI_get_dmem_info(&info))
+		errx(1, "cannot find the size of the heap");
+	bytes = (info.heap + 1024) * 1024;
+	if (setrlimit(RLIMIT_DATA, &(struct rlimit){ bytes, bytes }))
+		err(1, "setrlimit");
+}
+
 static void exit_now(int number)
 {
 	(void)number;
@@ -155,7 +168,7 @@ static const struct {
 	{ "papi", use_papi }, { "open", leave_open }, { "report", report }, { "exec", exec_self },
 	{ "daemon", become_daemon }, { "child", child }, { "hold", hold }, { "die", die },
 	{ "starved", starved }, { "signal", report_until_signal }, { "plugin", plugin },
-	{ "closefrom", close_descriptors },
+	{ "closefrom", close_descriptors }, { "limit", limit_memory },
 };
 
 int main(int argc, char **argv)

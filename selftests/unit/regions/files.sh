@@ -201,4 +201,19 @@ touch -d '-1 second' papi_hl_output/*
 "$reporter" papi second
 check_eq "a second PAPI_hl run moves the first aside, with its children" "second, first younger" \
 	"$(names papi_hl_output/*), $(names papi_hl_output.old1/*)"
+
+# JSON takes six bytes for each of these, so both reports would have over two megabytes.
+long=$(printf '\001%.0s' {1..1000})
+nested=()
+for _ in {1..30}; do
+	nested+=(open "$long")
+done
+lost="pmcshim: out of memory: the region report is lost"
+scene
+PMCSHIM_REPORT=r.json run "$reporter" "${nested[@]}" limit
+check_eq "a report that does not fit in memory is an error, not half a file" "$lost" "$err$(ls)"
+long=$(printf '\001%.0s' {1..100000})
+scene
+PMCSHIM_PAPI_JSON=1 run "$reporter" papi "$long" "$long" "$long" "$long" limit
+check_eq "and so is PAPI's JSON" "$lost" "$err$(ls)"
 finish
