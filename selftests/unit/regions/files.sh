@@ -202,6 +202,10 @@ touch -d '-1 second' papi_hl_output/*
 check_eq "a second PAPI_hl run moves the first aside, with its children" "second, first younger" \
 	"$(names papi_hl_output/*), $(names papi_hl_output.old1/*)"
 
+scene
+mkdir 100%p && cd 100%p && PAPI_OUTPUT_DIRECTORY=%r%z "$reporter" papi plain
+check_eq "a % in a directory's name is no field" plain "$(names %r%z/papi_hl_output/rank_0.json)"
+
 # JSON takes six bytes for each of these, so both reports would have over two megabytes.
 long=$(printf '\001%.0s' {1..1000})
 nested=()
