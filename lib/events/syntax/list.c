@@ -8,20 +8,13 @@
 /* Commas and braces between slashes belong to the event, as does anything in quotes there. */
 static char *item_end(char *text)
 {
-	bool in_terms = false;
-	char mark = 0;
+	char *end = strpbrk(text, ",{}/");
 
-	for (; *text; text++) {
-		if (mark)
-			mark = *text == mark ? 0 : mark;
-		else if (in_terms && (*text == '\'' || *text == '"'))
-			mark = *text;
-		else if (*text == '/')
-			in_terms = !in_terms;
-		else if (!in_terms && strchr(",{}", *text))
-			break;
+	while (end && *end == '/') {
+		end = pmcshim_find_unquoted(end + 1, "/");
+		end = end ? strpbrk(end + 1, ",{}/") : NULL;
 	}
-	return text;
+	return end ?: strchr(text, '\0');
 }
 
 /* Cut the next item off *@rest. Returns the character that ended it. */

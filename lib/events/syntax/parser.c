@@ -36,8 +36,7 @@ static int check_characters(struct pmcshim_spelling *spelling, const char *text,
 
 static int parse_name(struct pmcshim_spelling *spelling, char *text, struct pmcshim_error *err)
 {
-	char *mark, *word;
-	bool dotted;
+	char *mark;
 
 	if (spelling->name)
 		return pmcshim_reject(spelling, err, -EINVAL, "'%s' is not a term, and '%s' already names the event; count two events separately",
@@ -68,22 +67,19 @@ static int parse_name(struct pmcshim_spelling *spelling, char *text, struct pmcs
 	if (mark && pmcshim_among(mark + 1, "instant delta"))
 		*mark = '\0';
 
-	dotted = text[strcspn(text, ":.")] == '.';
-	spelling->name = strsep(&text, ":.");
-	if (!*spelling->name)
+	spelling->name = text;
+	if (!strcspn(text, ":."))
 		return pmcshim_reject(spelling, err, -EINVAL, "the event's name is missing; `pmcread list` shows the names");
-	while (text) {
-		bool next_dotted = text[strcspn(text, ":.")] == '.';
-
-		word = strsep(&text, ":.");
-		if (!*word)
+	while ((mark = strpbrk(text, ":."))) {
+		text = mark + 1;
+		if (!strcspn(text, ":."))
 			return pmcshim_reject(spelling, err, -EINVAL, "a unit mask or modifier is missing after a ':' or '.'; add it, or remove the separator");
 		if (spelling->nr_words == MAX_WORDS)
 			return pmcshim_reject(spelling, err, -E2BIG, "it has more than the limit of %d unit masks and modifiers",
 					      MAX_WORDS);
-		spelling->dotted |= (__u32)dotted << spelling->nr_words;
-		spelling->words[spelling->nr_words++] = word;
-		dotted = next_dotted;
+		spelling->dotted |= (__u32)(*mark == '.') << spelling->nr_words;
+		spelling->words[spelling->nr_words++] = text;
+		*mark = '\0';
 	}
 	return 0;
 }
@@ -122,20 +118,6 @@ static int parse_term(struct pmcshim_spelling *spelling, char *term, struct pmcs
 	if (ret > 0 && spelling->name && !strpbrk(term, "._-"))
 		return pmcshim_modifier_require(spelling, term, err);
 	return ret > 0 ? parse_name(spelling, term, err) : ret;
-}
-
-/* strpbrk() outside quotes. */
-static char *find_unquoted(char *text, const char *characters)
-{
-	for (; *text; text++) {
-		if (strchr(characters, *text))
-			return text;
-		if (*text == '\'' || *text == '"')
-			text = strchr(text + 1, *text);
-		if (!text)
-			break;
-	}
-	return NULL;
 }
 
 static int parse_modifiers(struct pmcshim_spelling *spelling, char *text, struct pmcshim_error *err)
@@ -183,7 +165,7 @@ static int parse_terms(struct pmcshim_spelling *spelling, char *head, char *term
 		       struct pmcshim_error *err)
 {
 	const bool package = pmcshim_is_package_pmu(head);
-	char *end = find_unquoted(terms, "/"), *tail;
+	char *end = pmcshim_find_unquoted(terms, "/"), *tail;
 	int ret = 0;
 
 	if (!package && pmcshim_check_core_pmu(spelling, head, err))
@@ -199,7 +181,7 @@ static int parse_terms(struct pmcshim_spelling *spelling, char *head, char *term
 		ret = parse_name(spelling, head, err);
 
 	while (!ret && terms) {
-		char *comma = find_unquoted(terms, ",");
+		char *comma = pmcshim_find_unquoted(terms, ",");
 
 		if (comma)
 			*comma = '\0';

@@ -60,6 +60,19 @@ char *pmcshim_trim(char *text)
 	return text;
 }
 
+char *pmcshim_find_unquoted(char *text, const char *characters)
+{
+	for (; *text; text++) {
+		if (strchr(characters, *text))
+			return text;
+		if (*text == '\'' || *text == '"')
+			text = strchr(text + 1, *text);
+		if (!text)
+			break;
+	}
+	return NULL;
+}
+
 bool pmcshim_number(const char *text, unsigned int base, __u64 *value)
 {
 	const char *hex = pmcshim_after(text, "0x"), *digits = hex ?: text;

@@ -46,6 +46,8 @@ static inline bool same(const char *a, const char *b)
 
 /* Cut the white space off both ends, in place. */
 char *pmcshim_trim(char *text);
+/* strpbrk() outside quotes. */
+char *pmcshim_find_unquoted(char *text, const char *characters);
 /* All of @text as a 64-bit number: hexadecimal after 0x, else in @base, 10 or 16. */
 bool pmcshim_number(const char *text, unsigned int base, __u64 *value);
 /* Add to the string in @buffer, as much as fits. */
