@@ -270,7 +270,7 @@ static int term_code(const struct pmcshim_preset *preset, unsigned int index)
 	int code = PAPI_NULL;
 	char raw[32];
 
-	snprintf(raw, sizeof(raw), "r%llx", term->config[__builtin_ctz(preset->core_types)]);
+	snprintf(raw, sizeof(raw), "r%llx", term->on[__builtin_ctz(preset->core_types)].config);
 	if (papi_code_find(term->name, &code, &err))
 		papi_code_find(raw, &code, &err);
 	return code;

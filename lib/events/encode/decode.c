@@ -44,8 +44,7 @@ static const struct pmcshim_mask *best_mask(const struct decoder *decoder,
 		const struct pmcshim_mask *mask = i ? &native->masks[i - 1] : &native->bare;
 		const struct pmcshim_encoding *on = &mask->on[decoder->type];
 
-		if (mask->core_types >> decoder->type & 1 && on->config == encoding->config &&
-		    on->extra == encoding->extra &&
+		if (mask->core_types >> decoder->type & 1 && same_encoding(on, encoding) &&
 		    (!best || merit(decoder, native, mask) > merit(decoder, native, best)))
 			best = mask;
 	}

@@ -26,8 +26,7 @@ static unsigned int find_equal(const struct demand *demand, const struct pmcshim
 
 		if (!((other->flags ^ event->flags) & (PMCSHIM_EVENT_USER | PMCSHIM_EVENT_KERNEL)) &&
 		    other->counters == event->counters &&
-		    other->on[demand->type].config == event->on[demand->type].config &&
-		    other->on[demand->type].extra == event->on[demand->type].extra)
+		    same_encoding(&other->on[demand->type], &event->on[demand->type]))
 			break;
 	}
 	return i;

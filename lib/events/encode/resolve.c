@@ -79,10 +79,7 @@ static int resolve_ibs(struct pmcshim_parsed *parsed, const char *name, struct p
 	bool op = same(name, "ibs_op");
 	unsigned int allowed = FIELDS_MODE | FIELD(PERIOD) | FIELD(PRECISE) | FIELD(IBS_L3_MISS) |
 			       (op ? FIELD(IBS_OPS) | FIELD(LATENCY) : FIELD(IBS_RANDOM));
-	int ret = take_modifiers(spelling, 0, err);
 
-	if (ret)
-		return ret;
 	if (spelling->modifiers.given & ~allowed || (spelling->pmu && spelling->name))
 		return pmcshim_reject(spelling, err, -EINVAL, "the terms of %s are %s, l3missonly, period and name, and its modifiers are u and k",
 				      op ? "ibs_op" : "ibs_fetch", op ? "cnt_ctl, ldlat" : "rand_en");
@@ -95,11 +92,8 @@ static int resolve_software(struct pmcshim_parsed *parsed, const struct pmcshim_
 			    struct pmcshim_error *err)
 {
 	struct pmcshim_spelling *spelling = &parsed->spelling;
-	int ret = take_modifiers(spelling, 0, err);
 	struct pmcshim_part *part;
 
-	if (ret)
-		return ret;
 	if (spelling->modifiers.given & ~(FIELDS_MODE | FIELD(PERIOD)) ||
 	    (spelling->pmu && !same(spelling->pmu, "perf")))
 		return pmcshim_reject(spelling, err, -EINVAL, "%s is a software event, with no PMU, counter or selector; write it alone",
@@ -117,11 +111,8 @@ static int resolve_preset(struct pmcshim_parsed *parsed, const struct pmcshim_ma
 			  unsigned int types, int index, struct pmcshim_error *err)
 {
 	struct pmcshim_spelling *spelling = &parsed->spelling;
-	int ret = take_modifiers(spelling, 0, err);
 	struct pmcshim_preset preset;
 
-	if (ret)
-		return ret;
 	pmcshim_preset_on(&preset, machine, types, (unsigned int)index);
 	if (!preset.core_types)
 		return pmcshim_reject(spelling, err, -ENOENT, "%s has no events that make up %s; `pmcread list --presets` shows those that it has",
@@ -138,8 +129,7 @@ static int resolve_preset(struct pmcshim_parsed *parsed, const struct pmcshim_ma
 		struct pmcshim_part *part = pmcshim_part_add(parsed, term->name, term->weight);
 
 		for_each_type(type, preset.core_types)
-			part_encode(part, type,
-				    (struct pmcshim_encoding){ term->config[type], term->extra[type] });
+			part_encode(part, type, term->on[type]);
 	}
 	return 0;
 }
@@ -148,9 +138,8 @@ static int resolve_portable(struct pmcshim_parsed *parsed, const struct pmcshim_
 			    unsigned int types, const struct pmcshim_portable *portable,
 			    struct pmcshim_error *err)
 {
-	struct pmcshim_part *part;
+	struct pmcshim_part *part = add_only_part(parsed, portable->name);
 
-	part = add_only_part(parsed, portable->name);
 	for_each_type(type, types) {
 		__u64 config = pmcshim_portable_config(portable, &machine->types[type]);
 
@@ -234,13 +223,10 @@ static int read_code(struct pmcshim_spelling *spelling, const struct pmcshim_mac
 
 static int resolve_raw(struct pmcshim_parsed *parsed, unsigned int types, struct pmcshim_error *err)
 {
-	struct pmcshim_part *part;
-
 	if (!(parsed->spelling.modifiers.given & (FIELD(EVENT) | FIELD(CONFIG))))
 		return pmcshim_reject(&parsed->spelling, err, -EINVAL, "it names no event; add a name or a number, as in %s",
 				      parsed->spelling.hexadecimal ? "CONFIG=0xc0" : "event=0xc0");
-	part = pmcshim_part_add(parsed, "", 1);
-	part->event.core_types = (__u16)types;
+	pmcshim_part_add(parsed, "", 1)->event.core_types = (__u16)types;
 	return 0;
 }
 
@@ -286,11 +272,11 @@ static int find_parts(struct pmcshim_parsed *parsed, const struct pmcshim_machin
 	int types, ret;
 
 	if (pmcshim_among(head, "ibs_op ibs_fetch"))
-		return resolve_ibs(parsed, head, err);
+		return take_modifiers(spelling, 0, err) ?: resolve_ibs(parsed, head, err);
 	if (name ? pmcshim_package_is_portable(head) : pmcshim_is_package_pmu(head))
 		return resolve_package(parsed, machine, err);
 	if (portable && portable->type == PMCSHIM_EVENT_SOFTWARE)
-		return resolve_software(parsed, portable, err);
+		return take_modifiers(spelling, 0, err) ?: resolve_software(parsed, portable, err);
 	why = name && !portable && !machine->nr_types ? pmcshim_foreign_name(name) : NULL;
 	if (why)
 		return pmcshim_reject(spelling, err, -EOPNOTSUPP, "%s", why);
@@ -311,7 +297,8 @@ static int find_parts(struct pmcshim_parsed *parsed, const struct pmcshim_machin
 		return ret ?: resolve_raw(parsed, (unsigned int)types, err);
 	ret = pmcshim_preset_find(name);
 	if (ret >= 0)
-		return resolve_preset(parsed, machine, (unsigned int)types, ret, err);
+		return take_modifiers(spelling, 0, err) ?:
+		       resolve_preset(parsed, machine, (unsigned int)types, ret, err);
 	return pmcshim_native_resolve(parsed, machine, (unsigned int)types, flags, err);
 }
 
@@ -385,8 +372,6 @@ int pmcshim_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_machine 
 		    const struct pmcshim_item *item, unsigned int flags, unsigned int default_modes,
 		    struct pmcshim_error *err)
 {
-	int ret;
-
 	/* NOLINTBEGIN(misc-redundant-expression): two headers must agree. */
 	_Static_assert(PMCSHIM_MODE_USER == PMCSHIM_EVENT_USER, "modes are event flags");
 	_Static_assert(PMCSHIM_MODE_KERNEL == PMCSHIM_EVENT_KERNEL, "modes are event flags");
@@ -396,10 +381,7 @@ int pmcshim_resolve(struct pmcshim_parsed *parsed, const struct pmcshim_machine 
 	parsed->preset = -1;
 	parsed->doubt = NULL;
 	parsed->nr_parts = 0;
-	ret = pmcshim_spelling_parse(&parsed->spelling, item, err) ?:
-	      find_parts(parsed, machine, flags, err) ?:
-	      apply_modifiers(parsed, machine, flags, default_modes ?: PMCSHIM_MODE_USER, err);
-	if (ret)
-		parsed->nr_parts = 0;
-	return ret;
+	return pmcshim_spelling_parse(&parsed->spelling, item, err) ?:
+	       find_parts(parsed, machine, flags, err) ?:
+	       apply_modifiers(parsed, machine, flags, default_modes ?: PMCSHIM_MODE_USER, err);
 }

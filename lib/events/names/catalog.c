@@ -66,11 +66,6 @@ static int compare_rows(const void *first, const void *second)
 	       (a->order > b->order) - (a->order < b->order);
 }
 
-static bool same_encoding(const struct pmcshim_encoding *a, const struct pmcshim_encoding *b)
-{
-	return a->config == b->config && a->extra == b->extra;
-}
-
 /*
  * Whether @row, from a user's JSON, gives a built-in name a new encoding. A copy of the vendor's
  * list does not: it matches one of the name's built-in rows, if only in the fields that it states.

@@ -171,8 +171,8 @@ static unsigned int read_terms(struct pmcshim_preset_term *terms, const char *fo
 		}
 		*term = (struct pmcshim_preset_term){ .weight = weight };
 		append(term->name, "%.*s", (int)(equals - name), name);
-		term->config[0] = strtoull(equals + 1, &end, 16);
-		term->extra[0] = *end == '/' ? strtoull(end + 1, NULL, 16) : 0;
+		term->on[0].config = strtoull(equals + 1, &end, 16);
+		term->on[0].extra = *end == '/' ? strtoull(end + 1, NULL, 16) : 0;
 		n++;
 	}
 	return n;
@@ -197,10 +197,8 @@ static bool define_on(struct pmcshim_preset *preset, const char *formula, __u64 
 	for (unsigned int i = 0; i < n; i++)
 		if (n != preset->nr_terms || own[i].weight != preset->terms[i].weight)
 			return false;
-	for (unsigned int i = 0; i < n; i++) {
-		preset->terms[i].config[type] = own[i].config[0];
-		preset->terms[i].extra[type] = own[i].extra[0];
-	}
+	for (unsigned int i = 0; i < n; i++)
+		preset->terms[i].on[type] = own[i].on[0];
 	return true;
 }
 

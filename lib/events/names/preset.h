@@ -20,8 +20,7 @@ struct pmcshim_preset {
 	struct pmcshim_preset_term {
 		int weight;
 		char name[96];
-		__u64 config[PMCSHIM_MAX_CORE_TYPES];
-		__u64 extra[PMCSHIM_MAX_CORE_TYPES];
+		struct pmcshim_encoding on[PMCSHIM_MAX_CORE_TYPES];
 	} terms[PMCSHIM_MAX_PARTS];
 };
 

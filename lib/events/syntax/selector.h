@@ -25,6 +25,11 @@ static inline bool is_amd_pmu(const struct pmcshim_pmu *pmu)
 	return pmu->core.vendor == PMCSHIM_VENDOR_AMD;
 }
 
+static inline bool same_encoding(const struct pmcshim_encoding *a, const struct pmcshim_encoding *b)
+{
+	return a->config == b->config && a->extra == b->extra;
+}
+
 /* The event number of a selector: 12 bits on AMD. */
 static inline unsigned int event_of(const struct pmcshim_pmu *pmu, __u64 config)
 {

@@ -39,8 +39,7 @@ static long long our_value(const struct pmcshim_preset *preset)
 
 	for (unsigned int i = 0; i < preset->nr_terms; i++)
 		sum += preset->terms[i].weight *
-		       pretend_count((struct pmcshim_encoding){ preset->terms[i].config[0],
-								preset->terms[i].extra[0] });
+		       pretend_count(preset->terms[i].on[0]);
 	return sum;
 }
 
@@ -199,8 +198,8 @@ static void check_terms(struct __test_metadata *_metadata, const char *cpu,
 		const struct pmcshim_preset_term *term = &preset->terms[t];
 		char expected[64] = "";
 
-		append(expected, term->extra[0] ? "%llx/%llx" : "%llx", term->config[0],
-		       term->extra[0]);
+		append(expected, term->on[0].extra ? "%llx/%llx" : "%llx", term->on[0].config,
+		       term->on[0].extra);
 		show(shown, machine, term->name, 0);
 		EXPECT_STREQ(expected, shown)
 			TH_LOG("%s in %s on %s", term->name, preset->name, cpu);
@@ -265,7 +264,7 @@ TEST(flops_have_the_weights_of_their_vectors)
 			int flops = 0;
 
 			for (unsigned int t = 0; t < preset.nr_terms; t++)
-				if (preset.terms[t].config[0] >> (8 + bit) & 1)
+				if (preset.terms[t].on[0].config >> (8 + bit) & 1)
 					flops += preset.terms[t].weight;
 			EXPECT_EQ(i % 3 == 2 || i % 3 == bit % 2 ? elements[bit] : 0, flops)
 				TH_LOG("%s on %s, bit %u", preset.name, cpus[i / 3].cpu, bit);
