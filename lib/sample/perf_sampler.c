@@ -192,7 +192,7 @@ static int add_cpus(struct setup *setup)
 
 	if (ret)
 		return ret;
-	if (request->target == PMCSHIM_TARGET_THREAD && !perf->plan.inherit)
+	if (request->target == PMCSHIM_TARGET_THREAD && !pmcshim_perf_inherits(request))
 		return add_cpu(setup, -1);
 	if (!request->has_cpus) {
 		perf->online = pmcshim_cpus_online_hash();

@@ -12,12 +12,6 @@
 #define INTEL_NEW_BITS		(PMCSHIM_SEL_EQUAL | PMCSHIM_SEL_UMASK2)
 #define INTEL_REF_CYCLES	0x0300
 
-struct kernel_pmu {
-	const char *name;
-	uint32_t type;
-	bool offline;		/* all of its CPUs are, so it accepts no event */
-};
-
 /* Whether the target of @request may run on any of @cpus. */
 static bool may_run_on(const struct pmcshim_request *request, const struct pmcshim_cpus *cpus)
 {
@@ -54,9 +48,10 @@ static unsigned int type_behind(const struct pmcshim_machine *machine, const cha
 /*
  * Where the kernel takes the CPU for a hybrid, it has no PMU called "cpu", but one for each core
  * type, known by the CPUs that it serves. @machine may still have a single type: the others may be
- * fused off, or outside our cpuset, where CPUID cannot be asked about them.
+ * fused off, or outside our cpuset, where CPUID cannot be asked about them. @pmus gets the name for
+ * each type, or NULL if all of its CPUs are offline, since that PMU then accepts no event.
  */
-static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
+static int find_pmus(struct pmcshim_perf_plan *plan, const char **pmus,
 		     const struct pmcshim_machine *machine, const struct pmcshim_request *request,
 		     struct pmcshim_error *err)
 {
@@ -66,7 +61,7 @@ static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
 	struct pmcshim_cpus cpus;
 	char path[128];
 
-	pmus[0] = (struct kernel_pmu){ .name = "cpu", .type = PERF_TYPE_RAW };
+	pmus[0] = "cpu";
 	for (size_t i = 0; i < ARRAY_SIZE(names) && !has_cpu; i++) {
 		snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/cpus", names[i]);
 		if (access(path, R_OK))
@@ -81,12 +76,10 @@ static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
 			continue;
 		}
 		snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/type", names[i]);
-		pmus[type].name = names[i];
-		pmus[type].type = pmcshim_sysfs_number(path, PERF_TYPE_MAX);
-		plan->type_pmu[type] = pmus[type].type;
+		plan->type_pmu[type] = pmcshim_sysfs_number(path, PERF_TYPE_MAX);
 		plan->type_cpus[type] = cpus;
-		pmus[type].offline = pmcshim_cpus_next(&cpus, -1) < 0;
-		plan->nr_offline += pmus[type].offline;
+		pmus[type] = pmcshim_cpus_next(&cpus, -1) < 0 ? NULL : names[i];
+		plan->nr_offline += !pmus[type];
 		nr_found++;
 	}
 	if (plan->hybrid ? nr_found == machine->nr_types : machine->nr_types == 1)
@@ -95,16 +88,16 @@ static int find_pmus(struct pmcshim_perf_plan *plan, struct kernel_pmu *pmus,
 			    "this kernel's perf_event does not tell this CPU's core types apart: use a later kernel, or the module");
 }
 
-static bool has_format(const struct kernel_pmu *pmu, const char *field)
+static bool has_format(const char *pmu, const char *field)
 {
 	char path[128];
 
-	snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/format/%s", pmu->name, field);
+	snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/format/%s", pmu, field);
 	return !access(path, F_OK);
 }
 
 /* A driver that does not know the CPU drops the bits that it has no field for, silently. */
-static bool driver_keeps(const struct kernel_pmu *pmu, const struct pmcshim_pmu *type,
+static bool driver_keeps(const char *pmu, const struct pmcshim_pmu *type,
 			 const struct pmcshim_encoding *encoding)
 {
 	if (encoding->extra && !has_format(pmu, "offcore_rsp"))
@@ -118,7 +111,7 @@ static bool driver_keeps(const struct kernel_pmu *pmu, const struct pmcshim_pmu 
  * on any general counter, though some count nothing there. An event code of 0 stands for a fixed
  * counter. Of those it knows reference cycles, and from its version 5 on the rest.
  */
-static bool driver_places(const struct kernel_pmu *pmu, const struct pmcshim_pmu *type,
+static bool driver_places(const char *pmu, const struct pmcshim_pmu *type,
 			  const struct pmcshim_encoding *encoding)
 {
 	const uint64_t general = type->core.counters & GENERAL_COUNTERS_MASK;
@@ -129,7 +122,7 @@ static bool driver_places(const struct kernel_pmu *pmu, const struct pmcshim_pmu
 	pmcshim_rule(type, encoding, &ruling);
 	if (fixed_only ? encoding->config == INTEL_REF_CYCLES : !(general & ~ruling.need.counters))
 		return true;
-	snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/caps/pmu_name", pmu->name);
+	snprintf(path, sizeof(path), PMCSHIM_SYSFS_PMUS "/%s/caps/pmu_name", pmu);
 	if (pmcshim_sysfs_text(path, driver, sizeof(driver)) || !strstr(driver, "generic_arch"))
 		return true;
 	return fixed_only && strstr(driver, "v5");
@@ -173,7 +166,7 @@ static int add_slot(struct pmcshim_perf_plan *plan, const struct pmcshim_request
 		 * A pinned group that loses its counters says so on the next read, but a child's
 		 * copy of one just stops. Unpinned, that loss shows in the times.
 		 */
-		slot->attr.pinned = slot->core_type >= 0 && !plan->inherit &&
+		slot->attr.pinned = slot->core_type >= 0 && !slot->attr.inherit &&
 				    !(request->flags & PMCSHIM_OPEN_MULTIPLEX);
 	}
 	plan->slots[plan->nr_slots++] = *slot;
@@ -181,7 +174,7 @@ static int add_slot(struct pmcshim_perf_plan *plan, const struct pmcshim_request
 }
 
 static int plan_hardware(struct pmcshim_perf_plan *plan, const struct pmcshim_program *program,
-			 const struct pmcshim_machine *machine, int type, const struct kernel_pmu *pmu,
+			 const struct pmcshim_machine *machine, int type, const char *pmu,
 			 const struct pmcshim_request *request, struct pmcshim_error *err)
 {
 	int leader = -1;
@@ -206,7 +199,7 @@ static int plan_hardware(struct pmcshim_perf_plan *plan, const struct pmcshim_pr
 					      i, "this kernel is older than the CPU, so perf_event does not know which counters can count it: use a later kernel, or the module");
 
 		slot.attr = base_attr(request, event->flags);
-		slot.attr.type = pmu->type;
+		slot.attr.type = plan->hybrid ? plan->type_pmu[type] : PERF_TYPE_RAW;
 		slot.attr.config = event->on[type].config;
 		slot.attr.config1 = event->on[type].extra;
 		plan->slot_of[i][type] = (short)add_slot(plan, request, &slot, leader);
@@ -279,7 +272,7 @@ int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *pr
 		      const struct pmcshim_machine *machine, const struct pmcshim_request *request,
 		      struct pmcshim_error *err)
 {
-	struct kernel_pmu pmus[PMCSHIM_MAX_CORE_TYPES] = {};
+	const char *pmus[PMCSHIM_MAX_CORE_TYPES] = {};
 	int kernel = -1, ret = 0;
 
 	if (request->flags & PMCSHIM_OPEN_ALLOW_REFUSED)
@@ -288,15 +281,13 @@ int pmcshim_perf_plan(struct pmcshim_perf_plan *plan, struct pmcshim_program *pr
 	plan->nr_types = machine->nr_types;
 	plan->nr_slots = 0;
 	plan->nr_offline = 0;
-	plan->inherit = pmcshim_perf_inherits(request);
 	memset(plan->slot_of, -1, sizeof(plan->slot_of));
 
 	if (has_hardware(program))
 		ret = find_pmus(plan, pmus, machine, request, err);
 	for (unsigned int type = 0; type < machine->nr_types && !ret; type++)
-		if (!pmus[type].offline)
-			ret = plan_hardware(plan, program, machine, (int)type, &pmus[type], request,
-					    err);
+		if (pmus[type])
+			ret = plan_hardware(plan, program, machine, (int)type, pmus[type], request, err);
 	if (!ret && plan->nr_offline && !plan->nr_slots)
 		return pmcshim_fail(err, -ENODEV,
 				    "every CPU of the core type that has these events is offline: bring one online");

@@ -16,7 +16,6 @@ extern const struct pmcshim_perf_software {
 struct pmcshim_perf_plan {
 	unsigned int nr_types;
 	unsigned int nr_offline;	/* types without an online CPU, which get no slots */
-	bool inherit;
 	bool hybrid;			/* the kernel has a PMU for each core type */
 	/* The next three are set only if @hybrid. */
 	struct pmcshim_cpus type_cpus[PMCSHIM_MAX_CORE_TYPES];
