@@ -131,7 +131,7 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 		return pmcshim_no_memory(setup->err);
 	perf->events = events;
 	event = &events[perf->count];
-	ret = pmcshim_perf_keep(&event->fd, &slot->attr, tid, cpu, -1);
+	ret = pmcshim_perf_keep(&event->fd, &slot->attr, tid, cpu, -1, 0);
 	if (ret == -ESRCH && setup->nr_threads > 1)
 		return 0;
 	if (ret)

@@ -7,7 +7,7 @@
 #include "backend/perf/event_open.h"
 #include "base/sysfs.h"
 
-static int open_event(const struct perf_event_attr *attr, int pid, int cpu, int leader,
+int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader,
 		      unsigned long flags)
 {
 	/* The kernel may write to the size. */
@@ -17,23 +17,10 @@ static int open_event(const struct perf_event_attr *attr, int pid, int cpu, int 
 	return fd < 0 ? -errno : (int)fd;
 }
 
-int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader)
-{
-	return open_event(attr, pid, cpu, leader, 0);
-}
-
 int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int pid, int cpu,
-		      int leader)
+		      int leader, unsigned long flags)
 {
-	const int number = pmcshim_perf_open(attr, pid, cpu, leader);
-
-	return number < 0 ? number : pmcshim_fd_keep(fd, number);
-}
-
-int pmcshim_perf_keep_cgroup(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int cgroup,
-			     int cpu, int leader)
-{
-	const int number = open_event(attr, cgroup, cpu, leader, PERF_FLAG_PID_CGROUP);
+	const int number = pmcshim_perf_open(attr, pid, cpu, leader, flags);
 
 	return number < 0 ? number : pmcshim_fd_keep(fd, number);
 }
@@ -55,7 +42,7 @@ static int try_dummy(struct perf_event_attr attr)
 	attr.size = PERF_ATTR_SIZE_VER0;
 	attr.config = PERF_COUNT_SW_DUMMY;
 	attr.disabled = 1;
-	fd = pmcshim_perf_open(&attr, 0, -1, -1);
+	fd = pmcshim_perf_open(&attr, 0, -1, -1, 0);
 	if (fd < 0)
 		return fd;
 	close(fd);
@@ -94,7 +81,7 @@ static bool stays_at_zero(uint64_t config)
 		.exclude_kernel = 1,
 	};
 	struct pmcshim_perf_reading reading;
-	int fd = pmcshim_perf_open(&attr, 0, -1, -1);
+	int fd = pmcshim_perf_open(&attr, 0, -1, -1, 0);
 	bool zero;
 
 	if (fd < 0)

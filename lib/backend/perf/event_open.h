@@ -42,14 +42,12 @@ static inline void pmcshim_perf_disinherit(struct perf_event_attr *attr)
 	pmcshim_perf_set_bit(attr, PMCSHIM_PERF_INHERIT_THREAD, false);
 }
 
-/* Returns the descriptor, or a negative errno. */
-int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader);
+/* Takes the arguments of perf_event_open(2). Returns the descriptor, or a negative errno. */
+int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader,
+		      unsigned long flags);
 /* The same into @fd, under pmcshim_fds_lock(). Returns 0 or a negative errno. */
 int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int pid, int cpu,
-		      int leader);
-/* The same for what @cgroup, a directory's descriptor, does on @cpu. */
-int pmcshim_perf_keep_cgroup(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int cgroup,
-			     int cpu, int leader);
+		      int leader, unsigned long flags);
 /*
  * Whether the clock of an enabled event of a CPU stands still, as it does for good once that CPU has
  * gone offline. The second word of its read format must be the time enabled. Async-signal-safe.

@@ -87,7 +87,7 @@ static int add_thread(struct pmcshim_exec_watch *watch, const struct perf_event_
 
 	for (unsigned int i = 0; i < watch->nr_rings; i++) {
 		int ret = pmcshim_perf_keep(&watch->fds[watch->nr_fds], attr, tid,
-					    watch->rings[i].cpu, -1);
+					    watch->rings[i].cpu, -1, 0);
 
 		if (ret) {
 			close_from(watch, first);

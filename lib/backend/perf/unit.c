@@ -37,12 +37,13 @@ static int open_clock(struct pmcshim_unit *unit, const struct pmcshim_request *r
 		.exclude_kernel = 1,
 	} };
 	struct pmcshim_fd trial = {};
-	int ret = pmcshim_perf_keep_cgroup(&trial, &slot.attr, request->cgroup, unit->cpu, -1);
+	int ret = pmcshim_perf_keep(&trial, &slot.attr, request->cgroup, unit->cpu, -1,
+				    PERF_FLAG_PID_CGROUP);
 
 	pmcshim_fd_close(&trial);
 	if (ret == -EBADF || ret == -ENOENT || ret == -EINVAL)
 		return pmcshim_fail(err, ret, "the target is no directory of a cgroup that perf_event can count; name one under /sys/fs/cgroup");
-	ret = ret ?: pmcshim_perf_keep(&unit->clock, &slot.attr, -1, unit->cpu, -1);
+	ret = ret ?: pmcshim_perf_keep(&unit->clock, &slot.attr, -1, unit->cpu, -1, 0);
 	return ret ? pmcshim_perf_explain(ret, &slot, false, NULL, request, err) ?: ret : 0;
 }
 
@@ -70,11 +71,8 @@ int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit 
 			pmcshim_perf_disinherit(&attr);
 			attr.enable_on_exec = 0;
 		}
-		if (cgroup)
-			ret = pmcshim_perf_keep_cgroup(&unit->fds[i], &attr, request->cgroup,
-						       unit->cpu, leader);
-		else
-			ret = pmcshim_perf_keep(&unit->fds[i], &attr, unit->pid, unit->cpu, leader);
+		ret = pmcshim_perf_keep(&unit->fds[i], &attr, cgroup ? request->cgroup : unit->pid,
+					unit->cpu, leader, cgroup ? PERF_FLAG_PID_CGROUP : 0);
 		if (ret)
 			ret = pmcshim_perf_explain(ret, slot, slot->leader != i, program, request,
 						   err) ?: ret;
@@ -131,7 +129,7 @@ static bool leaves_watchdog_room(const struct pmcshim_perf_plan *plan,
 
 		if (!leads_group(plan, unit, i))
 			continue;
-		fd = pmcshim_perf_open(&cycles, 0, -1, unit->fds[i].number);
+		fd = pmcshim_perf_open(&cycles, 0, -1, unit->fds[i].number, 0);
 		if (fd == -EINVAL || fd == -ENOSPC)
 			return false;
 		if (fd >= 0)
