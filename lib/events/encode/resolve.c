@@ -246,6 +246,9 @@ static int resolve_package(struct pmcshim_parsed *parsed, const struct pmcshim_m
 		return pmcshim_reject(spelling, err, -EINVAL, "%s", spelling->name ?
 				      "it counts for the whole package, in every mode; write it alone" :
 				      "it names no event; add one, as in power/energy-pkg/");
+	/* A group's u or k is meant for its other members. Anything else would be dropped unseen. */
+	if (spelling->modifiers.given & (FIELDS_ENCODING | FIELDS_IBS | FIELD(COUNTER)))
+		return pmcshim_reject(spelling, err, -EINVAL, "a package event takes none of the core PMU's modifiers; leave them out, or give its own PMU's terms, as in uncore_imc/event=4,umask=3/");
 	append(parsed->canonical, "%s", spelling->name ?: spelling->pmu);
 	for (unsigned int i = 0; i < spelling->nr_words; i++)
 		append(parsed->canonical, "%c%s%s", i ? ',' : '/', spelling->words[i],
