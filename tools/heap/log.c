@@ -7,8 +7,7 @@
 
 #include "base/clock.h"
 #include "heap/log.h"
-
-#define PATIENCE_MS	3000
+#include "heap/second_log.h"
 
 static struct heap_log *shared;
 
@@ -39,10 +38,11 @@ bool log_is_open(void)
 
 	/* The loader allocates before the C library has set up the environment. */
 	if (!tried && environ) {
-		const char *name = secure_getenv(HEAP_LOG_VARIABLE);
+		const char *text = secure_getenv(HEAP_LOG_VARIABLE);
+		uint64_t name = text ? strtoull(text, NULL, 10) : 0;
 
 		tried = true;
-		shared = name ? attach(strtoull(name, NULL, 10)) : NULL;
+		shared = text ? attach(name) ?: second_log_map(name) : NULL;
 	}
 	return shared && !__atomic_load_n(&shared->closed, __ATOMIC_RELAXED);
 }
@@ -68,10 +68,10 @@ uint64_t log_time(void)
  */
 static bool lock_with_room(size_t words, uint64_t *used)
 {
-	for (int ms = 0; ms < PATIENCE_MS; ms++) {
+	for (int ms = 0; ms < HEAP_PATIENCE_MS; ms++) {
 		if (!log_is_open())
 			return false;
-		if (!heap_log_lock(shared, PATIENCE_MS))
+		if (!heap_log_lock(shared, HEAP_PATIENCE_MS))
 			break;
 		*used = __atomic_load_n(&shared->used, __ATOMIC_RELAXED);
 		if (*used <= HEAP_LOG_WORDS - words)
@@ -99,4 +99,13 @@ void log_append(struct heap_event event, const void *rest, size_t size)
 		memcpy(&shared->words[used + sizeof(event) / 8], rest, size);
 	__atomic_store_n(&shared->used, used + words, __ATOMIC_RELEASE);
 	heap_log_unlock(shared);
+}
+
+void log_greet(void)
+{
+	struct timespec now = {};
+
+	/* Every exec pays for this, and the vDSO's first use takes page faults that cost far more. */
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	log_append((struct heap_event){ .time = pmcshim_timespec_ns(now) }, NULL, 0);
 }

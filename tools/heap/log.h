@@ -14,5 +14,7 @@ void log_set_incomplete(void);
 uint64_t log_time(void);
 /* Append @event, and @size bytes at @rest. This sets the pid, the length and, if it is 0, the time. */
 void log_append(struct heap_event event, const void *rest, size_t size);
+/* Call once a program has started. The recorder warns of each that does not. */
+void log_greet(void);
 
 #endif

@@ -87,8 +87,11 @@ static __attribute__((constructor)) void connect_early(void)
 	int error = errno;
 
 	constructed = true;
-	if (has_allocator() && log_is_open() && next.malloc_usable_size == unknown_size)
-		log_set_incomplete();
+	if (has_allocator() && log_is_open()) {
+		log_greet();
+		if (next.malloc_usable_size == unknown_size)
+			log_set_incomplete();
+	}
 	errno = error;
 }
 

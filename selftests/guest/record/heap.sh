@@ -32,4 +32,12 @@ for array in weights table offsets; do
 	fi
 done
 check_eq "perf skips the blocks, and agrees on the code" "$(perf_top perf.data)" "$(our_top perf.data)"
+
+# The module reports execs, and code that allocates, in its own way. A static program is not reached.
+run pmcread record -q -f -N --heap -a -e ibs_op//u -c $period --loads \
+	sh -c "$workloads/loop; unshare -i ./three_arrays $((period * 5))"
+check_match "only the program that gave no names is listed" '^0 [^(]*from loop .pid [0-9]+.: [^(]*$' \
+	"$status $(grep 'no names from' <<<"$err")"
+check_match "another IPC namespace has names" 'three_arrays.c:[0-9]+' \
+	"$(rows perf.data variable -s variable)"
 finish

@@ -62,6 +62,11 @@ done
 
 run "${record[@]}" "$workloads/loop"
 check_match "a static program draws a warning" '^0 .*saw no block' "$status $err"
+run "${record[@]}" sh -c "./vector; $workloads/loop; env -i ./vector"
+check_match "also beside one that gives names, as does one without our environment" \
+	'^0 [^(]*from loop .pid [0-9]+.: [^(]*static[^(]*from vector .pid [0-9]+.: [^(]*environment[^(]*$' \
+	"$status $err"
+check_match "and the report repeats that" 'did not reach every process' "$(pmcread report 2>&1)"
 run pmcread record --heap -e task-clock:u true
 check_match "an event without addresses is refused" '^125 .*data address' "$status $err"
 run "${record[@]}" -p $$
@@ -106,7 +111,24 @@ if ! unshare -rmpf true 2>/dev/null; then
 	finish
 fi
 run "${record[@]}" unshare -rpf ./vector
-check_match "blocks under another pid draw a warning" '^0 .*pid namespace' "$status $err"
+check_match "blocks under another pid draw a warning" '^0 .*from vector .pid [0-9]+.: it is in another pid namespace' \
+	"$status $err"
+run "${record[@]}" unshare -ripf ./vector
+check_match "in another IPC namespace too" 'from vector .pid [0-9]+.: it is in another pid' "$err"
+
+run "${record[@]}" sh -c "./vector; unshare -ri $workloads/heap_blocks"
+rows perf.data "variable samples" -s variable >rows.txt
+check_eq "blocks have names on both sides of an IPC namespace, and after a fork there" "0  21 11 18" \
+	"$status $err $(faults_of vector.cpp:5) $(faults_of "$(line_of first)") $(faults_of "$(line_of child)")"
+run "${record[@]}" unshare -ri ls /proc/self/fd
+check_eq "which leaves the program no descriptor" "$(unshare -ri ls /proc/self/fd)" "$out"
+# shellcheck disable=SC2016 # The inner shell expands it.
+run "${record[@]}" unshare -ri bash -c 'grep -c memfd:pmcread /proc/self/maps
+	PMCREAD_HEAP_LOG=$(perl -e "print $PMCREAD_HEAP_LOG ^ 1 << 40") grep -c memfd:pmcread /proc/self/maps'
+check_eq "nor does it take a log of another name there" "1 0" "${out//$'\n'/ }"
+run "${record[@]}" sh -c './vector; unshare -rin ./vector'
+check_match "a process that neither log can reach is named" \
+	'^0 [^(]*from vector .pid [0-9]+.: [^(]*another network namespace[^(]*$' "$status $err"
 
 # in_new_root MODE COMMAND: where /run has that mode, and / belongs to this user whoever that is.
 in_new_root()

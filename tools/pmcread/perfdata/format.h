@@ -140,6 +140,7 @@ enum heap_state {
 	HEAP_WHOLE,
 	HEAP_EMPTY,		/* no process told of a block */
 	HEAP_INCOMPLETE,
+	HEAP_NOT_ALL_PROCESSES,	/* some never reached the log */
 };
 
 /* The constants are those of pmcshim-sample.h. */

@@ -10,6 +10,7 @@
 #define PMCREAD_PERFDATA_HEAP_LOG_H
 
 #include <stdbool.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,6 +23,14 @@
  * environment variable holds the log's @name, in decimal.
  */
 #define HEAP_LOG_VARIABLE	"PMCREAD_HEAP_LOG"
+/*
+ * No segment can be attached from another IPC namespace. A process there connects to the abstract
+ * Unix socket that this variable names, and is sent a descriptor of a second log, which it maps and
+ * closes. That is not the only way, since it waits for the recorder, and fails in another network
+ * namespace.
+ */
+#define HEAP_SOCKET_VARIABLE	"PMCREAD_HEAP_SOCKET"
+#define HEAP_PATIENCE_MS	3000	/* of a process that waits for the recorder */
 #define HEAP_LOG_WORDS		(1U << 19)
 #define HEAP_LOG_SPINS		200
 /* Smaller blocks are not logged: programs make them by the million. */
@@ -36,9 +45,16 @@ struct heap_log {
 	uint64_t used;
 	/*
 	 * A series of struct heap_event, each with its frames. If the address is 0, the place of the
-	 * frames holds a line of /proc/PID/maps instead, for code that later frames point to.
+	 * frames holds a line of /proc/PID/maps instead, for code that later frames point to. With
+	 * no line either, the event is the greeting of a program that has just started.
 	 */
 	uint64_t words[HEAP_LOG_WORDS];
+};
+
+/* The control message that carries the second log. */
+union heap_descriptor {
+	struct cmsghdr header;
+	char room[CMSG_SPACE(sizeof(int))];
 };
 
 /* Not nanosleep(), which is a cancellation point. */

@@ -155,9 +155,11 @@ size_t summary_warnings(const struct summary *summary, const char *warnings[SUMM
 	    summary_period(summary) > 1)
 		warnings[n++] = "too few samples: with fewer than 50, the shares are mostly chance; record a longer run, or sample more often with -F or -c";
 	if (summary->heap == HEAP_EMPTY)
-		warnings[n++] = "--heap saw no block of 1,024 bytes or more; it needs a dynamically linked 64-bit program that is not set-uid, shares pmcread's IPC namespace, and takes malloc() from a library";
+		warnings[n++] = "--heap saw no block of 1,024 bytes or more; it needs a dynamically linked 64-bit program that is not set-uid, and takes malloc() from a library";
 	if (summary->heap == HEAP_INCOMPLETE)
 		warnings[n++] = "--heap missed some blocks, so their names may be missing or wrong: a process was stopped, overwrote the log, ran in a pid namespace, or has an allocator without malloc_usable_size()";
+	if (summary->heap == HEAP_NOT_ALL_PROCESSES)
+		warnings[n++] = "--heap did not reach every process, so some blocks have no names; pmcread record lists those processes as it ends";
 	if (summary->traits & PMCSHIM_TRAIT_UNLISTED)
 		warnings[n++] = "the vendor does not list this event's encoding";
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/random.h>
 #include <sys/shm.h>
 #include <unistd.h>
@@ -43,7 +44,8 @@ void heap_watch_start(struct heap_watch *heap)
 
 	heap_library_preload();
 	heap->log = create_log();
-	heap->words = xcalloc(HEAP_LOG_WORDS, sizeof(*heap->words));
+	heap->words = xcalloc(2UL * HEAP_LOG_WORDS, sizeof(*heap->words));
+	heap_socket_open(&heap->socket);
 	name = xasprintf("%" PRIu64, heap->log->name);
 	if (setenv(HEAP_LOG_VARIABLE, name, true))
 		die("cannot set up --heap: %m");
@@ -56,22 +58,44 @@ void heap_watch_ask_for_maps(struct heap_watch *heap)
 		heap->log->wants_maps = true;
 }
 
+void heap_watch_wake(struct heap_watch *heap, int epoll_fd)
+{
+	/* By edge, so that a connection which we cannot accept does not keep us spinning. */
+	struct epoll_event readable = { .events = EPOLLIN | EPOLLET };
+
+	if (heap->log)
+		epoll_ctl(epoll_fd, EPOLL_CTL_ADD, heap->socket.listener, &readable);
+}
+
+static void take_log(struct heap_watch *heap, struct heap_log *log)
+{
+	size_t used;
+
+	heap->incomplete |= log->incomplete;
+	heap->closed |= log->closed;
+	/* A process that was stopped may hold the lock, and the rings cannot wait for it. */
+	if (!heap_log_lock(log, LOCK_PATIENCE_MS)) {
+		heap->behind = true;
+		return;
+	}
+	used = __atomic_exchange_n(&log->used, 0, __ATOMIC_ACQUIRE) % (HEAP_LOG_WORDS + 1);
+	memcpy(heap->words + heap->used, log->words, used * sizeof(*heap->words));
+	heap_log_unlock(log);
+	heap->used += used;
+	heap->hurried = heap->used > HEAP_LOG_WORDS / 64;
+}
+
 void heap_watch_take(struct heap_watch *heap)
 {
-	struct heap_log *log = heap->log;
-
-	if (!log)
+	if (!heap->log)
 		return;
 	heap->used = 0;
 	heap->next_map = 0;
-	/* A process that was stopped may hold the lock, and the rings cannot wait for it. */
-	heap->behind = !heap_log_lock(log, LOCK_PATIENCE_MS);
-	if (heap->behind)
-		return;
-	heap->used = __atomic_exchange_n(&log->used, 0, __ATOMIC_ACQUIRE) % (HEAP_LOG_WORDS + 1);
-	memcpy(heap->words, log->words, heap->used * sizeof(*heap->words));
-	heap_log_unlock(log);
-	heap->hurried = heap->used > HEAP_LOG_WORDS / 64;
+	heap->behind = false;
+	heap_socket_serve(&heap->socket, heap->log, &heap->census);
+	take_log(heap, heap->log);
+	if (heap->socket.log)
+		take_log(heap, heap->socket.log);
 }
 
 void heap_watch_see(struct heap_watch *heap, const struct pmcshim_entry *entry)
@@ -80,6 +104,7 @@ void heap_watch_see(struct heap_watch *heap, const struct pmcshim_entry *entry)
 
 	if (!heap->log)
 		return;
+	heap_census_see(&heap->census, entry);
 	if (entry->type == PMCSHIM_ENTRY_FORK && entry->pid == entry->tid)
 		address = ANY_ADDRESS;
 	else if (entry->type == PMCSHIM_ENTRY_SAMPLE)
@@ -103,7 +128,7 @@ static struct heap_event *next_event(struct heap_watch *heap, size_t *at)
 		return NULL;
 	if (left < EVENT_WORDS || event->nr_frames > left - EVENT_WORDS ||
 	    (event->address && event->nr_frames > HEAP_MAX_FRAMES)) {
-		heap->log->incomplete = true;
+		heap->incomplete = true;
 		return NULL;
 	}
 	*at += EVENT_WORDS + event->nr_frames;
@@ -172,9 +197,12 @@ static void write_blocks(struct heap_watch *heap, struct writer *writer)
 	struct touch *touches = xcalloc(heap->nr_touches + 1, sizeof(*touches));
 	size_t at = 0, n = 0;
 
-	while ((event = next_event(heap, &at)))
+	while ((event = next_event(heap, &at))) {
 		if (event->address)
 			events[n++] = event;
+		else if (!event->nr_frames)
+			heap_census_greet(&heap->census, event->pid, event->time);
+	}
 	heap->any_block |= n > 0;
 	qsort(events, n, sizeof(void *), compare_events);
 	if (heap->nr_touches)
@@ -197,7 +225,7 @@ void heap_watch_write(struct heap_watch *heap, struct writer *writer)
 		return;
 	if (heap->used)
 		write_blocks(heap, writer);
-	writer->heap = heap->behind || heap->log->incomplete ? HEAP_INCOMPLETE :
+	writer->heap = heap->behind || heap->incomplete ? HEAP_INCOMPLETE :
 		       heap->any_block ? HEAP_WHOLE : HEAP_EMPTY;
 	if (heap->behind || !heap->nr_touches)
 		return;
@@ -207,10 +235,16 @@ void heap_watch_write(struct heap_watch *heap, struct writer *writer)
 	heap->nr_old_touches = heap->nr_touches;
 }
 
-void heap_watch_stop(struct heap_watch *heap)
+void heap_watch_stop(struct heap_watch *heap, struct writer *writer, pid_t command)
 {
 	if (!heap->log)
 		return;
+	/* A log that is stuck has lost greetings too, and draws a warning of its own. */
+	if (!heap->behind && !heap->closed && heap_census_warn(&heap->census, command) &&
+	    writer->heap == HEAP_WHOLE)
+		writer->heap = HEAP_NOT_ALL_PROCESSES;
+	heap_census_free(&heap->census);
+	heap_socket_close(&heap->socket);
 	__atomic_store_n(&heap->log->closed, true, __ATOMIC_RELAXED);
 	shmdt(heap->log);
 	free(heap->touches);

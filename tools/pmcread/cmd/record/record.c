@@ -141,8 +141,8 @@ static void finish_file(struct session *session, char *const argv[])
 
 	samplers_enable(&session->samplers, false);
 	write_new_entries(session);
-	heap_watch_stop(&session->heap);
 	clear_progress(session);
+	heap_watch_stop(&session->heap, writer, session->launch.pid);
 	writer_close(writer, session->samplers.stats,
 		     session->samplers.error ? ENDING_FAILED : ENDING_COMPLETE, argv);
 	jit_files_finish(&session->jits, writer->error ? -1 : session->destination.fd, &writer->size);
@@ -212,6 +212,7 @@ int cmd_record(int argc, char **argv)
 		heap_watch_start(&session.heap);
 	launch_prepare(&session.launch, request->command, NULL, NULL);
 	samplers_open(&session.samplers, request, session.launch.pid);
+	heap_watch_wake(&session.heap, session.samplers.fd);
 	if (!session.samplers.tell_all_maps)
 		heap_watch_ask_for_maps(&session.heap);
 	if (!request->no_cache)
