@@ -36,11 +36,11 @@ const char *source_name(enum source source)
 	return sources[source].name;
 }
 
-static bool is_set(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_field field)
+uint64_t ibs_field(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_field field)
 {
 	uint64_t value;
 
-	return !pmcshim_ibs_get(ibs, field, &value) && value;
+	return pmcshim_ibs_get(ibs, field, &value) ? 0 : value;
 }
 
 static enum source source_of(const struct pmcshim_ibs *ibs)
@@ -61,23 +61,23 @@ static enum source source_of(const struct pmcshim_ibs *ibs)
 	uint64_t value;
 
 	if (!pmcshim_ibs_get(ibs, PMCSHIM_FIELD_SOURCE, &value) && value < ARRAY_SIZE(from)) {
-		if (value == PMCSHIM_FROM_DRAM && is_set(ibs, PMCSHIM_FIELD_REMOTE_NODE))
+		if (value == PMCSHIM_FROM_DRAM && ibs_field(ibs, PMCSHIM_FIELD_REMOTE_NODE))
 			return SOURCE_REMOTE_DRAM;
 		return from[value];
 	}
-	if (is_set(ibs, PMCSHIM_FIELD_MISS_MERGED))
+	if (ibs_field(ibs, PMCSHIM_FIELD_MISS_MERGED))
 		return SOURCE_IN_FLIGHT;
-	return is_set(ibs, PMCSHIM_FIELD_L1_MISS) ? SOURCE_OTHER_MISS : SOURCE_NONE;
+	return ibs_field(ibs, PMCSHIM_FIELD_L1_MISS) ? SOURCE_OTHER_MISS : SOURCE_NONE;
 }
 
 static unsigned int operation_of(const struct pmcshim_ibs *ibs)
 {
 	if (ibs->unit == PMCSHIM_IBS_UNIT_FETCH)
 		return PERF_MEM_OP_EXEC;
-	if (is_set(ibs, PMCSHIM_FIELD_SOFTWARE_PREFETCH))
+	if (ibs_field(ibs, PMCSHIM_FIELD_SOFTWARE_PREFETCH))
 		return PERF_MEM_OP_PFETCH;
-	return (is_set(ibs, PMCSHIM_FIELD_LOAD) ? PERF_MEM_OP_LOAD : 0) |
-	       (is_set(ibs, PMCSHIM_FIELD_STORE) ? PERF_MEM_OP_STORE : 0);
+	return (ibs_field(ibs, PMCSHIM_FIELD_LOAD) ? PERF_MEM_OP_LOAD : 0) |
+	       (ibs_field(ibs, PMCSHIM_FIELD_STORE) ? PERF_MEM_OP_STORE : 0);
 }
 
 uint64_t data_src_encode(const struct pmcshim_ibs *ibs)
@@ -107,16 +107,16 @@ uint64_t data_src_encode(const struct pmcshim_ibs *ibs)
 		out.mem_remote = source == SOURCE_NEAR_CACHE || source == SOURCE_FAR_CACHE ||
 				 source == SOURCE_REMOTE_DRAM;
 	}
-	if (is_set(ibs, PMCSHIM_FIELD_HIT_MODIFIED))
+	if (ibs_field(ibs, PMCSHIM_FIELD_HIT_MODIFIED))
 		out.mem_snoop = PERF_MEM_SNOOP_HITM;
-	if (is_set(ibs, PMCSHIM_FIELD_LOCKED))
+	if (ibs_field(ibs, PMCSHIM_FIELD_LOCKED))
 		out.mem_lock = PERF_MEM_LOCK_LOCKED;
 
 	if (pmcshim_ibs_get(ibs, PMCSHIM_FIELD_L1_TLB_MISS, &tlb_miss))
 		return out.val;
 	if (!tlb_miss)
 		out.mem_dtlb = PERF_MEM_TLB_L1 | PERF_MEM_TLB_HIT;
-	else if (!is_set(ibs, PMCSHIM_FIELD_L2_TLB_MISS))
+	else if (!ibs_field(ibs, PMCSHIM_FIELD_L2_TLB_MISS))
 		out.mem_dtlb = PERF_MEM_TLB_L2 | PERF_MEM_TLB_HIT;
 	else
 		out.mem_dtlb = PERF_MEM_TLB_L2 | PERF_MEM_TLB_MISS;

@@ -42,6 +42,8 @@ static inline bool source_is_miss(enum source source)
 }
 
 const char *source_name(enum source source);	/* NULL for SOURCE_NONE */
+/* 0 if the sample lacks that field. */
+uint64_t ibs_field(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_field field);
 uint64_t data_src_encode(const struct pmcshim_ibs *ibs);
 struct access data_src_decode(uint64_t data_src);
 

@@ -282,7 +282,5 @@ void recording_close(struct recording *recording)
 	dict_free(&recording->ids);
 	dict_free(&recording->build_ids);
 	free(recording->events);
-	recording->events = NULL;
 	free(recording->buffer);
-	recording->buffer = NULL;
 }

@@ -19,7 +19,10 @@ static unsigned int count_bits(uint64_t bits)
 	return __builtin_popcountll(bits);
 }
 
-/* The event that wrote a record. perf makes sure that all events keep their id in one place. */
+/*
+ * The event that wrote a record; if it does not say, the one that is reported. perf makes sure that
+ * all events keep their id in one place.
+ */
 static const struct recorded_event *event_of(const struct recording *recording,
 					     struct cursor body, bool sample)
 {
@@ -28,7 +31,7 @@ static const struct recorded_event *event_of(const struct recording *recording,
 	const size_t *index;
 
 	if (!recording->ids.count || !(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
-		return NULL;
+		return &recording->events[recording->family];
 	if (type & PERF_SAMPLE_IDENTIFIER)
 		take_array(&body, sample ? 0 : words - 1, 8);
 	else if (sample)
@@ -39,7 +42,7 @@ static const struct recorded_event *event_of(const struct recording *recording,
 			   count_bits(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)), 8);
 	id = take_u64(&body);
 	index = dict_find(&recording->ids, &id, sizeof(id));
-	return index ? &recording->events[*index] : NULL;
+	return &recording->events[index ? *index : recording->family];
 }
 
 static void skip_counts(struct cursor *body, uint64_t format)
@@ -78,12 +81,11 @@ static void parse_sample(const struct recording *recording, struct cursor *body,
 			 struct record *record)
 {
 	const struct recorded_event *event = event_of(recording, *body, true);
-	const struct perf_event_attr *attr = event ? &event->attr : &recording->attr;
+	const struct perf_event_attr *attr = &event->attr;
 	uint64_t type = attr->sample_type;
 
-	record->family = event ? event->family : recording->family;
-	record->other_event = record->family != recording->family;
-	if (record->other_event)
+	record->family = event->family;
+	if (record->family != recording->family)
 		return;
 
 	if (type & PERF_SAMPLE_IDENTIFIER)
@@ -110,8 +112,7 @@ static void parse_sample(const struct recording *recording, struct cursor *body,
 static void parse_sample_id(const struct recording *recording, struct cursor *body,
 			    struct record *record)
 {
-	const struct recorded_event *event = event_of(recording, *body, false);
-	const struct perf_event_attr *attr = event ? &event->attr : &recording->attr;
+	const struct perf_event_attr *attr = &event_of(recording, *body, false)->attr;
 	uint64_t type = attr->sample_id_all ? attr->sample_type & SAMPLE_ID_FIELDS : 0;
 	size_t size = 8UL * count_bits(type);
 	struct cursor tail = *body;
@@ -199,9 +200,8 @@ static void parse_update(struct recording *recording, struct cursor *body, struc
 /* Whether a record about lost or throttled samples is of the event that is reported. */
 static bool is_about_event(const struct recording *recording, struct cursor body)
 {
-	const struct recorded_event *event = event_of(recording, body, false);
-
-	return !recording->summary.version || !event || event->family == recording->family;
+	return !recording->summary.version ||
+	       event_of(recording, body, false)->family == recording->family;
 }
 
 /* Returns false for a record that reports have no use for. */

@@ -47,8 +47,7 @@ struct recording {
 struct record {
 	uint32_t type;
 	uint16_t misc;
-	bool other_event;		/* a sample of an event that is not reported */
-	size_t family;			/* of a sample's event */
+	size_t family;			/* of a sample's event; only the reported one's are decoded */
 	uint32_t pid, tid;
 	uint64_t time;
 	union {

@@ -287,13 +287,6 @@ void writer_add_kernel(struct writer *writer, uint64_t text_address)
 	end_with_origin(writer, &(struct pmcshim_entry){});
 }
 
-static uint64_t field_or_zero(const struct pmcshim_ibs *ibs, enum pmcshim_ibs_field field)
-{
-	uint64_t value;
-
-	return pmcshim_ibs_get(ibs, field, &value) ? 0 : value;
-}
-
 /* IBS tags an op before the interrupt, so its address may not belong on the stack that is found. */
 static void put_callchain(struct writer *writer, const struct pmcshim_entry *entry)
 {
@@ -343,10 +336,10 @@ static void put_ibs(struct writer *writer, const struct pmcshim_ibs *ibs)
 	/* The raw data is laid out as by the kernel's IBS driver. */
 	put_pair(writer, sizeof(ibs->caps) + size, ibs->caps);
 	put(writer, ibs->regs, size);
-	put_u64(writer, field_or_zero(ibs, PMCSHIM_FIELD_LATENCY));
+	put_u64(writer, ibs_field(ibs, PMCSHIM_FIELD_LATENCY));
 	put_u64(writer, data_src_encode(ibs));
 	if (current(writer)->attr.sample_type & PERF_SAMPLE_PHYS_ADDR)
-		put_u64(writer, field_or_zero(ibs, PMCSHIM_FIELD_PHYSICAL_ADDRESS));
+		put_u64(writer, ibs_field(ibs, PMCSHIM_FIELD_PHYSICAL_ADDRESS));
 }
 
 static void add_sample(struct writer *writer, const struct pmcshim_entry *entry)

@@ -98,7 +98,7 @@ static int read_samples(struct profile *profile, struct pmcshim_error *err)
 
 	recording_rewind(&profile->recording);
 	while ((ret = recording_next(&profile->recording, PASS_SAMPLES, &record, err)) > 0) {
-		if (record.other_event) {
+		if (record.family != recording->family) {
 			profile->other_samples++;
 			continue;
 		}
