@@ -5,7 +5,6 @@
 
 #include "base/names.h"
 #include "perfdata/summary.h"
-#include "util/memory.h"
 #include "util/text.h"
 
 /*
@@ -121,7 +120,7 @@ void summary_print(FILE *file, const struct summary *summary, const char *event)
 			grouped(summary->events), mode->unit, 100 * summary_uncovered(summary));
 }
 
-size_t summary_warnings(const struct summary *summary, const char *warnings[SUMMARY_MAX_WARNINGS])
+void summary_warnings(const struct summary *summary, struct strings *warnings)
 {
 	static const struct {
 		unsigned int flag;
@@ -140,34 +139,32 @@ size_t summary_warnings(const struct summary *summary, const char *warnings[SUMM
 		  "loss-unknown: a ring filled up, and this kernel does not tell exactly how many samples or task records that cost; use larger rings (-m)" },
 	};
 	unsigned int left = summary->flags;
-	size_t n = 0;
 
 	if (*summary->note)
-		warnings[n++] = summary->note;
+		strings_add_once(warnings, summary->note);
 	if (summary->lost)
-		warnings[n++] = "samples were lost because a ring was full; use larger rings (-m) or a longer period (-c)";
+		strings_add_once(warnings, "samples were lost because a ring was full; use larger rings (-m) or a longer period (-c)");
 	if (summary->lost_task_records)
-		warnings[n++] = "task records were lost, so symbols may be missing or wrong; use larger rings (-m)";
+		strings_add_once(warnings, "task records were lost, so symbols may be missing or wrong; use larger rings (-m)");
 	if (summary_is_biased(summary))
-		warnings[n++] = "uncovered: no sample covers over a tenth of the events, as perf_event starts a whole new period in each thread, so short-lived ones are missing; use a shorter period (-c), or the module";
+		strings_add_once(warnings, "uncovered: no sample covers over a tenth of the events, as perf_event starts a whole new period in each thread, so short-lived ones are missing; use a shorter period (-c), or the module");
 	/* A sample of every event is a count, and exact however small it is. */
 	if (summary->ending == ENDING_COMPLETE && summary->taken && summary->samples < ENOUGH_SAMPLES &&
 	    summary_period(summary) > 1)
-		warnings[n++] = "too few samples: with fewer than 50, the shares are mostly chance; record a longer run, or sample more often with -F or -c";
+		strings_add_once(warnings, "too few samples: with fewer than 50, the shares are mostly chance; record a longer run, or sample more often with -F or -c");
 	if (summary->heap == HEAP_EMPTY)
-		warnings[n++] = "--heap saw no block of 1,024 bytes or more; it needs a dynamically linked 64-bit program that is not set-uid, and takes malloc() from a library";
+		strings_add_once(warnings, "--heap saw no block of 1,024 bytes or more; it needs a dynamically linked 64-bit program that is not set-uid, and takes malloc() from a library");
 	if (summary->heap == HEAP_INCOMPLETE)
-		warnings[n++] = "--heap missed some blocks, so their names may be missing or wrong: a process was stopped, overwrote the log, ran in a pid namespace, or has an allocator without malloc_usable_size()";
+		strings_add_once(warnings, "--heap missed some blocks, so their names may be missing or wrong: a process was stopped, overwrote the log, ran in a pid namespace, or has an allocator without malloc_usable_size()");
 	if (summary->heap == HEAP_NOT_ALL_PROCESSES)
-		warnings[n++] = "--heap did not reach every process, so some blocks have no names; pmcread record lists those processes as it ends";
+		strings_add_once(warnings, "--heap did not reach every process, so some blocks have no names; pmcread record lists those processes as it ends");
 	if (summary->traits & PMCSHIM_TRAIT_UNLISTED)
-		warnings[n++] = "the vendor does not list this event's encoding";
+		strings_add_once(warnings, "the vendor does not list this event's encoding");
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
 		if (left & flags[i].flag)
-			warnings[n++] = flags[i].text;
+			strings_add_once(warnings, flags[i].text);
 		left &= ~flags[i].flag;
 	}
 	if (left)
-		warnings[n++] = "the samples carry a flag that this version of pmcread does not know";
-	return n;
+		strings_add_once(warnings, "the samples carry a flag that this version of pmcread does not know");
 }

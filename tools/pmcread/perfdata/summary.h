@@ -7,8 +7,7 @@
 #include <stdio.h>
 
 #include "perfdata/format.h"
-
-#define SUMMARY_MAX_WARNINGS	19
+#include "util/memory.h"
 
 /* The mode's word in JSON, or NULL if it is unknown. */
 const char *summary_mode(const struct summary *summary);
@@ -25,7 +24,7 @@ double summary_uncovered(const struct summary *summary);
 bool summary_is_biased(const struct summary *summary);
 
 void summary_print(FILE *file, const struct summary *summary, const char *event);
-/* Stores sentences about what makes the samples less than exact, and returns how many. */
-size_t summary_warnings(const struct summary *summary, const char *warnings[SUMMARY_MAX_WARNINGS]);
+/* Adds sentences about what makes the samples less than exact. */
+void summary_warnings(const struct summary *summary, struct strings *warnings);
 
 #endif

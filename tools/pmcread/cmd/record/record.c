@@ -158,11 +158,12 @@ static void finish_file(struct session *session, char *const argv[])
 
 static void warn_of_event(const struct summary *summary, const char *prefix)
 {
-	const char *warnings[SUMMARY_MAX_WARNINGS];
-	size_t n = summary_warnings(summary, warnings);
+	struct strings warnings = {};
 
-	for (size_t i = 0; i < n; i++)
-		complain("%s%s", prefix, warnings[i]);
+	summary_warnings(summary, &warnings);
+	for (size_t i = 0; i < warnings.count; i++)
+		complain("%s%s", prefix, warnings.all[i]);
+	strings_free(&warnings);
 	if (!summary->taken)
 		complain("%sno sample was taken: %s", prefix, summary->period == 1 ?
 			 "the event did not occur" :

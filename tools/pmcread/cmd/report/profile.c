@@ -148,13 +148,10 @@ static void collect_warnings(struct profile *profile)
 {
 	const struct summary *summary = &profile->recording.summary;
 	struct strings *warnings = &profile->warnings;
-	const char *texts[SUMMARY_MAX_WARNINGS];
-	size_t n = summary_warnings(summary, texts);
 
 	if (profile->recording.cut_short)
 		strings_add(warnings, xstrdup("the recording was cut short, and is read up to its last whole record"));
-	for (size_t i = 0; i < n; i++)
-		strings_add(warnings, xstrdup(texts[i]));
+	summary_warnings(summary, warnings);
 	if (!summary->version && (profile->lost || profile->throttles))
 		strings_add(warnings, xstrdup("perf lost samples or throttled them"));
 	if (profile->other_samples && !profile->request->event) {
