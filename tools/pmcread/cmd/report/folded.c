@@ -19,16 +19,19 @@ static const char *frame_name(struct folded *folded, struct image *image, uint64
 	return place.object ? place.object->path : "[unknown]";
 }
 
-void folded_add(struct folded *folded, const struct record *record, const struct callchain *chain)
+void folded_add(struct folded *folded, const struct deferred_chains *deferred,
+		const struct record *record)
 {
 	struct image *image = tasks_image_of(folded->tasks, record);
 	const char *names[MAX_CHAIN_DEPTH + 2];
 	uint64_t weight = folded->by_period ? weight_of(record) : 1;
+	struct callchain chain;
 	size_t depth;
 
-	for (depth = 0; depth < chain->depth; depth++)
-		names[depth] = frame_name(folded, image, chain->addresses[depth], record->time);
-	if (!chain->whole)
+	callchain_read(&chain, deferred, record);
+	for (depth = 0; depth < chain.depth; depth++)
+		names[depth] = frame_name(folded, image, chain.addresses[depth], record->time);
+	if (!chain.whole)
 		names[depth++] = "[unknown]";
 	names[depth++] = tasks_name(folded->tasks, record->tid, record->time) ?: "[unknown]";
 	*(uint64_t *)dict_get(&folded->stacks, names, depth * sizeof(names[0]), sizeof(uint64_t)) +=

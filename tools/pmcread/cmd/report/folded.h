@@ -17,7 +17,8 @@ struct folded {
 	uint64_t samples, weight;
 };
 
-void folded_add(struct folded *folded, const struct record *record, const struct callchain *chain);
+void folded_add(struct folded *folded, const struct deferred_chains *deferred,
+		const struct record *record);
 void folded_print(const struct folded *folded, FILE *file);
 void folded_free(struct folded *folded);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
 #include "base/names.h"
 #include "cmd/report/print_profile.h"
@@ -182,33 +183,7 @@ static size_t print_rows(const struct profile *profile, const struct rows *rows,
 	return i;
 }
 
-/* Bucket b holds the latencies from 2^b to 2^(b + 1) - 1. */
-struct histogram {
-	uint64_t buckets[NR_BUCKETS];
-	uint64_t highest;
-	int first, last;
-};
-
-static struct histogram histogram_of(const struct misses *misses)
-{
-	struct histogram histogram = { .first = NR_BUCKETS, .last = -1 };
-
-	for (uint32_t i = 0; i < misses->count; i++) {
-		const struct bin *bin = &misses->bins[i];
-		int bucket;
-
-		if (!bin->latency)
-			continue;
-		bucket = 31 - __builtin_clz(bin->latency);
-		histogram.buckets[bucket] += bin->count;
-		if (histogram.buckets[bucket] > histogram.highest)
-			histogram.highest = histogram.buckets[bucket];
-		histogram.first = bucket < histogram.first ? bucket : histogram.first;
-		histogram.last = bucket > histogram.last ? bucket : histogram.last;
-	}
-	return histogram;
-}
-
+/* Bucket b holds the latencies from 2^b to 2^(b + 1) - 1. The bins are sorted by latency. */
 static void print_histogram(const struct profile *profile, struct json *json)
 {
 	static const struct column columns[] = {
@@ -217,17 +192,28 @@ static void print_histogram(const struct profile *profile, struct json *json)
 		{ "misses", "misses", COLUMN_RIGHT },
 		{ NULL, "", 0 },
 	};
-	struct histogram histogram = histogram_of(&profile->total.sorted[0]->bins);
+	const struct misses *misses = &profile->total.sorted[0]->bins;
 	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	uint64_t buckets[NR_BUCKETS] = {}, highest = 0;
+	int first = NR_BUCKETS, last = -1;
 
-	for (int bucket = histogram.first; bucket <= histogram.last; bucket++) {
-		uint64_t count = histogram.buckets[bucket];
+	for (uint32_t i = 0; i < misses->count; i++) {
+		const struct bin *bin = &misses->bins[i];
+
+		if (!bin->latency)
+			continue;
+		last = 31 - __builtin_clz(bin->latency);
+		first = MIN(first, last);
+		buckets[last] += bin->count;
+		highest = MAX(highest, buckets[last]);
+	}
+	for (int bucket = first; bucket <= last; bucket++) {
 		char bar[BAR_WIDTH + 1] = "";
 
-		memset(bar, '#', (size_t)ceil(BAR_WIDTH * ratio(count, histogram.highest)));
+		memset(bar, '#', (size_t)ceil(BAR_WIDTH * ratio(buckets[bucket], highest)));
 		table_u64(table, 1ULL << bucket);
 		table_u64(table, (2ULL << bucket) - 1);
-		table_u64(table, count);
+		table_u64(table, buckets[bucket]);
 		table_text(table, bar);
 	}
 	if (json)

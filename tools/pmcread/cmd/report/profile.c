@@ -62,14 +62,6 @@ static void add_callers(struct profile *profile, const struct record *record,
 	}
 }
 
-static void add_stack(struct profile *profile, const struct record *record)
-{
-	struct callchain chain;
-
-	callchain_read(&chain, &profile->deferred, record);
-	folded_add(&profile->folded, record, &chain);
-}
-
 static void add_sample(struct profile *profile, const struct record *record)
 {
 	struct access access = data_src_decode(record->sample.data_src);
@@ -104,7 +96,7 @@ static int read_samples(struct profile *profile, struct pmcshim_error *err)
 		}
 		profile->samples++;
 		if (profile->request->folded)
-			add_stack(profile, &record);
+			folded_add(&profile->folded, &profile->deferred, &record);
 		else
 			add_sample(profile, &record);
 	}

@@ -25,8 +25,8 @@ static const struct usage usage = {
 	.outro = "Example: pmcread report --sort line,variable --order latency",
 };
 
-/* False for region reports: JSON, perhaps after a byte-order mark, or a directory. Else dies. */
-static bool is_recording(const char *path)
+/* Returns -1 for region reports: JSON, perhaps after a byte-order mark, or a directory. */
+static int open_recording(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	char head[64 + 1] = "", *text;
@@ -39,32 +39,31 @@ static bool is_recording(const char *path)
 		die("%s is no regular file; save it to one first", path);
 	if (S_ISREG(status.st_mode) && read(fd, head, sizeof(head) - 1) < 0)
 		die("cannot read '%s': %m", path);
-	close(fd);
 
 	text = memcmp(head, UTF8_BOM, strlen(UTF8_BOM)) ? head : head + strlen(UTF8_BOM);
-	if (S_ISDIR(status.st_mode) || text[strspn(text, " \t\r\n")] == '{')
-		return false;
+	if (S_ISDIR(status.st_mode) || text[strspn(text, " \t\r\n")] == '{') {
+		close(fd);
+		return -1;
+	}
 	if (memcmp(head, FILE_MAGIC, strlen(FILE_MAGIC)) != 0)
 		die("%s is %snot a recording; make one with pmcread record, or a region report with PMCSHIM_FORMAT=json",
 		    path, status.st_size ? "" : "empty, ");
-	return true;
+	return fd;
 }
 
-static int report_recording(const struct report_request *request)
+/* Takes @fd. */
+static int report_recording(const struct report_request *request, int fd)
 {
 	const char *path = request->inputs[0];
 	struct pmcshim_error err;
 	struct profile profile;
-	int fd, ret;
+	int ret;
 
 	if (request->nr_inputs > 1)
 		die_usage("recordings cannot be merged; give one at a time");
 	output_protect(request->out, path);
 	/* libdw keeps each sampled file open. */
 	raise_file_limit();
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		die("cannot open '%s': %m", path);
 	ret = profile_read(&profile, request, fd, &err);
 	close(fd);
 
@@ -132,9 +131,8 @@ static const char *parse_options(struct report_request *to, int argc, char **arg
 int main(int argc, char **argv)
 {
 	struct report_request request = { .inputs = xcalloc(argc + 1, sizeof(char *)) };
-	int (*report)(const struct report_request *request);
 	const char *output;
-	int status;
+	int fd, status;
 
 	reserve_standard_fds();
 	signals_init();
@@ -149,9 +147,9 @@ int main(int argc, char **argv)
 	if (!request.nr_inputs)
 		request.inputs[request.nr_inputs++] = "perf.data";
 
-	report = is_recording(request.inputs[0]) ? report_recording : report_regions;
+	fd = open_recording(request.inputs[0]);
 	request.out = output_open(output, STDOUT_FILENO);
-	status = report(&request);
+	status = fd < 0 ? report_regions(&request) : report_recording(&request, fd);
 	free(request.inputs);
 	return output_close(request.out, status);
 }
