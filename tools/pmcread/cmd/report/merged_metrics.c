@@ -92,7 +92,7 @@ void merged_metrics_add(struct merged_metrics *merged, const struct regions_file
 	}
 }
 
-static void put_rank(struct table *table, bool known, int64_t rank)
+void put_rank(struct table *table, bool known, int64_t rank)
 {
 	if (known && rank >= 0)
 		table_id(table, rank);

@@ -24,6 +24,8 @@ void merged_metrics_add(struct merged_metrics *merged, const struct regions_file
 /* The columns from "name" to "unit" of one metric. @first is any of the reports. */
 void merged_metrics_put(struct table *table, const struct merged_metrics *merged,
 			const struct regions_file *first, size_t metric);
+/* A cell that is empty unless @rank is @known, and is one. */
+void put_rank(struct table *table, bool known, int64_t rank);
 void merged_metrics_free(struct merged_metrics *merged, const struct regions_file *first);
 
 #endif

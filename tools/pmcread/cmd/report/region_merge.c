@@ -253,14 +253,6 @@ static const struct column columns[] = {
 	{ "thread_max_rank", "in rank", COLUMN_RIGHT | COLUMN_SPARSE },
 };
 
-static void put_rank(struct table *table, int64_t rank)
-{
-	if (rank < 0)
-		table_null(table);
-	else
-		table_id(table, rank);
-}
-
 static void put_spread(struct table *table, const struct spread *spread, bool shown)
 {
 	const bool known = shown && spread->n;
@@ -269,8 +261,8 @@ static void put_spread(struct table *table, const struct spread *spread, bool sh
 	table_u64_if(table, known, spread->min);
 	table_double(table, known ? (double)((long double)spread->sum / spread->n) : NAN, 2);
 	table_u64_if(table, known, spread->max);
-	put_rank(table, known ? spread->min_rank : -1);
-	put_rank(table, known ? spread->max_rank : -1);
+	put_rank(table, known, spread->min_rank);
+	put_rank(table, known, spread->max_rank);
 }
 
 /* The columns after "region". */
