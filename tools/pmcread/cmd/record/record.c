@@ -24,7 +24,6 @@
 
 struct session {
 	struct record_request request;
-	const char *path;
 	struct samplers samplers;
 	struct launch launch;
 	struct destination destination;
@@ -42,7 +41,7 @@ static void open_file(struct session *session)
 	unsigned int modes = 0;
 	uint64_t text;
 
-	destination_open(&session->destination, session->path);
+	destination_open(&session->destination, session->request.path);
 	for (size_t i = 0; i < samplers->count; i++) {
 		const struct pmcshim_sampler_info *info = pmcshim_sampler_info(samplers->all[i]);
 
@@ -58,7 +57,7 @@ static void open_file(struct session *session)
 	writer_flush(&session->writer, samplers->stats);
 	if (session->writer.error) {
 		destination_close(&session->destination);
-		die("cannot write to '%s': %s", session->path, strerror(session->writer.error));
+		die("cannot write to '%s': %s", session->request.path, strerror(session->writer.error));
 	}
 }
 
@@ -153,7 +152,7 @@ static void finish_file(struct session *session, char *const argv[])
 		complain("cannot read the samples: %s", strerror(session->samplers.error));
 	if (writer->error)
 		complain("cannot write to %s: %s; sampling has stopped, and the file holds the samples so far",
-			 session->path, strerror(writer->error));
+			 session->request.path, strerror(writer->error));
 }
 
 static void warn_of_event(const struct summary *summary, const char *prefix)
@@ -183,7 +182,7 @@ static void print_summary(const struct session *session)
 			      pmcshim_sampler_info(samplers->all[i])->event);
 	if (!request->quiet)
 		text_line(stderr, "wrote    %s samples, %s, to %s", grouped(writer_samples(writer)),
-			  text_size(size, writer->size), session->path);
+			  text_size(size, writer->size), request->path);
 	for (size_t i = 0; i < samplers->count; i++)
 		warn_of_event(&writer->events[i].summary, samplers->count == 1 ? "" :
 			      textf("%s: ", pmcshim_sampler_info(samplers->all[i])->event));
@@ -203,7 +202,6 @@ int cmd_record(int argc, char **argv)
 	bool ended;
 
 	record_request_parse(request, argc, argv);
-	session.path = request->path;
 	session.progress = !request->quiet && isatty(STDERR_FILENO) &&
 			   !(terminal && !strcmp(terminal, "dumb"));
 
@@ -229,7 +227,7 @@ int cmd_record(int argc, char **argv)
 		exit(session.launch.status);
 	}
 	if (!destination_commit(&session.destination, request->force))
-		session.path = session.destination.path;
+		request->path = session.destination.path;
 
 	ended = record_until_end(&session);
 	command_line = xcalloc(argc + 2, sizeof(*command_line));
