@@ -14,7 +14,10 @@ struct bin {
 	uint64_t weight;	/* the sum of their periods */
 };
 
-/* A hash table until misses_sort(); then the first @count bins, by latency. */
+/*
+ * A hash table until misses_sort(); then the first @count bins, by latency. With a struct dict in
+ * its place, a large report takes half as long again, and over twice the memory.
+ */
 struct misses {
 	struct bin *bins;
 	uint32_t count, room;
