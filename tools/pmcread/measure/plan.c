@@ -9,9 +9,9 @@
 #include "base/sysfs.h"
 #include "measure/plan.h"
 #include "sys/hardware.h"
-#include "util/event_list.h"
 #include "util/memory.h"
 #include "util/message.h"
+#include "util/text.h"
 
 static const char *const default_events[] = {
 	"task-clock", "context-switches", "cpu-migrations", "page-faults",
@@ -84,31 +84,37 @@ static NO_RETURN void die_of_refusal(struct pmcshim_error *err)
 	die("%s", err->message);
 }
 
-static char *join_names(const char *const names[], size_t n)
+char *stat_default_events(const struct stat_options *options)
 {
 	char *list = NULL;
 
-	for (size_t i = 0; i < n; i++)
-		option_events(&list, names[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++)
+		if (options->target != STAT_CPUS || strcmp(default_events[i], "cpu-migrations") != 0)
+			text_append(&list, ",", "%s", default_events[i]);
 	return list;
 }
 
-/* Returns how many there are. */
-static size_t default_names(const struct stat_options *options, const char *names[])
+/* Take event @position out of @list, if it is a default. Those lead the list, and are plain names. */
+static bool drop_default(char *list, int position)
 {
-	size_t n = 0;
+	char *name = list, *end = strchrnul(name, ',');
 
-	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++)
-		if (options->target != STAT_CPUS || strcmp(default_events[i], "cpu-migrations") != 0)
-			names[n++] = default_events[i];
-	return n;
-}
+	if (position >= (int)ARRAY_SIZE(default_events))
+		return false;
+	for (; position && *end; position--) {
+		name = end + 1;
+		end = strchrnul(name, ',');
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(default_events); i++) {
+		const size_t length = end - name;
 
-char *stat_default_events(const struct stat_options *options)
-{
-	const char *names[ARRAY_SIZE(default_events)];
-
-	return join_names(names, default_names(options, names));
+		if (!strncmp(name, default_events[i], length) && !default_events[i][length]) {
+			end += *end == ',';
+			memmove(name, end, strlen(end) + 1);
+			return true;
+		}
+	}
+	return false;
 }
 
 static bool lacks_pmu(void)
@@ -124,24 +130,17 @@ static bool lacks_pmu(void)
 static struct pmcshim_set *open_defaults(struct stat_plan *plan, struct stat_result *result,
 					 const struct pmcshim_options *open)
 {
-	const char *names[ARRAY_SIZE(default_events)];
 	struct pmcshim_error err;
 	struct pmcshim_set *set;
-	size_t n = default_names(result->options, names);
+	char *list = xkeep(stat_default_events(result->options));
 
-	for (;;) {
-		plan->events = join_names(names, n);
-		if (!pmcshim_open(&set, plan->events, open, &err))
-			break;
-		free(plan->events);
-		plan->events = NULL;
+	while (pmcshim_open(&set, list, open, &err)) {
 		if (thread_has_ended(result, open, &err))
 			return NULL;
-		if (!lacks_event(&err) || n == 1)
+		if (!lacks_event(&err) || !drop_default(list, err.event) || !*list)
 			die_of_refusal(&err);
-		n--;
-		memmove(&names[err.event], &names[err.event + 1], (n - err.event) * sizeof(*names));
 	}
+	plan->events = list;
 	if (pmcshim_backend(set) == PMCSHIM_BACKEND_PERF && lacks_pmu())
 		stat_note(result, "There is no PMU here, so only software events were counted; 'pmcread doctor' says more.");
 	return set;
@@ -219,22 +218,6 @@ static NO_RETURN void die_of_pass(struct pmcshim_error *err)
 	die("%s", err->message);
 }
 
-/* Take @event out of @list, if it is a default. Those lead the list, and are plain names. */
-static bool drop_default(char *list, const struct stat_event *event, int position)
-{
-	const size_t length = strlen(event->name);
-	char *at = list;
-
-	if (position >= (int)ARRAY_SIZE(default_events))
-		return false;
-	for (; position && strchr(at, ','); position--)
-		at = strchr(at, ',') + 1;
-	if (strncmp(at, event->name, length) != 0 || at[length] != ',')
-		return false;
-	memmove(at, at + length + 1, strlen(at + length));
-	return true;
-}
-
 static void plan_passes(struct stat_plan *plan, const struct stat_result *result)
 {
 	const struct stat_options *options = result->options;
@@ -252,7 +235,7 @@ static void plan_passes(struct stat_plan *plan, const struct stat_result *result
 						 &result->events[event_of[err.event]];
 
 		if ((options->events && !options->with_defaults) || !event ||
-		    !(event->traits & PMCSHIM_TRAIT_SOFTWARE) || !drop_default(list, event, err.event))
+		    !(event->traits & PMCSHIM_TRAIT_SOFTWARE) || !drop_default(list, err.event))
 			die_of_pass(&err);
 		for (unsigned int i = err.event; i < PMCSHIM_MAX_EVENTS; i++)
 			event_of[i] = event_of[i + 1];
@@ -326,6 +309,5 @@ void stat_plan_free(struct stat_plan *plan)
 	for (unsigned int i = 0; plan->passes && i < plan->nr_passes; i++)
 		free(plan->passes[i].events);
 	free(plan->passes);
-	free(plan->events);
 	pmcshim_close(plan->model);
 }

@@ -16,7 +16,7 @@ struct stat_plan {
 	unsigned int nr_passes;
 	struct stat_pass *passes;	/* with --exact */
 	struct pmcshim_set *model;	/* with --exact: all the events; it never counts */
-	char *events;			/* the defaults that this machine has */
+	const char *events;		/* the defaults that this machine has */
 };
 
 /* The list of the default events, whether or not this machine has them. The caller frees it. */
