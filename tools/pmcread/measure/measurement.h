@@ -56,10 +56,13 @@ struct stat_row {
 	char name[17];			/* the thread's */
 };
 
+#define STAT_NO_PASS	(~0U)
+
 struct stat_event {
 	char *name;
 	unsigned int modes;
 	unsigned int traits;
+	unsigned int pass;		/* the one that counts it */
 	unsigned int nr_parts;		/* 0 for an event that is one plain counter */
 	struct stat_part {
 		char *name;

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <pmcshim-measure.h>
-
 #include "base/error.h"
 #include "base/sysfs.h"
 #include "measure/plan.h"
@@ -218,38 +216,28 @@ static NO_RETURN void die_of_pass(struct pmcshim_error *err)
 	die("%s", err->message);
 }
 
-static void plan_passes(struct stat_plan *plan, const struct stat_result *result)
+static void plan_passes(struct stat_plan *plan, struct stat_result *result)
 {
 	const struct stat_options *options = result->options;
 	const struct pmcshim_options open = pass_options(result, 0);
 	char *list = xstrdup(options->events ?: plan->events);
-	unsigned int event_of[PMCSHIM_MAX_EVENTS + 1];
-	struct pmcshim_passes *passes;
+	struct stat_event *listed[PMCSHIM_MAX_EVENTS + 1] = {};
 	struct pmcshim_error err;
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(event_of); i++)
-		event_of[i] = i;
+	for (unsigned int i = 0; i < result->nr_events; i++)
+		listed[i] = &result->events[i];
 	/* A default that perf_event withholds from this user is reported as not counted. */
-	while (pmcshim_plan_passes(&passes, list, &open, 1, &err)) {
-		const struct stat_event *event = err.event < 0 ? NULL :
-						 &result->events[event_of[err.event]];
-
-		if ((options->events && !options->with_defaults) || !event ||
-		    !(event->traits & PMCSHIM_TRAIT_SOFTWARE) || !drop_default(list, err.event))
+	while (pmcshim_plan_passes(&plan->passes, list, &open, 1, &err)) {
+		if ((options->events && !options->with_defaults) || err.event < 0 ||
+		    !(listed[err.event]->traits & PMCSHIM_TRAIT_SOFTWARE) || !drop_default(list, err.event))
 			die_of_pass(&err);
+		listed[err.event]->pass = STAT_NO_PASS;
 		for (unsigned int i = err.event; i < PMCSHIM_MAX_EVENTS; i++)
-			event_of[i] = event_of[i + 1];
+			listed[i] = listed[i + 1];
 	}
-	plan->nr_passes = passes->nr_passes;
-	plan->passes = xcalloc(plan->nr_passes, sizeof(*plan->passes));
-	for (unsigned int i = 0; i < plan->nr_passes; i++)
-		plan->passes[i].events = xstrdup(passes->lists[i]);
-	for (unsigned int i = 0; i < passes->nr_events; i++) {
-		struct stat_pass *pass = &plan->passes[passes->pass_of[i]];
-
-		pass->event_of[pass->nr_events++] = event_of[i];
-	}
-	free(passes);
+	for (unsigned int i = 0; listed[i]; i++)
+		listed[i]->pass = plan->passes->pass_of[i];
+	result->nr_passes = plan->passes->nr_passes;
 	free(list);
 }
 
@@ -276,7 +264,8 @@ static void choose_backend(struct stat_result *result)
 void stat_plan(struct stat_plan *plan, struct stat_result *result)
 {
 	choose_backend(result);
-	*plan = (struct stat_plan){ .nr_passes = !result->options->exact };
+	*plan = (struct stat_plan){};
+	result->nr_passes = 1;
 	if (!result->options->exact)
 		return;
 	plan->model = open_all(plan, result, open_options(result, 0));
@@ -293,7 +282,7 @@ struct pmcshim_set *stat_open(struct stat_plan *plan, unsigned int pass, struct 
 	if (plan->passes) {
 		const struct pmcshim_options open = pass_options(result, pid);
 
-		if (pmcshim_open(&set, plan->passes[pass].events, &open, &err) &&
+		if (pmcshim_open(&set, plan->passes->lists[pass], &open, &err) &&
 		    !thread_has_ended(result, &open, &err))
 			die_of_pass(&err);
 		return set;
@@ -306,8 +295,6 @@ struct pmcshim_set *stat_open(struct stat_plan *plan, unsigned int pass, struct 
 
 void stat_plan_free(struct stat_plan *plan)
 {
-	for (unsigned int i = 0; plan->passes && i < plan->nr_passes; i++)
-		free(plan->passes[i].events);
 	free(plan->passes);
 	pmcshim_close(plan->model);
 }

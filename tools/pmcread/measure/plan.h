@@ -3,18 +3,12 @@
 #ifndef PMCREAD_MEASURE_PLAN_H
 #define PMCREAD_MEASURE_PLAN_H
 
+#include <pmcshim-measure.h>
+
 #include "measure/measurement.h"
 
-/* The events that one run counts. */
-struct stat_pass {
-	char *events;
-	unsigned int nr_events;
-	unsigned int event_of[PMCSHIM_MAX_EVENTS];	/* for each of them, the result's event */
-};
-
 struct stat_plan {
-	unsigned int nr_passes;
-	struct stat_pass *passes;	/* with --exact */
+	struct pmcshim_passes *passes;	/* with --exact */
 	struct pmcshim_set *model;	/* with --exact: all the events; it never counts */
 	const char *events;		/* the defaults that this machine has */
 };

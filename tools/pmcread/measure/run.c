@@ -20,7 +20,7 @@ struct run {
 	struct stat_result *result;
 	stat_interval_fn *on_interval;
 	void *context;
-	const struct stat_pass *pass;	/* NULL if the set has all the events */
+	unsigned int pass;
 	struct stat_targets targets;
 	struct launch launch;
 	bool delayed;			/* counting has yet to begin */
@@ -173,16 +173,17 @@ static void collect(const struct run *run, uint64_t end)
 {
 	struct pmcshim_value values[PMCSHIM_MAX_EVENTS];
 	struct stat_result *result = run->result;
-	const unsigned int nr_events = run->pass ? run->pass->nr_events : result->nr_events;
 
 	for (unsigned int row = 0; row <= result->nr_rows; row++) {
 		targets_read(&run->targets, result, row, values);
-		for (unsigned int i = 0; i < nr_events; i++) {
-			unsigned int event = run->pass ? run->pass->event_of[i] : i;
-
+		/* The sets have the events of this pass, in the result's order. */
+		for (unsigned int event = 0, i = 0; event < result->nr_events; event++) {
+			if (result->events[event].pass != run->pass)
+				continue;
 			add_count(result, &result->counts, row, event, values[i], end - run->start);
 			if (!row && result->events[event].nr_parts)
 				collect_parts(run, i, &result->events[event]);
+			i++;
 		}
 	}
 	add_time(&result->counts.elapsed, end - run->start);
@@ -241,7 +242,7 @@ static bool run_once(struct stat_plan *plan, unsigned int pass, struct stat_resu
 		.result = result,
 		.on_interval = on_interval,
 		.context = context,
-		.pass = plan->passes ? &plan->passes[pass] : NULL,
+		.pass = pass,
 		.delayed = result->options->delay_ms,
 	};
 	bool started;
@@ -272,12 +273,11 @@ bool stat_measure(struct stat_result *result, stat_interval_fn *on_interval, voi
 	if (result->options->target != STAT_COMMAND)
 		raise_file_limit();
 	stat_plan(&plan, result);
-	result->nr_passes = plan.nr_passes;
-	nr_runs = result->options->repeats * plan.nr_passes;
+	nr_runs = result->options->repeats * result->nr_passes;
 	for (unsigned int i = 0; i < nr_runs && !result->interrupted; i++) {
 		if (nr_runs > 1 && !launch_rewind_input() && i)
 			stat_note(result, "Standard input is a pipe: what one run read of it, the later runs did not get.");
-		if (!run_once(&plan, i % plan.nr_passes, result, on_interval, context))
+		if (!run_once(&plan, i % result->nr_passes, result, on_interval, context))
 			break;
 	}
 	stat_plan_free(&plan);
