@@ -59,13 +59,13 @@ struct stat_row {
 #define STAT_NO_PASS	(~0U)
 
 struct stat_event {
-	char *name;
+	const char *name;
 	unsigned int modes;
 	unsigned int traits;
 	unsigned int pass;		/* the one that counts it */
 	unsigned int nr_parts;		/* 0 for an event that is one plain counter */
 	struct stat_part {
-		char *name;
+		const char *name;
 		int weight;
 		struct tally tally;
 	} parts[PMCSHIM_MAX_PARTS];
@@ -81,7 +81,7 @@ struct stat_counts {
 struct stat_result {
 	const struct stat_options *options;
 	enum pmcshim_backend backend;
-	char *backend_note;
+	const char *backend_note;
 	unsigned int nr_events;
 	unsigned int nr_passes;
 	struct stat_event *events;
@@ -118,6 +118,5 @@ static inline int stat_sooner(int a, int b)
 
 /* Add a remark for the reader, unless it is there already. */
 #define stat_note(result, text)	strings_add_once(&(result)->notes, text)
-void stat_result_free(struct stat_result *result);
 
 #endif

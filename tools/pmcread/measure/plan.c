@@ -173,7 +173,7 @@ static struct pmcshim_set *open_all(struct stat_plan *plan, struct stat_result *
 static void describe_event(struct stat_event *event, const struct pmcshim_set *set,
 			   unsigned int index)
 {
-	event->name = xstrdup(pmcshim_event_name(set, index));
+	event->name = textf("%s", pmcshim_event_name(set, index));
 	event->modes = pmcshim_event_modes(set, index);
 	event->traits = pmcshim_event_traits(set, index);
 	if (!pmcshim_part_name(set, index, 1) && pmcshim_part_weight(set, index, 0) == 1) {
@@ -181,7 +181,7 @@ static void describe_event(struct stat_event *event, const struct pmcshim_set *s
 		return;
 	}
 	for (unsigned int i = 0; pmcshim_part_name(set, index, i); i++) {
-		event->parts[i].name = xstrdup(pmcshim_part_name(set, index, i));
+		event->parts[i].name = textf("%s", pmcshim_part_name(set, index, i));
 		event->parts[i].weight = pmcshim_part_weight(set, index, i);
 		event->nr_parts++;
 	}
@@ -194,7 +194,7 @@ static void describe_set(struct stat_result *result, const struct pmcshim_set *s
 
 	result->backend = pmcshim_backend(set);
 	if (note)
-		result->backend_note = xstrdup(note);
+		result->backend_note = textf("%s", note);
 	result->nr_events = pmcshim_nr_events(set);
 	result->events = xcalloc(result->nr_events, sizeof(*result->events));
 	for (unsigned int i = 0; i < result->nr_events; i++)
@@ -255,7 +255,7 @@ static void choose_backend(struct stat_result *result)
 			continue;
 		if (pmcshim_backend_note(set)) {
 			result->backend = pmcshim_backend(set);
-			result->backend_note = xstrdup(pmcshim_backend_note(set));
+			result->backend_note = textf("%s", pmcshim_backend_note(set));
 		}
 		pmcshim_close(set);
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <assert.h>
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,8 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <pmcshim-events.h>
+
 #include "base/names.h"
-#include "util/event_list.h"
 #include "util/options.h"
 #include "util/text.h"
 
@@ -138,6 +140,37 @@ void take_options(int argc, char **argv, const struct usage *usage, const struct
 {
 	while (next_option(argc, argv, usage, rows))
 		;
+}
+
+/* A list may end in a comma, which must not become an empty event when another follows. */
+static size_t length_without_comma(const char *list)
+{
+	size_t length = strlen(list);
+
+	while (length && isspace((unsigned char)list[length - 1]))
+		length--;
+	return length - (length && list[length - 1] == ',');
+}
+
+void option_events(char **list, const char *text)
+{
+	char *from_file = NULL, *old = *list;
+	struct pmcshim_error err;
+
+	if (text[0] == '@') {
+		if (pmcshim_events_from_file(&from_file, text + 1, &err))
+			die("%s", err.message);
+		output_note_input(text + 1);
+		text = from_file;
+	}
+	if (!length_without_comma(text))
+		die("-e names no event; 'pmcread list' shows what can be counted");
+	if (old)
+		*list = xasprintf("%.*s,%s", (int)length_without_comma(old), old, text);
+	else
+		*list = xstrdup(text);
+	free(old);
+	free(from_file);
 }
 
 void option_metrics(char **list, const char *text)

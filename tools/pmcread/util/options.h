@@ -51,7 +51,8 @@ void take_options(int argc, char **argv, const struct usage *usage, const struct
 /* Die if operands are left after the options. */
 void expect_no_operands(int argc, char **argv);
 
-/* Add the value of -M to the allocated *@list, which may be NULL. */
+/* Add the value of -e (a list or @FILE) or of -M to the allocated *@list, which may be NULL. */
+void option_events(char **list, const char *text);
 void option_metrics(char **list, const char *text);
 /* Decimal, or hexadecimal after 0x; no sign, space or suffix. */
 bool parse_number(const char *text, uint64_t *value);

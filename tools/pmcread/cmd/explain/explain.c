@@ -8,7 +8,6 @@
 #include "cmd/explain/for_perf.h"
 #include "cmd/explain/formulas.h"
 #include "sys/hardware.h"
-#include "util/event_list.h"
 #include "util/json.h"
 #include "util/memory.h"
 #include "util/message.h"

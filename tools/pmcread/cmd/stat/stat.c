@@ -192,7 +192,10 @@ int cmd_stat(int argc, char **argv)
 		stat_report_total(&report, &result);
 
 	stat_metrics_free(&report.metrics);
-	stat_result_free(&result);
+	strings_free(&result.notes);
+	free(result.events);
+	free(result.rows);
+	free(result.counts.tallies);
 	free(options.events);
 	free(options.pids);
 	return output_close(report.out, result.status);
