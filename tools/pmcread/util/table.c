@@ -208,7 +208,7 @@ void table_fit(struct table *table, size_t width, char *(*shorten)(const char *t
 }
 
 /* @row is NULL for the heading. Padding is written only before text, so none trails. */
-static void put_aligned_row(const struct table *table, FILE *file, const struct cell *row)
+static void put_aligned_row(const struct table *table, const struct output *out, const struct cell *row)
 {
 	char buffer[NUMBER_SIZE];
 	size_t owed = 0;
@@ -227,15 +227,15 @@ static void put_aligned_row(const struct table *table, FILE *file, const struct 
 		spare = width < table->widths[i] ? table->widths[i] - width : 0;
 		owed += right ? spare : 0;
 		if (*text) {
-			fprintf(file, "%*s", (int)owed, "");
-			pmcshim_text_put(file, text);
+			fprintf(out->file, "%*s", (int)owed, "");
+			pmcshim_text_put(out->file, text);
 			owed = 0;
 			empty = false;
 		}
 		owed += GAP + (right ? 0 : spare);
 	}
 	if (row || !empty)
-		fputc('\n', file);
+		fputc('\n', out->file);
 }
 
 static void put_csv_row(const struct table *table, const struct output *out, const struct cell *row)
@@ -257,17 +257,9 @@ static void put_csv_row(const struct table *table, const struct output *out, con
 	fputs("\r\n", out->file);
 }
 
-static void put_row(const struct table *table, const struct output *out, enum format format,
-		    const struct cell *row)
-{
-	if (format == FORMAT_CSV)
-		put_csv_row(table, out, row);
-	else
-		put_aligned_row(table, out->file, row);
-}
-
 void table_print(struct table *table, struct output *out, enum format format)
 {
+	typeof(&put_csv_row) put_row = format == FORMAT_CSV ? put_csv_row : put_aligned_row;
 	bool heading = !table->continued;
 
 	assert(table->nr_cells % table->nr_columns == 0);
@@ -275,9 +267,9 @@ void table_print(struct table *table, struct output *out, enum format format)
 		if (table->columns[i].title)
 			heading |= measure_column(table, i, MAX_WIDTH);
 	if (heading)
-		put_row(table, out, format, NULL);
+		put_row(table, out, NULL);
 	for (size_t i = 0; i < table->nr_cells; i += table->nr_columns)
-		put_row(table, out, format, &table->cells[i]);
+		put_row(table, out, &table->cells[i]);
 }
 
 static void put_json_cell(struct json *json, const char *key, const struct cell *cell)

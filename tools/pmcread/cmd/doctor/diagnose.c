@@ -14,7 +14,6 @@
 #include "sys/watchdog.h"
 #include "util/json.h"
 #include "util/memory.h"
-#include "util/message.h"
 #include "util/text.h"
 
 #define CPUID_1_ECX_HYPERVISOR	(1U << 31)

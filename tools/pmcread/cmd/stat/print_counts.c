@@ -477,19 +477,17 @@ bool stat_report_interval(void *context, const struct stat_result *result,
 
 	if (result->options->separator) {
 		print_separated(report, result, counts, time);
-		return output_flush(report->out);
-	}
-	if (result->options->format != FORMAT_JSON) {
+	} else if (result->options->format == FORMAT_JSON) {
+		json_begin(report, result);
+		json_map(json, NULL);
+		json->one_line = true;
+		json_u64(json, "time_ns", time);
+		json_counts(report, result, counts);
+		json_end(json);
+		json->one_line = false;
+	} else {
 		print_rows(report, result, counts, time);
-		return output_flush(report->out);
 	}
-	json_begin(report, result);
-	json_map(json, NULL);
-	json->one_line = true;
-	json_u64(json, "time_ns", time);
-	json_counts(report, result, counts);
-	json_end(json);
-	json->one_line = false;
 	return output_flush(report->out);
 }
 
