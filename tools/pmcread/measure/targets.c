@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +6,7 @@
 #include "base/sysfs.h"
 #include "base/threads.h"
 #include "measure/targets.h"
+#include "sys/hardware.h"
 #include "util/memory.h"
 #include "util/message.h"
 
@@ -129,14 +129,6 @@ void targets_switch(const struct stat_targets *targets, bool on)
 		if (ret)
 			die("cannot %s the counters: %s", on ? "start" : "stop", strerror(-ret));
 	}
-}
-
-static void check_read(int ret)
-{
-	if (ret == -EBUSY)
-		die("another user of the PMU took the counters in mid-run; stop it and try again");
-	if (ret < 0)
-		die("cannot read the counts: %s", strerror(-ret));
 }
 
 /* If only some of the sets had a counter, the sum is an estimate. */

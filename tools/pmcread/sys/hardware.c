@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
 
 #include "base/error.h"
 #include "sys/hardware.h"
@@ -51,6 +52,14 @@ bool can_open(const char *events, enum pmcshim_backend backend, unsigned int fla
 
 	pmcshim_close(set);
 	return opened;
+}
+
+void check_read(int ret)
+{
+	if (ret == -EBUSY)
+		die("another user of the PMU took the counters in mid-run; stop it and try again");
+	if (ret < 0)
+		die("cannot read the counts: %s", strerror(-ret));
 }
 
 int hardware_open(struct hardware *hardware, struct pmcshim_error *err)

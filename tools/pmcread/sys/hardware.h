@@ -49,6 +49,8 @@ struct pmcshim_set *open_set(const char *events, enum pmcshim_backend backend, u
 bool can_open(const char *events, enum pmcshim_backend backend, unsigned int flags,
 	      struct pmcshim_error *err);
 
+/* Die if @ret, from a call that reads counts, is an error. */
+void check_read(int ret);
 /* Die of a failure to count. If the machine has no PMU, say where to find one. */
 void die_pointing_to_rig(const struct pmcshim_error *err) NO_RETURN;
 

@@ -117,11 +117,6 @@ static void refuse_flagged(const struct comparison *comparison)
 	}
 }
 
-void baseline_check_destination(const struct compare_request *request)
-{
-	whole_file_check(request->save, request->overwrite);
-}
-
 void baseline_save(const struct compare_request *request, const struct conditions *conditions,
 		   char *const words[], const struct comparison *comparison)
 {
@@ -135,7 +130,7 @@ void baseline_save(const struct compare_request *request, const struct condition
 	json_u64(&json, "version", BASELINE_VERSION);
 	write_job(&json, request, conditions, words);
 	json_double(&json, "margin_percent", 100 * comparison->margin);
-	json_texts(&json, "maximized", comparison->maximized.all ?: (char *[]){ NULL });
+	json_texts(&json, "maximized", comparison->maximized.all);
 	json_u64(&json, "runs", runs);
 	write_rows(&json, &comparison->whole, runs);
 	json_list(&json, "regions");

@@ -36,8 +36,6 @@ void baseline_check_plan(const struct baseline *baseline, const struct condition
 			 const struct quantity *quantities, size_t n, struct comparison *comparison);
 void baseline_free(struct baseline *baseline);
 
-/* Call this before the runs, which would be wasted if the file cannot be written. */
-void baseline_check_destination(const struct compare_request *request);
 /* Save side A, whole or not at all. */
 void baseline_save(const struct compare_request *request, const struct conditions *conditions,
 		   char *const words[], const struct comparison *comparison);

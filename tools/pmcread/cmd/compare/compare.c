@@ -14,6 +14,7 @@
 #include "sys/signals.h"
 #include "util/memory.h"
 #include "util/options.h"
+#include "util/whole_file.h"
 
 #define DEFAULT_MAX_RUNS	100
 
@@ -186,7 +187,7 @@ static void set_up_runs(struct runs *runs, struct compare_request *request)
 
 	split_commands(runs);
 	if (request->save)
-		baseline_check_destination(request);
+		whole_file_check(request->save, request->overwrite);
 	if (request->baseline)
 		baseline_load(&baseline, request, comparison);
 	runs->region_reports = baseline.region_reports;

@@ -208,10 +208,8 @@ static void print_rows(const struct comparison *comparison, struct output *out, 
 			if (format == FORMAT_MARKDOWN)
 				put_markdown_row(out->file, cells,
 						 row->quantity.decides && row->verdict != VERDICT_SAME);
-			for (size_t i = 0; i < NR_CELLS; i++) {
-				table_text(table, cells[i]);
-				free(cells[i]);
-			}
+			for (size_t i = 0; i < NR_CELLS; i++)
+				table_take_text(table, cells[i]);
 		}
 	}
 	if (format == FORMAT_TABLE)

@@ -5,7 +5,7 @@
 #include "cmd/compare/reports.h"
 #include "stored/json_file.h"
 #include "util/json.h"
-#include "util/memory.h"
+#include "util/message.h"
 
 #define WHAT	"a report of 'pmcread stat --json' or of regions"
 

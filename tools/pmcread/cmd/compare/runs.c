@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include "cmd/compare/judge.h"
 #include "cmd/compare/reports.h"
 #include "cmd/compare/runs.h"
+#include "sys/hardware.h"
 #include "util/memory.h"
 
 #define SAVED_RUNS	20
@@ -137,12 +137,8 @@ static void collect(struct run *run, struct pmcshim_set *set, const struct comma
 	struct comparison *comparison = run->runs->comparison;
 	struct plan *plan = &run->runs->plan;
 	struct metrics *metrics = &plan->metrics;
-	int ret = pmcshim_read_values(set, -1, values, ARRAY_SIZE(values));
 
-	if (ret == -EBUSY)
-		die("another user of the PMU took the counters in mid-run; stop it and try again");
-	if (ret < 0)
-		die("cannot read the counts: %s", strerror(-ret));
+	check_read(pmcshim_read_values(set, -1, values, ARRAY_SIZE(values)));
 	for (size_t i = 0; i < run->pass.nr_events; i++) {
 		size_t event = run->pass.events[i];
 		unsigned int flags = values[i].flags |

@@ -205,8 +205,7 @@ static double add_row(struct stat_metrics *metrics, const struct pmcshim_metric 
 		text_append(&status, ", ", "%s", pmcshim_metric_status(PMCSHIM_METRIC_APPROXIMATE));
 	if (attention(metric, result, counts, row) > 0)
 		text_append(&status, ", ", "past its threshold");
-	table_text(rows, status);
-	free(status);
+	table_take_text(rows, status);
 	metrics->flags |= flags;
 	return value;
 }
