@@ -29,6 +29,9 @@
 #define PMCSHIM_FIXED_SLOTS	((u32)GENMASK(PMCSHIM_FIRST_PAIR_SLOT - 1, PMCSHIM_FIRST_FIXED_SLOT))
 #define PMCSHIM_PAIR_SLOTS	((u32)GENMASK(PMCSHIM_MAX_SLOTS - 1, PMCSHIM_FIRST_PAIR_SLOT))
 
+/* The most events that may pass between a counter's overflow and its NMI. */
+#define PMCSHIM_MAX_SKID	(1U << 20)
+
 /*
  * The event that perf must take a general slot for, if it is to place or program it rightly.
  * All zeros is the plain event that the slot was created as, which any counter can host.

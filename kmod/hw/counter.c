@@ -254,9 +254,18 @@ static noinline int take_delta_slowly(const struct pmcshim_hw *hw, struct pmcshi
 }
 
 /*
- * Its counter wraps at every sample, so whether that was plausible is for the sampler to judge.
- * But a counter that has wrapped after more than any period was paused, and has been cleared.
+ * A sampler's counter wraps at every sample, and is not negative until the interrupt reloads it.
+ * Without a status register, only the distances tell that from a counter that has been cleared.
  */
+static bool has_just_wrapped(const struct pmcshim_hw *hw, const struct pmcshim_job *job, u64 raw,
+			     u64 gap, int *err)
+{
+	if (!hw->layout.status_msr)
+		return gap <= U32_MAX && (raw & hw->mask) <= PMCSHIM_MAX_SKID;
+	/* The interrupt may have come since @raw was read, and cleared the status. */
+	return has_overflowed(hw, job, err) || (pmc_get(job->rdpmc, err) & top_bit(hw));
+}
+
 static int take_sampled_delta(const struct pmcshim_hw *hw, struct pmcshim_job *job)
 {
 	u64 carried, count, raw, gap;
@@ -267,7 +276,9 @@ static int take_sampled_delta(const struct pmcshim_hw *hw, struct pmcshim_job *j
 		count = carried + count_of(hw, job, &raw, &gap, &err);
 	} while (carried != READ_ONCE(job->carried));
 
-	if (err || count < job->seen || (!(raw & top_bit(hw)) && gap > U32_MAX))
+	if (!(raw & top_bit(hw)) && !has_just_wrapped(hw, job, raw, gap, &err))
+		return -EBUSY;
+	if (err || count < job->seen)
 		return -EBUSY;
 	job->delta = count - job->seen;
 	job->seen = count;

@@ -8,9 +8,8 @@
 #include "hw/counter.h"
 #include "sample/sampler.h"
 
-/* Events after an overflow within which its NMI is expected: one period, kept between these. */
+/* An overflow's NMI is expected within one period, but is given at least this many events. */
 #define MIN_SKID	(1U << 13)
-#define MAX_SKID	(1U << 20)
 
 /* After this many cut-off samples with no sample between them, interrupts are not arriving. */
 #define MAX_UNANSWERED	3U
@@ -132,7 +131,8 @@ void pmcshim_samplers_start(struct pmcshim_samplers *samplers,
  */
 static bool plausible(const struct pmcshim_interval *interval, s64 left)
 {
-	return left <= interval->period && -left <= clamp(interval->period, MIN_SKID, MAX_SKID);
+	return left <= interval->period &&
+	       -left <= clamp(interval->period, MIN_SKID, PMCSHIM_MAX_SKID);
 }
 
 /* An overflow that the handler has not seen happens again as soon as the sampler resumes. */

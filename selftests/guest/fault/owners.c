@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Other users of the PMU: perf, the NMI watchdog, firmware, and programs that write MSRs. */
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "faults.h"
@@ -120,6 +121,40 @@ TEST_F(fault, a_foreign_write_in_mid_run_is_flagged)
 			EXPECT_INVARIANTS(outcome, "%s, a %s set", intrusions[i], kind_names[kind]);
 		}
 	}
+}
+
+static uint32_t flags_of_total(const struct subject *subject)
+{
+	struct pmcshim_count count = {};
+	struct pmcshim_ioc_read request = { sizeof(request), 1, -1, 0, (uintptr_t)&count };
+
+	return ioctl(subject->fd, PMCSHIM_IOC_READ, &request) ? ~0U : count.flags;
+}
+
+/*
+ * Taken for an overflow, it would add the rest of the period to the total. Without an overflow
+ * status, it shows only after more events than any skid, and if no context switch comes earlier.
+ */
+TEST_F(fault, a_sampling_counter_that_is_cleared_is_flagged)
+{
+	const bool has_status = first_core()->features & PMCSHIM_FEATURE_GLOBAL_CTRL;
+	uint32_t flags = 0;
+
+	WITHOUT_THE_WATCHDOG();
+	for (int tries = has_status ? 1 : 50; tries && !flags; tries--) {
+		subject_prepare(&self->subject, KIND_SAMPLER);
+		self->subject.create.sampling.period = 1000000000;
+		ASSERT_EQ(0, subject_create(&self->subject));
+		subject_work(&self->subject, SUBJECT_ROUNDS);
+		EXPECT_EQ(0, flags_of_total(&self->subject));
+		ASSERT_TRUE(subject_suffer(&self->subject, "set foreign-counter=all@0"));
+		subject_work(&self->subject, has_status ? 1 : 1 << 20);
+		flags = flags_of_total(&self->subject);
+		subject_close(&self->subject);
+	}
+	EXPECT_EQ(PMCSHIM_COUNT_DISTURBED, flags);
+	self->invariants.needs_wipe = true;
+	EXPECT_INVARIANTS(OUTCOME_FLAGGED, "after the set");
 }
 
 TEST_F(fault, a_foreign_write_before_the_set_is_enabled)
