@@ -9,6 +9,7 @@ int pmcshim_refuse(struct pmcshim_refusal *refusal, enum pmcshim_reason reason)
 	switch (reason) {
 	case PMCSHIM_REASON_TOO_MANY:
 	case PMCSHIM_REASON_EXTRA_CONFLICT:
+	case PMCSHIM_REASON_OLD_DRIVER:
 		return -ENOSPC;
 	case PMCSHIM_REASON_COUNTERS_TAKEN:
 	case PMCSHIM_REASON_PERF_OWNS_PMU:

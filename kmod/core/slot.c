@@ -105,7 +105,7 @@ static int find_pmu(unsigned int cpu, unsigned int type)
 }
 
 /*
- * A driver that is older than a hybrid CPU has one PMU for all its cores, with only the general
+ * A driver that is older than a hybrid CPU has one PMU for all its cores, with only the
  * counters that they have in common. The others look idle, but a slot that asked for one of them
  * would take the place of perf's own events. So forget them.
  */
@@ -115,9 +115,11 @@ __cold int pmcshim_slots_find_counters(struct pmcshim_hw *hw, unsigned int cpu)
 
 	if (!err && (pmcshim_topology.types[hw->type].core.features & PMCSHIM_FEATURE_HYBRID) &&
 	    !strcmp(pmus[hw->type]->name, "cpu")) {
-		const union cpuid10_eax common = { .full = cpuid_eax(LEAF_PERFMON) };
+		const union cpuid10_eax general = { .full = cpuid_eax(LEAF_PERFMON) };
+		const union cpuid10_edx fixed = { .full = cpuid_edx(LEAF_PERFMON) };
 
-		hw->counters &= ~GENMASK_ULL(PMCSHIM_FIXED_BASE - 1, common.split.num_counters);
+		hw->counters &= (BIT_ULL(general.split.num_counters) - 1) |
+				(BIT_ULL(fixed.split.num_counters_fixed) - 1) << PMCSHIM_FIXED_BASE;
 	}
 	return err;
 }

@@ -51,6 +51,8 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 		return "this user has reached the limit on open sets; close some, or raise the limit in /sys/module/pmcshim/parameters";
 	case PMCSHIM_REASON_MEMORY_LIMIT:
 		return "this user has reached the limit on memory for sample rings; use smaller rings, or raise the limit in /sys/module/pmcshim/parameters";
+	case PMCSHIM_REASON_OLD_DRIVER:
+		return "this kernel is older than the CPU, and lends only the counters that all its cores have; ask for fewer or other events, or use a later kernel";
 
 	case PMCSHIM_REASON_NO_TASK:
 		return "the thread or process does not exist, or is exiting; check its id";

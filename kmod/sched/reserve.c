@@ -75,6 +75,15 @@ static void try_here(void *argument)
 	pmcshim_cpu_replan(NULL);
 }
 
+/* @set fits the CPU. Does it need counters that pmcshim_slots_find_counters() has ruled out? */
+static bool exceeds_driver(const struct pmcshim_set *set, const struct pmcshim_cpu *cpu)
+{
+	struct pmcshim_refusal ignored;
+
+	return cpu->hw.counters != pmcshim_topology.types[cpu->hw.type].core.counters &&
+	       pmcshim_admit_alone(set, cpu->hw.type, cpu->hw.counters, NULL, &ignored);
+}
+
 /* Would @set alone have had room in the slots that the CPU holds? */
 static enum pmcshim_reason explain_shortage(const struct pmcshim_set *set,
 					    const struct pmcshim_cpu *cpu)
@@ -124,6 +133,13 @@ static int check_supplied(const struct pmcshim_set *set, const struct cpumask *r
 	struct trial trial = { set };
 	unsigned int id;
 
+	for_each_cpu_and(id, required, cpu_online_mask) {
+		const struct pmcshim_cpu *cpu = pmcshim_cpu(id);
+
+		if (cpu->supplied && exceeds_driver(set, cpu))
+			return pmcshim_refuse_event(refusal, PMCSHIM_REASON_OLD_DRIVER, -1,
+						    cpu->hw.type);
+	}
 	if (refusal->reason && (exact || refusal->reason != PMCSHIM_REASON_COUNTERS_TAKEN))
 		return pmcshim_refuse(refusal, explain_conflict(set, refusal));
 	*refusal = PMCSHIM_NO_REFUSAL;

@@ -217,6 +217,7 @@ enum pmcshim_reason {
 	PMCSHIM_REASON_TARGET_FULL,		/* EBUSY: too many sets or events on the target */
 	PMCSHIM_REASON_SET_LIMIT,		/* EMFILE: the user's limit on sets */
 	PMCSHIM_REASON_MEMORY_LIMIT,		/* ENOMEM: the user's limit on ring memory */
+	PMCSHIM_REASON_OLD_DRIVER,		/* ENOSPC: perf knows too few of the counters */
 
 	/* The target, and access. */
 	PMCSHIM_REASON_NO_TASK = 96,		/* ESRCH */

@@ -104,7 +104,8 @@ alderlake | lunarlake)
 		check_shares "and so has a big one" ok backend_bound cpu_core/ /
 		check_eq "a type that did not run has none" "" "${metric[cpu_atom/retiring:u/]-missing}"
 	else
-		check_eq "a driver that is older than the CPU lends no slots counter" 125 "$status"
+		check_match "a driver that is older than the CPU lends no slots counter" \
+			'^125 .*kernel is older than the CPU' "$status $err"
 	fi
 	PMCSHIM_EVENTS=instructions:u,cpu_core/branches/u,cpu_atom/branches/u \
 		PMCSHIM_REPORT=$tmp/regions.csv taskset -c 0 "$workloads/metric_regions"
