@@ -18,11 +18,20 @@ static ssize_t grow(void *cookie, const char *data, size_t size)
 	return (ssize_t)size;
 }
 
+/* Only for ftell(). */
+static int find_end(void *cookie, off64_t *offset, int whence)
+{
+	if (*offset || whence == SEEK_SET)
+		return -1;
+	*offset = (off64_t)((struct pmcshim_buffer *)cookie)->length;
+	return 0;
+}
+
 FILE *pmcshim_buffer_open(struct pmcshim_buffer *buffer)
 {
-	*buffer = (struct pmcshim_buffer){
-		.file = fopencookie(buffer, "w", (cookie_io_functions_t){ .write = grow }),
-	};
+	const cookie_io_functions_t functions = { .write = grow, .seek = find_end };
+
+	*buffer = (struct pmcshim_buffer){ .file = fopencookie(buffer, "w", functions) };
 	return buffer->file;
 }
 

@@ -8,6 +8,7 @@
 #include <pmcshim-measure.h>
 
 #include "backend/set.h"
+#include "base/buffer.h"
 #include "base/error.h"
 #include "events/syntax/list.h"
 
@@ -57,9 +58,9 @@ static int try_adding(struct plan *plan, uint32_t pass, uint32_t first, uint32_t
 		      struct pmcshim_error *err)
 {
 	const char *before = plan->lists[pass];
-	char *list = NULL;
-	size_t size;
-	FILE *file = open_memstream(&list, &size);
+	struct pmcshim_buffer buffer;
+	FILE *file = pmcshim_buffer_open(&buffer);
+	char *list;
 	int ret;
 
 	if (!file)
@@ -69,7 +70,8 @@ static int try_adding(struct plan *plan, uint32_t pass, uint32_t first, uint32_t
 		fputs(before || i > first ? "," : "", file);
 		put_event(file, plan, i);
 	}
-	ret = fclose(file) ? pmcshim_no_memory(err) : try_list(plan, list, err);
+	list = pmcshim_buffer_close(&buffer);
+	ret = list ? try_list(plan, list, err) : pmcshim_no_memory(err);
 	if (ret) {
 		free(list);
 		return ret;

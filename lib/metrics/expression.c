@@ -5,6 +5,7 @@
 
 #include <pmcshim-metrics.h>
 
+#include "base/buffer.h"
 #include "metrics/expression.h"
 
 /* Counters are read one after the other, so a share may miss its bounds by this many points. */
@@ -257,20 +258,14 @@ static void put_node(const struct printer *printer, int index, unsigned int leas
 char *pmcshim_node_text(const struct pmcshim_nodes *nodes, int index,
 			pmcshim_put_input_fn *put_input, void *context)
 {
-	char *text = NULL;
-	size_t size;
-	struct printer printer = { open_memstream(&text, &size), nodes, put_input, context };
+	struct pmcshim_buffer buffer;
+	struct printer printer = { pmcshim_buffer_open(&buffer), nodes, put_input, context };
 	locale_t callers;
-	bool failed;
 
 	if (!printer.file)
 		return NULL;
 	callers = uselocale(c_locale());
 	put_node(&printer, index, 0);
 	uselocale(callers);
-	failed = ferror(printer.file);
-	if (!fclose(printer.file) && !failed)
-		return text;
-	free(text);
-	return NULL;
+	return pmcshim_buffer_close(&buffer);
 }

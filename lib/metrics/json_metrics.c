@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "events/machine/core_kinds.h"
 #include "events/names/json_file.h"
 #include "events/names/json_tree.h"
@@ -96,13 +97,13 @@ static void put_alias(const struct loader *loader, FILE *file, const json_t *obj
 static const char *intel_formula(const struct loader *loader, const json_t *object)
 {
 	const char *at = text_of(object, "Formula");
-	char *text = NULL;
-	size_t size, length;
+	struct pmcshim_buffer buffer;
+	size_t length;
 	FILE *file;
 
 	if (!*at)
 		return NULL;
-	file = open_memstream(&text, &size);
+	file = pmcshim_buffer_open(&buffer);
 	for (; file && *at && ftell(file) <= EXPRESSION_MAX_BYTES; at += length ?: 1) {
 		for (length = 0; pmcshim_is_word_character(at[length]);)
 			length++;
@@ -111,9 +112,7 @@ static const char *intel_formula(const struct loader *loader, const json_t *obje
 		else
 			fputc(*at, file);
 	}
-	if (file)
-		fclose(file);
-	return pmcshim_strings_keep(loader->strings, text);
+	return pmcshim_strings_keep(loader->strings, file ? pmcshim_buffer_close(&buffer) : NULL);
 }
 
 /* Intel's tree is in other fields, and gets the groups that perf's has. */

@@ -13,6 +13,7 @@
 
 #include <pmcshim-metrics.h>
 
+#include "base/buffer.h"
 #include "base/sysfs.h"
 #include "events/processor.h"
 #include "events/syntax/hints.h"
@@ -167,9 +168,9 @@ static int list_events(struct planner *planner, const char *events)
 {
 	struct plan *plan = planner->plan;
 	struct pmcshim_program *program = NULL;
-	size_t length = events ? strlen(events) : 0, size;
-	char *text = NULL;
-	FILE *file = open_memstream(&text, &size);
+	size_t length = events ? strlen(events) : 0;
+	struct pmcshim_buffer buffer;
+	FILE *file = pmcshim_buffer_open(&buffer);
 	int ret;
 
 	if (!file)
@@ -181,8 +182,7 @@ static int list_events(struct planner *planner, const char *events)
 	/* A set needs an event, even if the metrics are of time alone. */
 	if (!ftell(file))
 		fputs("task-clock", file);
-	fclose(file);
-	plan->public.events = pmcshim_strings_keep(&plan->strings, text);
+	plan->public.events = pmcshim_strings_keep(&plan->strings, pmcshim_buffer_close(&buffer));
 
 	ret = pmcshim_compile(&program, &planner->spare, plan->public.events, 0, PMCSHIM_MODE_USER |
 			      PMCSHIM_MODE_KERNEL, &planner->err);

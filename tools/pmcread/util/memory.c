@@ -52,15 +52,14 @@ char *xasprintf(const char *format, ...)
 	return text;
 }
 
-FILE *xopen_memstream(char **text, size_t *size)
+FILE *xbuffer_open(struct pmcshim_buffer *buffer)
 {
-	return must_have(open_memstream(text, size));
+	return must_have(pmcshim_buffer_open(buffer));
 }
 
-void xclose_memstream(FILE *file)
+char *xbuffer_close(struct pmcshim_buffer *buffer)
 {
-	if (ferror(file) || fclose(file))
-		die("out of memory");
+	return must_have(pmcshim_buffer_close(buffer));
 }
 
 void *xkeep(void *memory)

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "base/compiler.h"
 #include "util/message.h"
 
@@ -18,8 +19,8 @@ void *xgrow(void *array, size_t count, size_t size);
 char *xstrdup(const char *text);
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0);
-FILE *xopen_memstream(char **text, size_t *size);
-void xclose_memstream(FILE *file);
+FILE *xbuffer_open(struct pmcshim_buffer *buffer);
+char *xbuffer_close(struct pmcshim_buffer *buffer);
 /*
  * Take over @memory, which then lasts until pmcread ends, and return it. This is for the words of
  * one report. What is allocated for each sample or each interval must be freed instead.

@@ -24,17 +24,15 @@ static const char *const kinds[NR_QUANTITY_KINDS] = {
 /* JSON cannot hold a byte that is not UTF-8. It becomes \xNN, and so a backslash is doubled. */
 static char *escape_word(const char *word)
 {
-	char *text;
-	size_t size;
-	FILE *file = xopen_memstream(&text, &size);
+	struct pmcshim_buffer buffer;
+	FILE *file = xbuffer_open(&buffer);
 
 	while (*word) {
 		if (*word == '\\')
 			fputc('\\', file);
 		word = pmcshim_text_put_one(file, word, false);
 	}
-	xclose_memstream(file);
-	return text;
+	return xbuffer_close(&buffer);
 }
 
 static void write_row(struct json *json, const struct row *row, size_t runs, bool in_full)
@@ -120,9 +118,10 @@ static void refuse_flagged(const struct comparison *comparison)
 void baseline_save(const struct compare_request *request, const struct conditions *conditions,
 		   char *const words[], const struct comparison *comparison)
 {
-	char *text;
 	size_t size, runs = comparison->runs[SIDE_A];
-	struct json json = { .file = xopen_memstream(&text, &size) };
+	struct pmcshim_buffer buffer;
+	struct json json = { .file = xbuffer_open(&buffer) };
+	char *text;
 
 	refuse_flagged(comparison);
 	json_map(&json, NULL);
@@ -142,7 +141,8 @@ void baseline_save(const struct compare_request *request, const struct condition
 	}
 	json_end(&json);
 	json_end(&json);
-	xclose_memstream(json.file);
+	text = xbuffer_close(&buffer);
+	size = strlen(text);
 
 	if (size > JSON_FILE_MAX_BYTES)
 		die("the baseline would be over the limit of %d MiB; lower --runs, or add --no-regions",

@@ -139,10 +139,9 @@ static bool may_count_refused(void)
 
 void doctor_report(struct output *out, bool pause_watchdog)
 {
-	size_t size;
-	char *text;
+	struct pmcshim_buffer buffer;
 	/* Gathered in memory, so that a report cut short does not replace a whole one. */
-	FILE *file = xopen_memstream(&text, &size);
+	FILE *file = xbuffer_open(&buffer);
 
 	for (size_t i = 0; i < ARRAY_SIZE(private_variables); i++)
 		unsetenv(private_variables[i]);
@@ -160,7 +159,5 @@ void doctor_report(struct output *out, bool pause_watchdog)
 	run_section(file, "Presets", NULL, SUBCOMMAND("list", "--presets"));
 	run_section(file, "Native events", NULL, SUBCOMMAND("list", "--native", "--all"));
 
-	xclose_memstream(file);
-	fwrite(text, 1, size, out->file);
-	free(text);
+	fputs(xkeep(xbuffer_close(&buffer)), out->file);
 }

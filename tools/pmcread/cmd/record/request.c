@@ -163,9 +163,8 @@ static void parse_options(struct record_request *to, int argc, char **argv)
 void die_for_perf(const struct record_request *request, const char *reason)
 {
 	struct strings words = {};
-	char *events = NULL, *line;
-	size_t size;
-	FILE *text = xopen_memstream(&line, &size);
+	struct pmcshim_buffer line;
+	char *events = NULL;
 
 	if (request->events) {
 		struct pmcshim_processor *processor = open_processor(NULL);
@@ -185,10 +184,9 @@ void die_for_perf(const struct record_request *request, const char *reason)
 		strings_add(&words, "--");
 	for (char **word = request->command; *word; word++)
 		strings_add(&words, *word);
-	text_put_command(text, words.all);
-	xclose_memstream(text);
+	text_put_command(xbuffer_open(&line), words.all);
 	complain("%s", reason);
-	die("perf can do this: %s", line);
+	die("perf can do this: %s", xbuffer_close(&line));
 }
 
 void record_request_parse(struct record_request *request, int argc, char **argv)
