@@ -4,13 +4,10 @@
 #include "base/csv.h"
 #include "base/text.h"
 
-void pmcshim_csv_text(FILE *file, bool terminal, const char *const *parts, size_t n)
+void pmcshim_csv_field(FILE *file, bool quoted, bool terminal, const char *const *parts, size_t n)
 {
-	const char *quote = "";
+	const char *quote = quoted ? "\"" : "";
 
-	for (size_t i = 0; i < n; i++)
-		if (strpbrk(parts[i], "\",\r\n"))
-			quote = "\"";
 	fputs(quote, file);
 	/* A spreadsheet runs a field that starts like a formula, whether or not it is quoted. */
 	if (*parts[0] && strchr("=+-@\t\r", *parts[0]))
@@ -27,4 +24,13 @@ void pmcshim_csv_text(FILE *file, bool terminal, const char *const *parts, size_
 		}
 	}
 	fputs(quote, file);
+}
+
+void pmcshim_csv_text(FILE *file, bool terminal, const char *const *parts, size_t n)
+{
+	bool quoted = false;
+
+	for (size_t i = 0; i < n; i++)
+		quoted |= !!strpbrk(parts[i], "\",\r\n");
+	pmcshim_csv_field(file, quoted, terminal, parts, n);
 }

@@ -11,5 +11,7 @@
 
 /* Write one field: the @n @parts, with '/' between them. */
 void pmcshim_csv_text(FILE *file, bool terminal, const char *const *parts, size_t n);
+/* The same, for a format with its own separator, which decides whether a field needs quotes. */
+void pmcshim_csv_field(FILE *file, bool quoted, bool terminal, const char *const *parts, size_t n);
 
 #endif

@@ -41,6 +41,9 @@ stays "quirks' experiment" table "$odd" pmcread quirks -x "$odd"
 
 event=$'-one,"two"\\'
 in_all_formats "stat's event" "$event" stat -o - -e "page-faults/name='$event'/" true
+# shellcheck disable=SC2016 # For the inner shell.
+stays "stat -x's event" csv "$event" \
+	sh -c 'pmcread stat -x, -e "$0" true 2>&1' "page-faults/name='$event'/"
 stays "explain's event" json "$event" pmcread explain --json --cpu skylake -e "cycles/name='$event'/"
 
 mkdir events

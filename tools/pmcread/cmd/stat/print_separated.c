@@ -8,6 +8,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/csv.h"
 #include "base/metric_names.h"
 #include "cmd/stat/print_separated.h"
 #include "cmd/stat/ratios.h"
@@ -49,14 +50,8 @@ static void put_text(const struct lines *lines, const char *text)
 {
 	const bool quoted = strstr(text, lines->separator) || strchr(text, '"') || *text == '#';
 
-	fputs(quoted ? "\"" : "", lines->file);
-	/* A spreadsheet would run it. */
-	fputs(*text && strchr("=+-@", *text) ? "'" : "", lines->file);
-	while (*text) {
-		fputs(*text == '"' ? "\"" : "", lines->file);
-		text = pmcshim_text_put_one(lines->file, text, true);
-	}
-	fputs(quoted ? "\"" : "", lines->file);
+	/* Scripts read perf's format line by line, so control characters are escaped everywhere. */
+	pmcshim_csv_field(lines->file, quoted, true, &text, 1);
 }
 
 static void put_field(const struct lines *lines, const char *text)
