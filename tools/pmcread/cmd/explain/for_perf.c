@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 /* perf has no sums, so it shows each part, and the reader must put them together. */
-static void tell_formula(const struct pmcshim_explained_event *event)
+static void print_formula(const struct pmcshim_explained_event *event)
 {
 	const struct pmcshim_explained_counter *counter = event->counters;
 	char *formula = NULL;
@@ -31,7 +31,7 @@ bool print_for_perf(FILE *file, const struct pmcshim_processor *processor,
 			complain("%s", event->refusal->message);
 		if (!list)
 			continue;
-		tell_formula(event);
+		print_formula(event);
 		if (event->doubts)
 			complain("%s: %s", event->name, event->doubts);
 	}

@@ -212,7 +212,7 @@ int cmd_record(int argc, char **argv)
 	launch_prepare(&session.launch, request->command, NULL, NULL);
 	samplers_open(&session.samplers, request, session.launch.pid);
 	heap_watch_wake(&session.heap, session.samplers.fd);
-	if (!session.samplers.tell_all_maps)
+	if (!session.samplers.report_all_maps)
 		heap_watch_ask_for_maps(&session.heap);
 	if (!request->no_cache)
 		mapped_files_keep(&session.files, request->heap || request->options.stack_size);

@@ -55,7 +55,7 @@ static void open_one(struct samplers *samplers, const char *event,
 	 */
 	if (info->backend == PMCSHIM_BACKEND_PERF) {
 		samplers->leader = index;
-		samplers->tell_all_maps = !request->attached;
+		samplers->report_all_maps = !request->attached;
 	}
 }
 

@@ -11,7 +11,7 @@ struct samplers {
 	struct pmcshim_sampler *all[MAX_RECORDED_EVENTS];
 	struct pmcshim_sampler_stats stats[MAX_RECORDED_EVENTS];	/* after the latest pass */
 	uint64_t thinned[MAX_RECORDED_EVENTS];	/* samples that samplers_next() has left out */
-	bool tell_all_maps;	/* of the command's code, and not only those that have samples */
+	bool report_all_maps;	/* of the command's code, and not only those that have samples */
 	int fd;			/* readable when samplers_have_ended() is worth a call */
 	int error;		/* the errno of the first failure */
 
