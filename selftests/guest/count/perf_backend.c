@@ -300,7 +300,8 @@ TEST(threads_of_a_tended_target_inherit_no_watch)
 
 	if (geteuid())
 		SKIP(return, "needs root, to watch whole CPUs");
-	ASSERT_TRUE(worker_start(&worker, 0));
+	/* On one CPU, the order of the two processes does not depend on the host's load. */
+	ASSERT_TRUE(pin_to_cpu(0) && worker_start(&worker, 0));
 	options.target = PMCSHIM_TARGET_PROCESS;
 	options.flags = PMCSHIM_OPEN_CHILDREN;
 	options.pid = worker.pid;
