@@ -29,6 +29,7 @@ for release in "${!root[@]}"; do
 		"$(comm -23 "$tmp/theirs" <(calls "$build/papi/$soname"))"
 done
 
+[ -n "${PAPI_HEADERS-}" ] || skip "PAPI 5's layouts" "PAPI_HEADERS names no directory"
 for directory in ${PAPI_HEADERS-}; do
 	compare "$directory" "$directory" '[5-7]\.[0-7]'
 done
