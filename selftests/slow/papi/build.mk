@@ -18,8 +18,7 @@ PE_PROGRAMS := $(addprefix $(PE)/,$(filter-out $(PE_UNBUILT),$(basename $(notdir
 PE_QUICK := $(addprefix $(PE)/,$(strip $(file <selftests/slow/papi/quick.txt)))
 PE_FLAGS = -w -O1 -pthread -DPAPI_NUM_COMP=5 -DSHRINK=$(PAPI_EXAMPLES_SHRINK) \
 	-Iselftests/slow/papi $(addprefix -I,$(PE_DIRS))
-# Their matrix shrinks too, to a 64th of the work. They work out what to expect from its size.
-PE_EDIT := $(if $(filter 1,$(PAPI_EXAMPLES_SHRINK)),,s/define MATRIX_SIZE 512/define MATRIX_SIZE 128/)
+PE_EDIT := $(if $(filter 1,$(PAPI_EXAMPLES_SHRINK)),,selftests/slow/papi/shrink.sed)
 
 $(eval $(call stamp,$(PE)/shrink.txt,PAPI_EXAMPLES_SHRINK))
 
@@ -31,21 +30,15 @@ $(PE)/omp% $(PE)/%_omp: private PE_FLAGS += -fopenmp
 
 # On standard input, a source does not find the do_loops.h beside it before ours.
 define papi_example_rules
-$(PE)/%.o: $(1)/%.c $(PE)/shrink.txt
+$(PE)/%.o: $(1)/%.c $(PE)/shrink.txt $(PE_EDIT)
 	$$(call step,CC)
-	$(Q)sed '$(PE_EDIT)' $$< | $(CC) $$(PE_FLAGS) -c -o $$@ -x c -
+	$(Q)sed -e '' $(PE_EDIT:%=-f %) $$< | $(CC) $$(PE_FLAGS) -c -o $$@ -x c -
 
 $(PE)/%: $(1)/%.c $(PE)/libsupport.a
 	$$(call step,CC)
-	$(Q)$(CC) $$(PE_FLAGS) -o $$@ $$^ -lpapi -lm
+	$(Q)sed -e '' $(PE_EDIT:%=-f %) $$< | $(CC) $$(PE_FLAGS) -o $$@ -x c - -x none $(PE)/libsupport.a -lpapi -lm
 endef
 $(foreach dir,$(PE_DIRS),$(eval $(call papi_example_rules,$(dir))))
-
-# It has arrays of its own, which shrink as the matrix does.
-$(PE)/byte_profile: $(PAPI_EXAMPLES)/ctests/byte_profile.c $(PE)/libsupport.a
-	$(call step,CC)
-	$(Q)sed '$(if $(PE_EDIT),s/define N (1 << 23)/define N (1 << 17)/)' $< | \
-		$(CC) $(PE_FLAGS) -o $@ -x c - -x none $(PE)/libsupport.a -lpapi -lm
 
 $(PE)/libsupport.a: $(PE_SUPPORT)
 	$(archive)
