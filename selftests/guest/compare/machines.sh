@@ -16,6 +16,20 @@ ends()
 	check_match "$1" "$2" "$status $out$err"
 }
 
+# Through perf_event, which must know the core types.
+regions_on_one_core_type()
+{
+	local regions=(pmcread compare --backend perf -r 1 -M 'per_k=2000*branches/instructions')
+
+	ends "a program with regions has its metric" '^2 .*per_k in all/both +[0-9]' \
+		"${regions[@]}" 'phases both=1000' 'phases both=1000'
+	check "and visits no other core type, so no row is flagged" test "${out/inconclusive:/}" = "$out"
+	ends "it does visit them if their list is bad, or another CPU's" \
+		'^2 .*inconclusive: partial.*per_k in all/both +[0-9]' "${regions[@]}" \
+		'env PMCSHIM_CORE_TYPES=nonsense phases both=1000' \
+		"env 'PMCSHIM_CORE_TYPES=1:0:0:f:0:1;' phases both=1000"
+}
+
 case $PMCSHIM_RIG in
 none)
 	ends "without a PMU, compare points to the rig" '^125 .*no PMU.*tools/rig/run' \
@@ -32,14 +46,7 @@ alderlake | lunarlake)
 		pmcread compare -C 0 --baseline small 'rounds 1000'
 	ends "an event of the other type is no pass" '^2 .*inconclusive: (partial|not-counted)' \
 		pmcread compare -e cpu_atom/instructions/u 'rounds 1000' 'rounds 1000'
-	regions=(pmcread compare --backend perf -r 1 -M 'per_k=2000*branches/instructions')
-	ends "a program with regions has its metric" '^2 .*per_k in all/both +[0-9]' \
-		"${regions[@]}" 'phases both=1000' 'phases both=1000'
-	check "and visits no other core type, so no row is flagged" test "${out/inconclusive:/}" = "$out"
-	ends "it does visit them if their list is bad, or another CPU's" \
-		'^2 .*inconclusive: partial.*per_k in all/both +[0-9]' "${regions[@]}" \
-		'env PMCSHIM_CORE_TYPES=nonsense phases both=1000' \
-		"env 'PMCSHIM_CORE_TYPES=1:0:0:f:0:1;' phases both=1000"
+	[ ! -e /sys/devices/cpu_core ] || regions_on_one_core_type
 	ends "a baseline of another CPU is refused" '^125 .*model 0x1a, and is .*model 0x(97|bd)' \
 		pmcread compare --baseline "$stored" 'rounds 50000'
 	;;

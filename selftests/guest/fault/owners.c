@@ -132,23 +132,22 @@ static uint32_t flags_of_total(const struct subject *subject)
 }
 
 /*
- * Taken for an overflow, it would add the rest of the period to the total. Without an overflow
- * status, it shows only after more events than any skid, and if no context switch comes earlier.
+ * Taken for an overflow, it would add the rest of the period to the total. AMD may have no overflow
+ * status: then it shows only after more events than any skid, and if no context switch comes earlier.
  */
 TEST_F(fault, a_sampling_counter_that_is_cleared_is_flagged)
 {
-	const bool has_status = first_core()->features & PMCSHIM_FEATURE_GLOBAL_CTRL;
 	uint32_t flags = 0;
 
 	WITHOUT_THE_WATCHDOG();
-	for (int tries = has_status ? 1 : 50; tries && !flags; tries--) {
+	for (int tries = is_intel() ? 1 : 50; tries && !flags; tries--) {
 		subject_prepare(&self->subject, KIND_SAMPLER);
 		self->subject.create.sampling.period = 1000000000;
 		ASSERT_EQ(0, subject_create(&self->subject));
 		subject_work(&self->subject, SUBJECT_ROUNDS);
 		EXPECT_EQ(0, flags_of_total(&self->subject));
 		ASSERT_TRUE(subject_suffer(&self->subject, "set foreign-counter=all@0"));
-		subject_work(&self->subject, has_status ? 1 : 1 << 20);
+		subject_work(&self->subject, is_intel() ? 1 : 1 << 20);
 		flags = flags_of_total(&self->subject);
 		subject_close(&self->subject);
 	}
