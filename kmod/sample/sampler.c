@@ -25,6 +25,9 @@ __cold void pmcshim_sampler_flag(struct pmcshim_sampler *sampler)
 /* IBS is someone else's now. The set never touches it again, on any CPU that reloads. */
 __cold void pmcshim_sampler_yield_ibs(struct pmcshim_sampler *sampler)
 {
+	/* The new owner's write may have wiped a sample of ours whose NMI was on its way. */
+	if (sampler->programmed)
+		WRITE_ONCE(this_cpu_ptr(pmcshim_samplers)->owed, true);
 	WRITE_ONCE(sampler->armed, false);
 	sampler->programmed = false;
 	pmcshim_ibs_yield(&sampler->set->ibs, &sampler->ibs);

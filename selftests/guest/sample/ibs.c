@@ -402,12 +402,12 @@ TEST_F(ibs, a_user_sees_only_their_own_user_mode)
 	EXPECT_TRUE(!on_rig() || rig("clear late-nmi"));
 }
 
-static int open_perf_ibs(void)
+static int open_perf_ibs(uint64_t period)
 {
 	struct perf_event_attr attr = {
 		.type = perf_ibs_op_type(),
 		.size = sizeof(attr),
-		.sample_period = 65536,
+		.sample_period = period,
 	};
 
 	return (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
@@ -432,7 +432,7 @@ TEST_F(ibs, perf_may_take_it_over)
 	EXPECT_EQ(0, self->haul.stats.flags & PMCSHIM_DISTURBED);
 
 	pmcshim_sampler_enable(self->sampler);
-	perf = open_perf_ibs();
+	perf = open_perf_ibs(65536);
 	ASSERT_GE(perf, 0);
 	spin(500000);
 	usleep(20000);
@@ -459,6 +459,30 @@ TEST_F(ibs, perf_may_take_it_over)
 	EXPECT_EQ(PMCSHIM_REASON_IBS_BUSY, reason);
 	close(perf);
 	EXPECT_TRUE(sample(self, OPS, just_spin, 10));
+}
+
+/* With this delay one of our NMIs is nearly always on its way. perf's write wipes its sample. */
+TEST_F(ibs, an_nmi_is_claimed_though_perf_has_taken_over)
+{
+	const int before = unknown_nmis();
+
+	if (!on_rig())
+		SKIP(return, "needs the rig");
+	pin_to_cpu(0);
+	for (int i = 0; i < 3; i++) {
+		struct pmcshim_sampler *sampler = open_sampler(OPS, self->options);
+		int perf;
+
+		ASSERT_TRUE(sampler && rig("set late-nmi=100000"));
+		pmcshim_sampler_enable(sampler);
+		perf = open_perf_ibs(1000000);
+		EXPECT_LE(0, perf);
+		spin(100000);
+		EXPECT_TRUE(rig("clear late-nmi"));
+		pmcshim_sampler_close(sampler);
+		close(perf);
+	}
+	EXPECT_EQ(before, unknown_nmis());
 }
 
 TEST_HARNESS_MAIN
