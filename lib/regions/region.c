@@ -64,8 +64,7 @@ static int translated(int ret)
 	return ret && pmcshim_region_translate ? pmcshim_region_translate(ret) : ret;
 }
 
-static __always_inline struct pmcshim_region **recent(struct pmcshim_recorder *recorder,
-						      const char *name)
+static inline struct pmcshim_region **recent(struct pmcshim_recorder *recorder, const char *name)
 {
 	uintptr_t hash = (uintptr_t)name + ((uintptr_t)recorder->current >> 4);
 
@@ -279,7 +278,7 @@ int pmcshim_region_begin(const char *name)
 }
 
 /* Left to reorder the sum, gcc takes two more instructions than an add to memory. */
-static __always_inline void add_difference(uint64_t *sum, uint64_t now, uint64_t before)
+static inline void add_difference(uint64_t *sum, uint64_t now, uint64_t before)
 {
 	uint64_t difference = now - before;
 
@@ -356,7 +355,7 @@ static NOINLINE int end_call_any(struct pmcshim_recorder *recorder, struct pmcsh
 	return translated(add_call_slowly(recorder, region, region));
 }
 
-static __always_inline int end_call(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
+static inline int end_call(struct pmcshim_recorder *recorder, struct pmcshim_region *region)
 {
 	__atomic_store_n(&recorder->current, region->parent, __ATOMIC_RELAXED);
 	return likely(try_end_call(recorder, region, 2)) ? 0 : end_call_any(recorder, region);

@@ -94,20 +94,20 @@ static __always_inline bool pmcshim_try_since(const void *set, const uint64_t *b
 	return true;
 }
 
-static __always_inline bool pmcshim_stopwatch_claim(struct pmcshim_stopwatch *watch)
+static inline bool pmcshim_stopwatch_claim(struct pmcshim_stopwatch *watch)
 {
 	return __atomic_fetch_and(&watch->state, ~PMCSHIM_STOPWATCH_FREE, __ATOMIC_ACQUIRE) &
 	       PMCSHIM_STOPWATCH_FREE;
 }
 
 /* An open gate also shows that the set is this thread's, and has no flags. */
-static __always_inline bool pmcshim_stopwatch_try_start(struct pmcshim_stopwatch *watch, size_t n)
+static inline bool pmcshim_stopwatch_try_start(struct pmcshim_stopwatch *watch, size_t n)
 {
 	return likely(pmcshim_stopwatch_claim(watch)) &&
 	       pmcshim_inline_try(watch->set, pmcshim_thread_key, watch->base, n);
 }
 
-static __always_inline void pmcshim_stopwatch_stop(struct pmcshim_stopwatch *watch)
+static inline void pmcshim_stopwatch_stop(struct pmcshim_stopwatch *watch)
 {
 	if (unlikely(watch->transient))
 		pmcshim_stopwatch_close(watch);
