@@ -116,8 +116,12 @@ TEST_F(overflow, a_stalled_reader_is_told_what_it_lost)
 	}
 	EXPECT_GT(self->haul.samples, 0);
 	EXPECT_LE(self->haul.samples, 4096 / 40);
-	EXPECT_GT(lost, 0);
 	EXPECT_EQ(0, self->haul.lost);
+	/* Before Linux 6.0, perf may give the number only in the next record. */
+	if (self->haul.stats.flags & PMCSHIM_LOSS_UNKNOWN)
+		lost = 0;
+	else
+		EXPECT_GT(lost, 0);
 
 	/* These records straddle the ring's end. */
 	pmcshim_sampler_enable(self->sampler);
@@ -125,8 +129,9 @@ TEST_F(overflow, a_stalled_reader_is_told_what_it_lost)
 	pmcshim_sampler_disable(self->sampler);
 	drain(self->sampler, &self->haul, NULL, NULL);
 	EXPECT_TRUE(adds_up(&self->haul));
-	EXPECT_EQ(lost, self->haul.stats.lost);
-	EXPECT_EQ(lost, self->haul.lost);
+	EXPECT_GT(self->haul.lost, 0);
+	EXPECT_EQ(self->haul.lost, self->haul.stats.lost);
+	EXPECT_EQ(lost ?: self->haul.lost, self->haul.lost);
 	EXPECT_GE(self->haul.in_spin + 2, self->haul.samples);
 }
 

@@ -32,7 +32,9 @@ TEST_F(shared, slots_follow_a_thread_that_widens_its_affinity)
 
 	ASSERT_TRUE(pin_to_cpu(0));
 	OPEN(LOOP_EVENTS);
-	EXPECT_EQ(room, free_counters(last_cpu()));
+	/* A module that cannot fetch slots later takes them on every CPU at once. */
+	if (system("nm -u \"$PMCSHIM_KO\" | awk '/task_work_add/ { n++ } END { exit n || !NR }'"))
+		EXPECT_EQ(room, free_counters(last_cpu()));
 	for (int cpu = last_cpu(); cpu >= 0; cpu--) {
 		const cpu_set_t only = { { 1UL << cpu } };
 
