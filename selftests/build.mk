@@ -122,6 +122,7 @@ check-rt:
 check-profiles:
 	@tools/setup build check
 	@WERROR=1 selftests/run -b all-lunarlake -b all-zen5 --timeout 1800
+	@WERROR=1 selftests/run -b big-lunarlake --timeout 1800 guest/papi count/readers manual/demo
 
 # Scaled counts rest on the guest's clock, which a busy host upsets, so "check" leaves this out.
 .PHONY: check-multiplex

@@ -84,5 +84,6 @@ calls()
 }
 
 few=$(calls 1)
-check_range "200 more switches make no system call" "$few" "$few" "$(calls 101)"
+# On a hybrid CPU the library starts a thread once, and may or may not have to wait for it.
+check_range "200 more switches make no system call" $((few - 2)) $((few + 2)) "$(calls 101)"
 finish

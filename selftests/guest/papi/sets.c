@@ -474,9 +474,9 @@ TEST_F(papi, the_limit_of_a_multiplexed_set_is_in_events_of_any_size)
 	PAPI_event_info_t info;
 
 	ASSERT_EQ(PAPI_OK, PAPI_set_multiplex(self->set));
-	ASSERT_EQ(PAPI_OK, PAPI_get_event_info(PAPI_BR_NTK, &info));
+	ASSERT_EQ(PAPI_OK, PAPI_get_event_info(PAPI_BR_PRC, &info));
 	ASSERT_EQ(2, info.count);
-	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_NTK));
+	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_PRC));
 	for (int n = 2; n < limit; n++)
 		ASSERT_EQ(PAPI_OK, add_distinct(self->set, n));
 	ASSERT_EQ(PAPI_OK, PAPI_add_named_event(self->set, "page-faults"));
@@ -498,9 +498,12 @@ TEST_F(papi, an_event_that_never_had_a_counter_is_an_error)
 
 	ASSERT_EQ(PAPI_OK, PAPI_add_event(self->set, PAPI_BR_INS));
 	for (n = 0; n < 32; n++) {
-		char event[32];
+		char event[48];
 
-		snprintf(event, sizeof(event), "r%x:u", (n + 1) << 24 | 0xc0);
+		/* A big core has counters left when a small one is full. */
+		snprintf(event, sizeof(event), "%s/config=%#x/u",
+			 access("/sys/devices/cpu_core", F_OK) ? "cpu" : "cpu_core",
+			 (n + 1) << 24 | 0xc0);
 		if (pmcshim_open(&others[n], event, NULL, NULL))
 			break;
 	}

@@ -9,7 +9,8 @@
 [ "$(id -u)" = 0 ] || skip_all "needs root"
 cd "$tmp" || exit
 text=$(grep -m 1 ' _text$' /proc/kallsyms)
-read -r ip _ name _ < <(grep -m 1 ' [tT] pmcshim_.*\[pmcshim\]' /proc/kallsyms)
+# A function with only one name: those that load and unload a module have two.
+read -r ip _ name _ < <(grep -m 1 ' [tT] pmcshim_ioctl.*\[pmcshim\]' /proc/kallsyms)
 start=$(awk '$1 == "pmcshim" { print $6 }' /proc/modules)
 
 # symbol START: that of a sample in our module, if it was recorded at START.

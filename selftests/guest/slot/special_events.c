@@ -60,7 +60,7 @@ TEST_F(shared, nehalem_runs_its_workaround_for_each_new_event)
 
 TEST_F(shared, a_pair_counts_beside_single_counters)
 {
-	alternate(_metadata, self, "rff03:u", 1, "branches:u", 1);
+	alternate(_metadata, self, "r0f03:u", 1, "branches:u", 1);
 }
 
 static bool on_lunar_lake(void)
