@@ -262,23 +262,25 @@ static bool has_just_wrapped(const struct pmcshim_hw *hw, const struct pmcshim_j
 {
 	if (!hw->layout.status_msr)
 		return gap <= U32_MAX && (raw & hw->mask) <= PMCSHIM_MAX_SKID;
-	/* The interrupt may have come since @raw was read, and cleared the status. */
-	return has_overflowed(hw, job, err) || (pmc_get(job->rdpmc, err) & top_bit(hw));
+	return has_overflowed(hw, job, err);
 }
 
 static int take_sampled_delta(const struct pmcshim_hw *hw, struct pmcshim_job *job)
 {
-	u64 carried, count, raw, gap;
+	u64 carried, counted, count, raw, gap;
+	bool plausible;
 	int err = 0;
 
+	/* An interrupt in between clears the status, and moves one of the two counts. */
 	do {
 		carried = READ_ONCE(job->carried);
+		counted = local64_read(&job->event->count);
 		count = carried + count_of(hw, job, &raw, &gap, &err);
-	} while (carried != READ_ONCE(job->carried));
+		plausible = (raw & top_bit(hw)) || has_just_wrapped(hw, job, raw, gap, &err);
+		barrier();
+	} while (counted != local64_read(&job->event->count) || carried != READ_ONCE(job->carried));
 
-	if (!(raw & top_bit(hw)) && !has_just_wrapped(hw, job, raw, gap, &err))
-		return -EBUSY;
-	if (err || count < job->seen)
+	if (err || !plausible || count < job->seen)
 		return -EBUSY;
 	job->delta = count - job->seen;
 	job->seen = count;
