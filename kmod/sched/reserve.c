@@ -115,6 +115,8 @@ static enum pmcshim_reason explain_conflict(const struct pmcshim_set *set,
 
 		if (cpu->hw.type == PMCSHIM_NO_TYPE)
 			continue;
+		if (exceeds_driver(set, cpu))
+			return PMCSHIM_REASON_OLD_DRIVER;
 		if (pmcshim_admit_alone(set, cpu->hw.type, pmcshim_hw_good(&cpu->hw), NULL,
 					&ignored))
 			return PMCSHIM_REASON_PMU_BROKEN;

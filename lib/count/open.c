@@ -103,7 +103,7 @@ static bool names_counters(const struct pmcshim_program *program)
 
 /*
  * LIKWID's spellings must name a counter, and the NMI watchdog holds the one that its groups name
- * first. So if perf has a named counter, try again on any counter, unless the caller allows refused
+ * first. So if perf keeps a named counter, try again on any counter, unless the caller allows refused
  * events and so wants exactly what it wrote. A multiplexed set of the module would not be refused,
  * but would wait for that counter for ever, so it ignores the names from the start.
  */
@@ -124,7 +124,8 @@ static int compile_and_start(struct pmcshim_set *set, const struct pmcshim_machi
 	yields = !(flags & PMCSHIM_OPEN_ALLOW_REFUSED) && names_counters(set->compiled->program);
 	if (!yields || !(flags & PMCSHIM_OPEN_MULTIPLEX) || set->ops != &pmcshim_module_ops) {
 		ret = start_program(set, machine, set->compiled->program, request, err);
-		if (!ret || !yields || err->reason != PMCSHIM_REASON_PERF_OWNS_PMU)
+		if (!ret || !yields || (err->reason != PMCSHIM_REASON_PERF_OWNS_PMU &&
+					err->reason != PMCSHIM_REASON_OLD_DRIVER))
 			return ret;
 	}
 	pmcshim_compiled_put(set->compiled);

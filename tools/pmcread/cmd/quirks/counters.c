@@ -52,6 +52,7 @@ static int survey_counters(struct lab *lab, struct finding *finding, struct prob
 			continue;
 		}
 		if (ret && (lab->err.reason == PMCSHIM_REASON_NO_COUNTER ||
+			    lab->err.reason == PMCSHIM_REASON_OLD_DRIVER ||
 			    lab->err.reason == PMCSHIM_REASON_PMU_BROKEN))
 			continue;
 		if (ret) {
