@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Nothing here is fatal: a process that gets no log does not greet us, and the census says so. */
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -76,6 +77,11 @@ void heap_socket_serve(struct heap_socket *server, const struct heap_log *first,
 		int peer = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
 		struct ucred who;
 
+		/* A connection that cannot be accepted would keep the recorder spinning. */
+		if (peer < 0 && errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
+			close(server->listener);
+			server->listener = -1;
+		}
 		if (peer < 0)
 			return;
 		if (!getsockopt(peer, SOL_SOCKET, SO_PEERCRED, &who, &(socklen_t){ sizeof(who) }) &&

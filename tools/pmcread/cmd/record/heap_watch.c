@@ -60,8 +60,7 @@ void heap_watch_ask_for_maps(struct heap_watch *heap)
 
 void heap_watch_wake(struct heap_watch *heap, int epoll_fd)
 {
-	/* By edge, so that a connection which we cannot accept does not keep us spinning. */
-	struct epoll_event readable = { .events = EPOLLIN | EPOLLET };
+	struct epoll_event readable = { .events = EPOLLIN };
 
 	if (heap->log)
 		epoll_ctl(epoll_fd, EPOLL_CTL_ADD, heap->socket.listener, &readable);
