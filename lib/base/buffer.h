@@ -10,8 +10,7 @@
 
 struct pmcshim_buffer {
 	FILE *file;
-	char *text;
-	size_t length;
+	struct pmcshim_buffer_text *text;
 };
 
 /* NULL if memory has run out. */
