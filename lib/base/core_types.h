@@ -10,6 +10,9 @@
 #define PMCSHIM_BASE_CORE_TYPES_H
 
 #define PMCSHIM_CORE_TYPES	"PMCSHIM_CORE_TYPES"
+/* The list starts with this file's line, since srun or mpirun may take it to another machine. */
+#define PMCSHIM_BOOT_ID		"/proc/sys/kernel/random/boot_id"
+#define PMCSHIM_BOOT_ID_SIZE	40
 
 /*
  * One type, for both printf() and scanf(). These are the members of struct pmcshim_core that differ

@@ -56,13 +56,18 @@ static void *visit_cpus(void *machine)
 	return NULL;
 }
 
-/* False if `pmcread compare` has listed no core types, or none like @own, the one that we are on. */
+/* False if `pmcread compare` has not listed this machine's core types. We are on @own. */
 static bool take_listed_types(struct pmcshim_pmu own)
 {
 	const char *text = secure_getenv(PMCSHIM_CORE_TYPES) ?: "";
 	struct pmcshim_machine listed = {};
+	char boot[PMCSHIM_BOOT_ID_SIZE];
 	bool has_own = false;
 
+	if (!*text || pmcshim_sysfs_text(PMCSHIM_BOOT_ID, boot, sizeof(boot)) ||
+	    strncmp(text, boot, strlen(boot)))
+		return false;
+	text += strlen(boot);
 	for (int length; *text && listed.nr_types < PMCSHIM_MAX_CORE_TYPES; text += length) {
 		struct pmcshim_pmu *pmu = &listed.types[listed.nr_types++];
 		struct pmcshim_core *core = &pmu->core;

@@ -20,14 +20,15 @@ ends()
 regions_on_one_core_type()
 {
 	local regions=(pmcread compare --backend perf -r 1 -M 'per_k=2000*branches/instructions')
+	# shellcheck disable=SC2016 # For the command's shell.
+	local elsewhere='sh -c '\''PMCSHIM_CORE_TYPES=x${PMCSHIM_CORE_TYPES#?} exec phases both=1000'\'
 
 	ends "a program with regions has its metric" '^2 .*per_k in all/both +[0-9]' \
 		"${regions[@]}" 'phases both=1000' 'phases both=1000'
 	check "and visits no other core type, so no row is flagged" test "${out/inconclusive:/}" = "$out"
-	ends "it does visit them if their list is bad, or another CPU's" \
+	ends "it does visit them if their list is another machine's" \
 		'^2 .*inconclusive: partial.*per_k in all/both +[0-9]' "${regions[@]}" \
-		'env PMCSHIM_CORE_TYPES=nonsense phases both=1000' \
-		"env 'PMCSHIM_CORE_TYPES=1:0:0:f:0:1;' phases both=1000"
+		"$elsewhere" "$elsewhere"
 }
 
 case $PMCSHIM_RIG in

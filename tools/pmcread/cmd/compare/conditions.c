@@ -13,6 +13,7 @@
 #include "base/sysfs.h"
 #include "cmd/compare/conditions.h"
 #include "sys/hardware.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 #define QUERY_PERSONALITY	0xffffffff
@@ -96,15 +97,18 @@ static void choose_core_type(struct conditions *conditions, const struct hardwar
 /* So that a command which uses the library need not leave its CPUs to find them out. */
 static void export_core_types(const struct hardware *hardware)
 {
-	char *list = NULL;
+	char boot[PMCSHIM_BOOT_ID_SIZE], *list;
 
+	if (pmcshim_sysfs_text(PMCSHIM_BOOT_ID, boot, sizeof(boot)))
+		return;
+	list = xstrdup(boot);
 	for (unsigned int i = 0; i < hardware->nr_types; i++) {
 		const struct pmcshim_core *core = &hardware->processor->core_types[i]->core;
 
 		text_append(&list, "", PMCSHIM_CORE_TYPE_FORMAT, core->core_id, core->features,
 			    core->absent_events, core->counters, core->first_cpu, core->nr_cpus);
 	}
-	if (list && setenv(PMCSHIM_CORE_TYPES, list, 1))
+	if (setenv(PMCSHIM_CORE_TYPES, list, 1))
 		die("out of memory");
 	free(list);
 }
