@@ -242,7 +242,7 @@ static int resolve_package(struct pmcshim_parsed *parsed, const struct pmcshim_m
 	struct pmcshim_part *part;
 	struct pmcshim_error why;
 
-	if (!spelling->name == !spelling->nr_words)
+	if (!spelling->name == !spelling->nr_words || spelling->own & FIELDS_MODE)
 		return pmcshim_reject(spelling, err, -EINVAL, "%s", spelling->name ?
 				      "it counts for the whole package, in every mode; write it alone" :
 				      "it names no event; add one, as in power/energy-pkg/");

@@ -218,5 +218,6 @@ int pmcshim_spelling_parse(struct pmcshim_spelling *spelling, const struct pmcsh
 	} else {
 		ret = parse_name(spelling, text, err);
 	}
+	spelling->own = spelling->modifiers.given;
 	return ret ?: parse_modifiers(spelling, suffix, err);
 }

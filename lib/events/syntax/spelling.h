@@ -58,6 +58,7 @@ struct pmcshim_spelling {
 	char *words[MAX_WORDS];
 	__u32 dotted;		/* a bit for each word that follows a dot */
 	struct pmcshim_modifiers modifiers;
+	unsigned int own;	/* those of modifiers.given that are not just its group's */
 	char storage[2 * (PMCSHIM_MAX_SPELLING + 1)];
 };
 

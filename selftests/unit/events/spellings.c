@@ -165,6 +165,8 @@ static const struct row syntax[] = {
 	{ "skl", "msr/tsc/", "!msr is not the core PMU" },
 	{ "skl", "power/energy-pkg/u", "!for the whole package" },
 	{ "skl", "dram-read-bytes:k", "!for the whole package" },
+	{ "skl", "dram-read-bytes//k", "!for the whole package" },
+	{ "skl", "dram-read-bytes/u/", "!for the whole package" },
 	{ "skl", "dram-read-bytes/umask=3/", "!none of the core PMU's modifiers" },
 	{ "skl", "{uncore_imc/event=4/}:umask=3", "!none of the core PMU's modifiers" },
 	{ "skl", "{power/energy-pkg/}:PMC0", "!none of the core PMU's modifiers" },
