@@ -65,4 +65,4 @@ check-papi:
 	@selftests/run -b zen3 papi/hl_output -- --all
 	@selftests/slow/papi/hl-output
 	@selftests/slow/papi/strings
-	@selftests/slow/papi/compare
+	@selftests/slow/papi/compare --ours-first
