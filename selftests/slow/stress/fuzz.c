@@ -26,7 +26,7 @@
 #define FILES		6
 #define THREADS		2
 #define BATCH		2500	/* calls by one thread of one process */
-#define FIRST_POKES	20	/* a poke needs a moment with no set at all */
+#define FIRST_POKES	60	/* a poke needs a moment with no set at all */
 #define I386_IOCTL	54
 #define PICK(...)	({ const uint64_t from_[] = { __VA_ARGS__ }; \
 			   from_[random_below(ARRAY_SIZE(from_))]; })
@@ -555,8 +555,11 @@ TEST_F_TIMEOUT(fuzz, calls, STRESS_SECONDS)
 	const unsigned long batches = stress_size(1000000 / (THREADS * BATCH));
 
 	for (unsigned long batch = 0; batch < batches; batch++) {
-		/* Without the honest set beside the fuzzer, the slots come and go. */
-		const bool watched = batch % 5 != 1;
+		/*
+		 * Without the honest set beside the fuzzer, the slots come and go. The first such
+		 * batch is a privileged one, since a short run has no other chance of a poke.
+		 */
+		const bool watched = batch % 5 != 2;
 		enum outcome outcome = OUTCOME_RIGHT;
 		struct subject bystander;
 		pid_t child;
