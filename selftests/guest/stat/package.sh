@@ -9,6 +9,9 @@
 pmus=/sys/bus/event_source/devices
 energy=power/energy-pkg/
 least=$((100 * loop_instructions))
+# The package's energy includes the kernel's instructions, which its checkers multiply.
+slack=1
+[ ! -e /proc/lockdep ] || slack=20
 cd "$tmp" || exit
 
 check_refused "without the driver, the message names it" "modprobe rapl" -e $energy
@@ -22,12 +25,12 @@ judged=$((10#$(tr -d . <<<"${err%%,*}") * 10000000))
 check_count "core events count beside it" $loop_instructions instructions:u
 check_eq "through the module" module "$backend"
 check_range "the energy is at least the loop's, and at most perf's" $least $judged "${value[$energy]}"
-check_range "and perf saw little else" $least $((3 * least)) $judged
+check_range "and perf saw little else" $least $((3 * slack * least)) $judged
 check_match "it is marked as the package's" "$energy,[0-9]+,ok,[0-9.]+,nJ,,.*,watts,.*,true" "$(<csv)"
 
 count --backend perf --exact -M package_joules,package_watts -e instructions:u "$loop"
-check_match "joules and watts, on the other back end" '^1\.[0-9]+ [0-9]+\.[0-9]*[1-9]' \
-	"${metric[package_joules]} ${metric[package_watts]}"
+check_range "joules, on the other back end" 1 $slack "${metric[package_joules]%.*}"
+check_match "and watts" '^[0-9]+\.[0-9]*[1-9]' "${metric[package_watts]}"
 
 PMCSHIM_EVENTS=instructions:u PMCSHIM_METRICS=package_joules PMCSHIM_REPORT=team.csv \
 	"$workloads/regions" team
