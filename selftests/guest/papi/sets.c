@@ -644,6 +644,8 @@ TEST_F(papi, dropped_overflows_leave_the_count_exact)
 	run_loop(30 * PERIOD);
 	ret = ret ?: PAPI_stop(self->set, &branches);
 	write_setting(limit, rate);
+	/* The CPU's pause lasts up to 0.1 s, and would throttle the next case. */
+	usleep(150000);
 	EXPECT_EQ(PAPI_ECLOST, ret);
 	EXPECT_LT(overflows, 300);
 	/* Where NMIs are slow, perf's own throttle may stop the counter first. */
