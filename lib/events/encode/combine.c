@@ -191,6 +191,27 @@ static int choose_way(const struct combination *c, unsigned int type,
 	return c->flags & PMCSHIM_OPEN_ALLOW_REFUSED ? SHARE : ret;
 }
 
+static int add_joined(const struct combination *c, unsigned int types,
+		      const struct pmcshim_encoding *joined)
+{
+	struct pmcshim_part *part = pmcshim_part_add(c->parsed, c->parsed->canonical, 1);
+	unsigned int limited = 0;
+
+	for (unsigned int i = 0; i < c->choice->n; i++) {
+		const __u64 counters = c->choice->masks[i]->counters;
+
+		if (!counters)
+			continue;
+		part->event.counters = (part->event.counters ?: ~0ULL) & counters;
+		if (!part->event.counters)
+			return refuse(c, __builtin_ctz(types), limited, i, "have no counter in common in the vendor's list");
+		limited = i;
+	}
+	for_each_type(type, types)
+		part_encode(part, type, joined[type]);
+	return 0;
+}
+
 static void add_split(const struct combination *c, unsigned int types)
 {
 	char name[NAME_SIZE];
@@ -202,6 +223,7 @@ static void add_split(const struct combination *c, unsigned int types)
 
 		snprintf(name, sizeof(name), "%s:%s", c->choice->native->bare.name, mask->name);
 		part = pmcshim_part_add(c->parsed, name, 1);
+		part->event.counters = mask->counters;
 		for_each_type(type, types)
 			part_encode(part, type, mask->on[type]);
 	}
@@ -214,7 +236,6 @@ int pmcshim_combine(struct pmcshim_parsed *parsed, const struct pmcshim_choice *
 	const struct combination c = { parsed, choice, machine, flags, err };
 	struct pmcshim_encoding joined[PMCSHIM_MAX_CORE_TYPES];
 	unsigned int to_split = 0;
-	struct pmcshim_part *part;
 
 	for (unsigned int i = 0; i < choice->n; i++)
 		types &= choice->masks[i]->core_types ?: ~0U;
@@ -228,12 +249,8 @@ int pmcshim_combine(struct pmcshim_parsed *parsed, const struct pmcshim_choice *
 			return way;
 		to_split |= (way == SPLIT) << type;
 	}
-	if (!to_split) {
-		part = pmcshim_part_add(parsed, parsed->canonical, 1);
-		for_each_type(type, types)
-			part_encode(part, type, joined[type]);
-		return 0;
-	}
+	if (!to_split)
+		return add_joined(&c, types, joined);
 	/* An event has the same parts on every core type. */
 	for_each_type(type, types & ~to_split) {
 		int way = try_split(&c, type);

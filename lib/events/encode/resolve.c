@@ -331,6 +331,21 @@ static void name_raw(struct pmcshim_parsed *parsed)
 	parsed->spelling.modifiers.given &= ~FIELDS_ENCODING;
 }
 
+/* So far, @event->counters is the limit that a vendor's file has given, if any. */
+static int pin_to_counter(const struct pmcshim_spelling *spelling, struct pmcshim_event *event,
+			  unsigned int flags, struct pmcshim_error *err)
+{
+	const __u64 wanted = 1ULL << spelling->modifiers.value[FIELD_COUNTER];
+
+	if (event->counters && !(event->counters & wanted) && !(flags & PMCSHIM_OPEN_ALLOW_REFUSED)) {
+		pmcshim_reject(spelling, err, -EINVAL, "by the vendor's list it cannot go on %s, only on %s; leave the counter out, and pmcshim chooses one",
+			       counters_text(wanted), counters_text(event->counters));
+		return pmcshim_with_reason(-EINVAL, PMCSHIM_REASON_NO_COUNTER, err);
+	}
+	event->counters = wanted;
+	return 0;
+}
+
 static int apply_modifiers(struct pmcshim_parsed *parsed, const struct pmcshim_machine *machine,
 			   unsigned int flags, unsigned int default_modes,
 			   struct pmcshim_error *err)
@@ -353,8 +368,12 @@ static int apply_modifiers(struct pmcshim_parsed *parsed, const struct pmcshim_m
 			return pmcshim_reject(spelling, err, -EINVAL, "cnt_ctl, l3missonly and rand_en belong to ibs_op// and ibs_fetch//");
 		if (event->type != PMCSHIM_EVENT_SOFTWARE)
 			event->flags = modes;
-		if (modifiers->given & FIELD(COUNTER) && !(flags & PMCSHIM_OPEN_ANY_COUNTER))
-			event->counters = 1ULL << modifiers->value[FIELD_COUNTER];
+		if (modifiers->given & FIELD(COUNTER) && !(flags & PMCSHIM_OPEN_ANY_COUNTER)) {
+			int ret = pin_to_counter(spelling, event, flags, err);
+
+			if (ret)
+				return ret;
+		}
 		for_each_type(type, event->core_types) {
 			const struct pmcshim_pmu *pmu = &machine->types[type];
 			struct pmcshim_encoding *on = &event->on[type];

@@ -124,6 +124,8 @@ PMCSHIM_EVENTS_PATH=$intel/ADL
 explains "without a mapfile, file names tell the core types" 0 "0x11c4 0x7ec4" alderlake NEW.BOTH "$configs"
 PMCSHIM_EVENTS_PATH=$intel/SKX/skylakex_core.json
 explains "a CPU newer than the tables keeps to the file's counters" 0 0x1080010e@pmc2 ix86arch NEW.STALLS "$places"
+refuses "also if a counter is named" "cannot go on pmc0, only on pmc2" ix86arch NEW.STALLS:PMC0
+explains "which may be one of them" 0 0x1080010e@pmc3 ix86arch NEW.STALLS:PMC3 "$places"
 refuses "a hybrid CPU needs to know the core type" "which core type" alderlake NEW.STALLS
 
 # perf's form: a regular expression, a directory, and a Unit for other PMUs and for core types.

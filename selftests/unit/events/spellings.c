@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What people type, and the encoding or the refusal that it must give. */
+#include <sys/mman.h>
+
 #include "events-fixture.h"
 #include "harness.h"
 
@@ -8,19 +10,24 @@ struct row {
 	const char *cpu, *text, *expected;
 };
 
+static void check_row(struct __test_metadata *_metadata, const struct pmcshim_machine *machine,
+		      const struct row *row, unsigned int flags)
+{
+	char shown[SHOWN_SIZE];
+	int ret = show(shown, machine, row->text, flags);
+
+	EXPECT_TRUE(*row->expected == '!' ? ret && strstr(shown, row->expected + 1) :
+					    !ret && !strcmp(shown, row->expected))
+		TH_LOG("%s on %s: expected %s, saw %s", row->text, row->cpu, row->expected, shown);
+}
+
 static void check(struct __test_metadata *_metadata, const struct row *rows, size_t n,
 		  unsigned int flags)
 {
-	char shown[SHOWN_SIZE];
-
 	for (const struct row *row = rows; row < rows + n; row++) {
 		struct pmcshim_machine machine = machine_named(row->cpu);
-		int ret = show(shown, &machine, row->text, flags);
 
-		EXPECT_TRUE(*row->expected == '!' ? ret && strstr(shown, row->expected + 1) :
-						    !ret && !strcmp(shown, row->expected))
-			TH_LOG("%s on %s: expected %s, saw %s", row->text, row->cpu, row->expected,
-			       shown);
+		check_row(_metadata, &machine, row, flags);
 	}
 }
 
@@ -546,6 +553,27 @@ TEST(decoding)
 			  pmcshim_decode(name, sizeof(name), &machine, 0, &rows[i].encoding));
 		EXPECT_STREQ(rows[i].name, name);
 	}
+}
+
+/* Masks of an unknown CPU are joined only if refusals are overridden. */
+TEST(the_counters_of_a_vendors_list)
+{
+	static const struct row overridden[] = {
+		{ "ix86arch", "NEW:A:B", "30f@pmc2" },
+		{ "ix86arch", "NEW:A:C", "!A and C have no counter in common" },
+		{ "ix86arch", "NEW:A:PMC0", "10f@pmc0" },
+	};
+	struct pmcshim_machine machine = machine_named("ix86arch");
+	const int file = memfd_create("events", 0);
+	char path[32];
+
+	ASSERT_GT(dprintf(file, "[{\"EventName\": \"NEW.A\", \"EventCode\": \"0x0f\", \"UMask\": 1, \"Counter\": \"1,2\"},"), 0);
+	ASSERT_GT(dprintf(file, "{\"EventName\": \"NEW.B\", \"EventCode\": \"0x0f\", \"UMask\": 2, \"Counter\": \"2,3\"},"), 0);
+	ASSERT_GT(dprintf(file, "{\"EventName\": \"NEW.C\", \"EventCode\": \"0x0f\", \"UMask\": 4, \"Counter\": \"0\"}]"), 0);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
+	setenv("PMCSHIM_EVENTS_PATH", path, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(overridden); i++)
+		check_row(_metadata, &machine, &overridden[i], PMCSHIM_OPEN_ALLOW_REFUSED);
 }
 
 TEST_HARNESS_MAIN
