@@ -114,6 +114,26 @@ bool module_becomes_idle(void)
 	return false;
 }
 
+#define RATE_LIMIT	"/sys/module/pmcshim/parameters/max_sample_rate"
+
+static long usual_rate;
+
+bool throttle_all_sampling(void)
+{
+	usual_rate = read_setting(RATE_LIMIT);
+	return write_setting(RATE_LIMIT, 1);
+}
+
+void stop_throttling(void)
+{
+	if (usual_rate <= 0)
+		return;
+	write_setting(RATE_LIMIT, usual_rate);
+	usual_rate = 0;
+	/* A CPU's pause lasts up to 0.1 s, and would throttle the next case. */
+	usleep(150000);
+}
+
 bool set_cpu_online(int cpu, bool online)
 {
 	char path[64];

@@ -35,6 +35,10 @@ bool module_users_become(int users);
 /* Whether it gives all its slots back within some seconds. */
 bool module_becomes_idle(void);
 
+/* Set the module's limit to one sample a second. The second call undoes the first, if it was made. */
+bool throttle_all_sampling(void);
+void stop_throttling(void);
+
 bool set_cpu_online(int cpu, bool online);
 
 bool keep_only_caps(__u64 caps);

@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "base/sysfs.h"
 #include "events/encode/single.h"
 #include "harness.h"
 #include "invariants.h"
@@ -15,7 +14,6 @@
 #include "sampling.h"
 
 #define PAGE		4096UL
-#define RATE_LIMIT	"/sys/module/pmcshim/parameters/max_sample_rate"
 
 FIXTURE(limits) {
 	int fd;
@@ -24,7 +22,6 @@ FIXTURE(limits) {
 	struct pmcshim_sampler *sampler;
 	struct invariants invariants;
 	int unknown_nmis;
-	long old_rate;
 };
 
 FIXTURE_VARIANT(limits) {
@@ -63,8 +60,7 @@ FIXTURE_TEARDOWN(limits)
 {
 	pmcshim_sampler_close(self->sampler);
 	close(self->fd);
-	if (self->old_rate)
-		write_setting(RATE_LIMIT, self->old_rate);
+	stop_throttling();
 	if (on_rig())
 		rig("clear late-nmi lost-nmi");
 }
@@ -331,8 +327,7 @@ TEST_F(limits, the_rate_limit_pauses_and_says_so)
 {
 	struct haul haul;
 
-	self->old_rate = pmcshim_sysfs_number(RATE_LIMIT, 0);
-	if (!write_setting(RATE_LIMIT, 1))
+	if (!throttle_all_sampling())
 		SKIP(return, "needs root");
 	self->sampler = open_sampler(variant->event, shortest);
 	ASSERT_NE(NULL, self->sampler);
