@@ -98,6 +98,28 @@ TEST_F(lunar_lake, a_big_core_has_ten_counters_and_a_thread_may_leave_it)
 	EXPECT_EQ(PMCSHIM_PARTIAL, pmcshim_read(self->set, n, 11));
 }
 
+/* An old driver has no tenth counter to lend. Only a caller that overrides refusals insists on it. */
+TEST(a_named_counter_yields_to_an_old_driver)
+{
+	struct pmcshim_options options = { .size = sizeof(options), .backend = PMCSHIM_BACKEND_MODULE };
+	const char *const event = "cpu_core/branches/u:PMC9";
+	const bool old = access("/sys/devices/cpu_core", F_OK);
+	struct pmcshim_error err;
+	struct pmcshim_set *set;
+	uint64_t branches;
+
+	ASSERT_TRUE(pin_to_cpu(BIG));
+	options.flags = PMCSHIM_OPEN_ALLOW_REFUSED;
+	EXPECT_EQ(old ? -ENOSPC : 0, pmcshim_open(&set, event, &options, &err));
+	EXPECT_TRUE(!old || err.reason == PMCSHIM_REASON_OLD_DRIVER) TH_LOG("%s", err.message);
+	pmcshim_close(set);
+	options.flags = 0;
+	set = open_set(event, &options);
+	measure(_metadata, set, BIG, 1, &branches);
+	EXPECT_TRUE(count_is(branches, 3 * ROUNDS, READ_SLACK));
+	pmcshim_close(set);
+}
+
 /* With every general counter taken, the three shares can only be on fixed counters 4 to 6. */
 TEST_F(lunar_lake, a_small_core_counts_top_down_on_fixed_counters)
 {
