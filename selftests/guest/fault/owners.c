@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Other users of the PMU: perf, the NMI watchdog, firmware, and programs that write MSRs. */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
@@ -140,7 +141,9 @@ TEST_F(fault, a_sampling_counter_that_is_cleared_is_flagged)
 	uint32_t flags = 0;
 
 	WITHOUT_THE_WATCHDOG();
-	for (int tries = is_intel() ? 1 : 50; tries && !flags; tries--) {
+	/* PREEMPT_RT would otherwise switch to a thread of its own at nearly every tick. */
+	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 99 }));
+	for (int tries = is_intel() ? 1 : 5; tries && !flags; tries--) {
 		subject_prepare(&self->subject, KIND_SAMPLER);
 		self->subject.create.sampling.period = 1000000000;
 		ASSERT_EQ(0, subject_create(&self->subject));
