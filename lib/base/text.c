@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <iconv.h>
+#include <locale.h>
+#include <pthread.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "base/text.h"
 
@@ -52,6 +55,43 @@ void pmcshim_text_put(FILE *file, const char *text)
 {
 	while (*text)
 		text = pmcshim_text_put_one(file, text, true);
+}
+
+static locale_t utf8_locale;
+
+static void load_locale(void)
+{
+	utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+/* The program may be in the C locale, so this borrows another to ask for a width. */
+static size_t columns_of(wchar_t code)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	locale_t previous;
+	int width;
+
+	if (code < 0x80)
+		return 1;
+	pthread_once(&once, load_locale);
+	previous = uselocale(utf8_locale);
+	width = wcwidth(code);
+	uselocale(previous);
+	return width < 0 ? 1 : width;
+}
+
+size_t pmcshim_text_width(const char *text)
+{
+	size_t width = 0;
+
+	while (*text) {
+		struct pmcshim_character next = pmcshim_text_decode(text);
+
+		width += next.code < 0 || next.control ? next.length * strlen("\\xNN") :
+							 columns_of(next.code);
+		text += next.length;
+	}
+	return width;
 }
 
 char *pmcshim_text_grouped(char buffer[PMCSHIM_GROUPED_SIZE], unsigned long long value)

@@ -22,6 +22,8 @@ struct pmcshim_character {
 struct pmcshim_character pmcshim_text_decode(const char *text);
 /* Write @text for a terminal: controls become \xNN too. */
 void pmcshim_text_put(FILE *file, const char *text);
+/* The columns that pmcshim_text_put() takes for @text. */
+size_t pmcshim_text_width(const char *text);
 /* Write the first character of @text, as \xNN if it is a control and @terminal. Returns the rest. */
 const char *pmcshim_text_put_one(FILE *file, const char *text, bool terminal);
 

@@ -128,10 +128,10 @@ void pmcshim_metric_csv(FILE *file, bool terminal, const struct pmcshim_metric *
 
 static int column_width(const struct pmcshim_metric *metric)
 {
-	size_t width = strlen(metric_label(metric));
+	size_t width = pmcshim_text_width(metric_label(metric));
 
-	if (width < strlen(metric->unit))
-		width = strlen(metric->unit);
+	if (width < pmcshim_text_width(metric->unit))
+		width = pmcshim_text_width(metric->unit);
 	return width < LEAST_WIDTH ? LEAST_WIDTH : (int)width;
 }
 
@@ -145,7 +145,7 @@ static void put_headings(FILE *file, const struct pmcshim_metrics *metrics, bool
 
 		if (metric->refusal)
 			continue;
-		fprintf(file, "%*s", 2 + column_width(metric) - (int)strlen(text), "");
+		fprintf(file, "%*s", 2 + column_width(metric) - (int)pmcshim_text_width(text), "");
 		pmcshim_text_put(file, text);
 	}
 	fputs(units ? "\n" : "  region\n", file);

@@ -314,7 +314,7 @@ static void table_count(FILE *file, int width, struct cell cell)
 static int column_width(const struct pmcshim_report_event *event)
 {
 	size_t least = event->traits & PMCSHIM_TRAIT_UNLISTED ? 23 : 17;
-	size_t length = strlen(event->name);
+	size_t length = pmcshim_text_width(event->name);
 
 	return (int)(length < least ? least : length);
 }
@@ -431,7 +431,7 @@ static void print_table(FILE *file, const struct pmcshim_report *report)
 	for (size_t i = 0; i < report->nr_events; i++) {
 		const struct pmcshim_report_event *event = &report->events[i];
 
-		fprintf(file, "%*s", column_width(event) - (int)strlen(event->name), "");
+		fprintf(file, "%*s", column_width(event) - (int)pmcshim_text_width(event->name), "");
 		pmcshim_text_put(file, event->name);
 		fputs("  ", file);
 	}

@@ -106,6 +106,8 @@ for backend in module perf; do
 done
 PAPI_EVENTS=$many run "$regions" papi
 check_match "and PAPI_hl's is PAPI's" 'allow multiplexing \(set PAPI_MULTIPLEX=1\)' "$err"
+PMCSHIM_EVENTS="cpu/instructions,name='größe'/u" PMCSHIM_REPORT=- run "$regions" unchecked
+check_match "a heading is as wide as its letters, not its bytes" ' seconds {14}größe  region' "$out$err"
 run pmcread stat --no-multiplex -e $many true
 check_match "and pmcread's is an option" 'allow multiplexing \(leave out --no-multiplex' "$err"
 run pmcread stat -e instructions:u,cycles:u true

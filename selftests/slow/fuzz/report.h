@@ -63,7 +63,7 @@ static inline bool names_in_map_fit(const void *bytes, size_t size, size_t width
 		struct symbol *symbol = jit_map_find(&map, address);
 		char *name = shorten_name(symbol ? symbol_name(symbol) : "", width);
 
-		fit &= text_width(name) <= width;
+		fit &= pmcshim_text_width(name) <= width;
 		free(name);
 	}
 	jit_map_free(&map);

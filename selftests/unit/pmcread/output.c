@@ -113,7 +113,7 @@ TEST(terminal_text_is_printable)
 		size_t width;
 
 		random_text(text, &seed);
-		width = text_width(text);
+		width = pmcshim_text_width(text);
 		pmcshim_text_put(begin(&capture), text);
 		ASSERT_NE((size_t)-1, mbstowcs(wide, end(&capture), ARRAY_SIZE(wide)));
 		for (const wchar_t *c = wide; *c; c++)

@@ -148,7 +148,7 @@ static bool measure_column(struct table *table, size_t index, size_t limit)
 	char buffer[NUMBER_SIZE];
 
 	for (size_t i = index; i < table->nr_cells; i += table->nr_columns) {
-		size_t own = text_width(cell_text(&table->cells[i], FORMAT_TABLE, buffer));
+		size_t own = pmcshim_text_width(cell_text(&table->cells[i], FORMAT_TABLE, buffer));
 
 		if (own > width && limit > width)
 			width = own < limit ? own : limit;
@@ -223,7 +223,7 @@ static void put_aligned_row(const struct table *table, const struct output *out,
 			continue;
 		text = row ? cell_text(&row[i], FORMAT_TABLE, buffer) : table->columns[i].title;
 		text = text ?: "";
-		width = text_width(text);
+		width = pmcshim_text_width(text);
 		spare = width < table->widths[i] ? table->widths[i] - width : 0;
 		owed += right ? spare : 0;
 		if (*text) {

@@ -1,42 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include <locale.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "util/memory.h"
 #include "util/text.h"
-
-/* pmcread stays in the C locale, so it borrows another to ask for a width. */
-static size_t columns_of(wchar_t code)
-{
-	static locale_t utf8;
-	locale_t previous;
-	int width;
-
-	if (code < 0x80)
-		return 1;
-	utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	previous = uselocale(utf8);
-	width = wcwidth(code);
-	uselocale(previous);
-	return width < 0 ? 1 : width;
-}
-
-size_t text_width(const char *text)
-{
-	size_t width = 0;
-
-	while (*text) {
-		struct pmcshim_character next = pmcshim_text_decode(text);
-
-		width += next.code < 0 || next.control ? next.length * strlen("\\xNN") :
-							 columns_of(next.code);
-		text += next.length;
-	}
-	return width;
-}
 
 static void put_word(FILE *file, const char *word)
 {

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "util/memory.h"
 
-/* The terminal columns that pmcshim_text_put() takes for @text. */
-size_t text_width(const char *text);
 /* pmcshim_text_put() for a command line, quoted where a shell would need it. */
 void text_put_command(FILE *file, char *const argv[]);
 /* pmcshim_text_put() for an allocated @line, which it frees. It adds the newline. */

@@ -57,11 +57,11 @@ static char *drop_arguments(const char *name, size_t nesting)
 /* Steps over whole characters, for as long as the rest of @text is wider than @width. */
 static const char *tail_of(const char *text, size_t width)
 {
-	for (size_t left = text_width(text); left > width;) {
+	for (size_t left = pmcshim_text_width(text); left > width;) {
 		size_t length = pmcshim_text_decode(text).length;
 		char character[8] = "";
 
-		left -= text_width(memcpy(character, text, length));
+		left -= pmcshim_text_width(memcpy(character, text, length));
 		text += length;
 	}
 	return text;
@@ -77,12 +77,12 @@ static char *drop_middle(const char *name, size_t width)
 		size_t next = pmcshim_text_decode(name + length).length;
 
 		memcpy(head + length, name + length, next);
-		if (text_width(head) > room / 3)
+		if (pmcshim_text_width(head) > room / 3)
 			break;
 		length += next;
 	}
 	head[length] = '\0';
-	result = xasprintf("%s" ELLIPSIS "%s", head, tail_of(name + length, room - text_width(head)));
+	result = xasprintf("%s" ELLIPSIS "%s", head, tail_of(name + length, room - pmcshim_text_width(head)));
 	free(head);
 	return result;
 }
@@ -91,11 +91,11 @@ char *shorten_name(const char *name, size_t width)
 {
 	char *shorter = xstrdup(name), *result;
 
-	for (size_t nesting = MAX_NESTING + 1; nesting-- && text_width(shorter) > width;) {
+	for (size_t nesting = MAX_NESTING + 1; nesting-- && pmcshim_text_width(shorter) > width;) {
 		free(shorter);
 		shorter = drop_arguments(name, nesting);
 	}
-	if (text_width(shorter) <= width)
+	if (pmcshim_text_width(shorter) <= width)
 		return shorter;
 	result = drop_middle(shorter, width);
 	free(shorter);
