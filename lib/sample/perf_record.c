@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "base/sysfs.h"
 #include "sample/perf_record.h"
@@ -38,8 +39,16 @@ union body {
 };
 
 struct reading {
-	uint64_t count, time_enabled, lost;
+	uint64_t count, time, lost;
 };
+
+/* Before Linux 6.2, hardware and software events have a clock each, and those drift at every switch. */
+static uint64_t drift_in(uint64_t time)
+{
+	struct utsname system;
+
+	return uname(&system) || strverscmp(system.release, "6.2") < 0 ? time / 8 : 0;
+}
 
 void pmcshim_perf_plan_losses(struct pmcshim_sampler *sampler)
 {
@@ -93,8 +102,31 @@ static uint64_t lost_at(const struct pmcshim_ring *ring, uint64_t at)
 	return lost.records;
 }
 
-static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
+int pmcshim_perf_note_switch(struct pmcshim_perf_events *perf, bool on)
 {
+	uint64_t time = 0;
+
+	if (!perf->compares_times || on == perf->on)
+		return 0;
+	for (unsigned int i = 0; i < perf->count; i++) {
+		const struct pmcshim_perf_event *event = &perf->events[i];
+		struct reading reading = {};
+		long got = event->samples ? 0 : pmcshim_fd_read(&event->fd, &reading, sizeof(reading));
+
+		if (got < 0)
+			return (int)got;
+		time += reading.time;
+	}
+	perf->time_due = time - perf->time_due;
+	perf->on = on;
+	return 0;
+}
+
+/* Each dummy is read before the events beside it, so a running thread adds nothing to what is due. */
+static int read_events(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
+{
+	uint64_t sampled = 0, all = 0, due;
+
 	for (unsigned int i = 0; i < perf->count; i++) {
 		const struct pmcshim_perf_event *event = &perf->events[i];
 		struct reading reading = {};
@@ -110,14 +142,18 @@ static int read_losses(struct pmcshim_perf_events *perf, struct pmcshim_sampler_
 		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
 		if (event->samples)
 			stats->events += reading.count;
+		*(event->samples ? &sampled : &all) += reading.time;
 	}
+	due = perf->on ? all - perf->time_due : perf->time_due;
+	if (perf->compares_times && sampled < due && sampled < due - drift_in(due))
+		perf->flags |= PMCSHIM_DISTURBED;
 	return 0;
 }
 
 int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats)
 {
 	struct pmcshim_perf_events *perf = sampler->perf;
-	int ret = read_losses(perf, stats);
+	int ret = read_events(perf, stats);
 
 	if (!perf->counts_losses)
 		stats->lost = perf->lost;
@@ -235,7 +271,7 @@ static int decode_lost(struct pmcshim_sampler *sampler, uint64_t records)
 	int ret = 0;
 
 	if (sampler->perf->counts_losses)
-		ret = read_losses(sampler->perf, &stats);
+		ret = read_events(sampler->perf, &stats);
 	else
 		stats.lost = sampler->perf->lost + records;
 	if (ret || stats.lost <= sampler->perf->lost)

@@ -35,6 +35,14 @@ struct pmcshim_perf_events {
 	bool counts_losses;		/* the kernel does, for each event */
 	size_t longest_write;		/* a ring with less room may refuse a record */
 
+	/*
+	 * A pinned event that finds no counter stops for good. A read tells of that only until the thread
+	 * exits, and never for a child's copy. So its time is compared with the dummies', which always run.
+	 */
+	bool compares_times;
+	bool on;
+	uint64_t time_due;		/* while off, the dummies' time with sampling on; else the rest */
+
 	/* What has been taken out of the rings. */
 	uint64_t samples;
 	uint64_t lost;
@@ -44,6 +52,8 @@ struct pmcshim_perf_events {
 
 /* Before the events are opened. */
 void pmcshim_perf_plan_losses(struct pmcshim_sampler *sampler);
+/* Call this just after sampling is switched on, and just before it is switched off. */
+int pmcshim_perf_note_switch(struct pmcshim_perf_events *perf, bool on);
 int pmcshim_perf_decode(struct pmcshim_sampler *sampler, struct pmcshim_ring *ring, size_t size);
 int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_stats *stats);
 

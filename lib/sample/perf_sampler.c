@@ -60,8 +60,10 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	}
 	attr->freq = !!info->frequency;
 	attr->sample_period = info->frequency ?: info->period;
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-			    (sampler->perf->counts_losses ? PMCSHIM_PERF_FORMAT_LOST : 0);
+	attr->read_format = sampler->perf->of_cpus ? PERF_FORMAT_TOTAL_TIME_ENABLED :
+						     PERF_FORMAT_TOTAL_TIME_RUNNING;
+	if (sampler->perf->counts_losses)
+		attr->read_format |= PMCSHIM_PERF_FORMAT_LOST;
 	attr->exclude_user = !(info->modes & PMCSHIM_MODE_USER);
 	attr->exclude_kernel = !(info->modes & PMCSHIM_MODE_KERNEL);
 	attr->exclude_callchain_kernel = !(info->content & PMCSHIM_SAMPLER_KERNEL_FRAMES);
@@ -198,7 +200,6 @@ static int add_cpus(struct setup *setup)
 		perf->online = pmcshim_cpus_online_hash();
 		ret = pmcshim_cpus_online(&cpus, setup->err);
 	}
-	perf->of_cpus = request->target == PMCSHIM_TARGET_CPUS;
 	for (int cpu = pmcshim_cpus_next(&cpus, -1); cpu >= 0 && !ret;
 	     cpu = pmcshim_cpus_next(&cpus, cpu)) {
 		ret = add_cpu(setup, cpu);
@@ -247,6 +248,7 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 	if (ret)
 		return ret;
 	pmcshim_perf_plan_losses(sampler);
+	sampler->perf->of_cpus = request->target == PMCSHIM_TARGET_CPUS;
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		make_sampling(sampler, &plan->slots[i].attr);
 	make_dummy(&setup);
@@ -255,12 +257,16 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 		return ret;
 	if (plan->nr_slots + plan->nr_offline < machine->nr_types || plan->strays)
 		sampler->perf->flags |= PMCSHIM_PARTIAL;
+	else if (!sampler->perf->of_cpus)
+		sampler->perf->compares_times = request->pid || pmcshim_perf_inherits(request);
+	sampler->perf->on = plan->slots[0].attr.enable_on_exec;
 	return pmcshim_perf_check_pmu(plan->type_pmu, machine, err);
 }
 
 static int perf_enable(struct pmcshim_sampler *sampler, bool on)
 {
-	const struct pmcshim_perf_events *perf = sampler->perf;
+	struct pmcshim_perf_events *perf = sampler->perf;
+	const int noted = on ? 0 : pmcshim_perf_note_switch(perf, false);
 	long ret = 0;
 
 	for (unsigned int i = 0; i < perf->count && !ret; i++)
@@ -268,7 +274,9 @@ static int perf_enable(struct pmcshim_sampler *sampler, bool on)
 			ret = pmcshim_fd_ioctl(&perf->events[i].fd,
 					       on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 					       NULL);
-	return (int)ret;
+	if (ret)
+		return (int)ret;
+	return on ? pmcshim_perf_note_switch(perf, true) : noted;
 }
 
 static bool is_ready(const struct pmcshim_sampler *sampler)

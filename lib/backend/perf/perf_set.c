@@ -49,7 +49,8 @@ static int add_unit(struct pmcshim_set *set, int pid, int cpu,
 		return pmcshim_no_memory(err);
 	perf->units = units;
 	units[perf->nr_units] = (struct pmcshim_unit){ .pid = pid, .cpu = cpu };
-	ret = pmcshim_unit_open(&perf->plan, &units[perf->nr_units], false, &set->program, request, err);
+	ret = pmcshim_unit_open(&perf->plan, &units[perf->nr_units], PMCSHIM_NO_TRIAL, &set->program,
+				request, err);
 	perf->nr_units += !ret;
 	return ret;
 }

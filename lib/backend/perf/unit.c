@@ -47,9 +47,9 @@ static int open_clock(struct pmcshim_unit *unit, const struct pmcshim_request *r
 	return ret ? pmcshim_perf_explain(ret, &slot, false, NULL, request, err) ?: ret : 0;
 }
 
-int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit *unit, bool trial,
-		      const struct pmcshim_program *program, const struct pmcshim_request *request,
-		      struct pmcshim_error *err)
+int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit *unit,
+		      enum pmcshim_trial trial, const struct pmcshim_program *program,
+		      const struct pmcshim_request *request, struct pmcshim_error *err)
 {
 	const bool cgroup = request->has_cgroup && !trial;
 	int ret;
@@ -67,7 +67,7 @@ int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit 
 		if (!pmcshim_perf_serves(plan, slot, unit->cpu) || (trial && slot->core_type < 0))
 			continue;
 		if (trial) {
-			attr.pinned = slot->leader == i;
+			attr.pinned = slot->leader == i && trial == PMCSHIM_TRIAL_PINNED;
 			pmcshim_perf_disinherit(&attr);
 			attr.enable_on_exec = 0;
 		}
@@ -138,25 +138,57 @@ static bool leaves_watchdog_room(const struct pmcshim_perf_plan *plan,
 	return true;
 }
 
+/* On a hybrid CPU, a group also stands still while the thread is on another core type. */
+static bool gets_no_time(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit)
+{
+	unsigned int waiting = 0;
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		struct pmcshim_perf_reading reading;
+
+		if (leads_group(plan, unit, i) && !pmcshim_perf_read(&unit->fds[i], &reading))
+			waiting += reading.enabled && !reading.running;
+	}
+	return waiting && waiting == plan->nr_types && !plan->strays;
+}
+
+/* Returns 1 if the groups run on this thread, 0 if they do not, or a negative errno. */
+static int try_groups(const struct pmcshim_perf_plan *plan, enum pmcshim_trial trial,
+		      const struct pmcshim_program *program, const struct pmcshim_request *request,
+		      struct pmcshim_error *err)
+{
+	struct pmcshim_unit unit = { .cpu = -1 };
+	int ret = pmcshim_unit_open(plan, &unit, trial, program, request, err);
+
+	if (ret)
+		return ret;
+	if (trial == PMCSHIM_TRIAL_PINNED)
+		ret = (!plan->hybrid || !watchdog_is_on() || leaves_watchdog_room(plan, &unit)) &&
+		      !pmcshim_unit_enable(plan, &unit, true) && !pmcshim_unit_check(plan, &unit);
+	else
+		ret = !pmcshim_unit_enable(plan, &unit, true) && !gets_no_time(plan, &unit);
+	pmcshim_unit_close(plan, &unit);
+	return ret;
+}
+
 /*
  * perf admits a group that would fit an idle PMU, and then never runs it beside the NMI
- * watchdog. An exact set must be refused now instead, so try its groups on this thread.
+ * watchdog. One that is not pinned also waits behind every event of a whole CPU, as of
+ * `perf stat -a`. An exact set must be refused now instead, so try its groups on this thread.
  */
 int pmcshim_perf_check_room(const struct pmcshim_perf_plan *plan,
 			    const struct pmcshim_program *program,
 			    const struct pmcshim_request *request, struct pmcshim_error *err)
 {
-	struct pmcshim_unit unit = { .cpu = -1 };
-	int ret = pmcshim_unit_open(plan, &unit, true, program, request, err);
-	bool fits;
+	int ret = 1;
 
+	/* In this order, since a pinned group leaves counters idle until perf next rotates its events. */
+	if (plan->nr_slots && !plan->slots[0].attr.pinned)
+		ret = try_groups(plan, PMCSHIM_TRIAL_UNPINNED, program, request, err);
+	if (ret > 0)
+		ret = try_groups(plan, PMCSHIM_TRIAL_PINNED, program, request, err);
 	if (ret)
-		return ret;
-	fits = (!plan->hybrid || !watchdog_is_on() || leaves_watchdog_room(plan, &unit)) &&
-	       !pmcshim_unit_enable(plan, &unit, true) && !pmcshim_unit_check(plan, &unit);
-	pmcshim_unit_close(plan, &unit);
-	if (fits)
-		return 0;
+		return ret < 0 ? ret : 0;
 	return pmcshim_refuse(err, -EBUSY, PMCSHIM_REASON_COUNTERS_TAKEN, NULL, -1,
 			      "too few counters are free for these events: count fewer at once, allow multiplexing, or %s",
 			      watchdog_is_on() ?

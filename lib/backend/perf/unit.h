@@ -13,10 +13,12 @@ struct pmcshim_unit {
 	struct pmcshim_fd clock;	/* for a cgroup: it runs while the CPU is online */
 };
 
-/* A @trial has the hardware events only, pinned to the calling thread. */
-int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit *unit, bool trial,
-		      const struct pmcshim_program *program, const struct pmcshim_request *request,
-		      struct pmcshim_error *err);
+/* A trial has the hardware events only, on the calling thread. */
+enum pmcshim_trial { PMCSHIM_NO_TRIAL, PMCSHIM_TRIAL_PINNED, PMCSHIM_TRIAL_UNPINNED };
+
+int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit *unit,
+		      enum pmcshim_trial trial, const struct pmcshim_program *program,
+		      const struct pmcshim_request *request, struct pmcshim_error *err);
 void pmcshim_unit_close(const struct pmcshim_perf_plan *plan, struct pmcshim_unit *unit);
 int pmcshim_unit_enable(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit,
 			bool on);

@@ -33,4 +33,11 @@ check_range "on which it is right" "$loop_instructions" \
 	$((loop_instructions + loop_instructions / 1000)) "$perf_count"
 check "pmcread sees the program and perf" test "${value[instructions]}" -gt "$loop_instructions"
 
+# These fill the PMU, and events of a whole CPU go before those of a command unless those are pinned.
+perf stat -o /dev/null -a -e "$(seq -s, -f 'r%g0000c4' 8)" \
+	pmcread stat --csv -o "$tmp/csv" -e branches:u "$loop"
+load_counts
+check_match "under a perf that wants every counter, stat still counts" '^module (ok|scaled)$' \
+	"$backend ${state[branches:u]}"
+
 finish

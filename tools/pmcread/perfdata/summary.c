@@ -127,7 +127,7 @@ void summary_warnings(const struct summary *summary, struct strings *warnings)
 		const char *text;
 	} flags[] = {
 		{ PMCSHIM_DISTURBED,
-		  "disturbed: perf or another program took the hardware over, so samples are missing" },
+		  "disturbed: perf, the NMI watchdog or another event had the hardware, so samples are missing; record fewer events at once, or stop the other user" },
 		{ PMCSHIM_THROTTLED,
 		  "throttled: sampling paused to keep the machine responsive; use a longer period" },
 		{ PMCSHIM_PARTIAL, "partial: a core type without this event was not sampled" },

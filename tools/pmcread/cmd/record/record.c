@@ -163,7 +163,7 @@ static void warn_of_event(const struct summary *summary, const char *prefix)
 	for (size_t i = 0; i < warnings.count; i++)
 		complain("%s%s", prefix, warnings.all[i]);
 	strings_free(&warnings);
-	if (!summary->taken)
+	if (!summary->taken && !(summary->flags & PMCSHIM_DISTURBED))
 		complain("%sno sample was taken: %s", prefix, summary->period == 1 ?
 			 "the event did not occur" :
 			 "the run was shorter than one period; lower it with -c");
