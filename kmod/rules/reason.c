@@ -36,7 +36,7 @@ const char *pmcshim_reason_text(enum pmcshim_reason reason)
 	case PMCSHIM_REASON_EXTRA_CONFLICT:
 		return "the events need different values in one second MSR; count them separately, or allow multiplexing";
 	case PMCSHIM_REASON_COUNTERS_TAKEN:
-		return "other sets hold the counters that these events need; close one (`pmcread info` lists them), ask for fewer events, or allow multiplexing";
+		return "other sets hold the counters that these events need; close one (`pmcread info` lists them), allow multiplexing, or ask for fewer events";
 	case PMCSHIM_REASON_PERF_OWNS_PMU:
 		return "perf, the NMI watchdog or firmware holds the counters that these events need; ask for fewer events, allow multiplexing, or stop the other user";
 	case PMCSHIM_REASON_NO_LOCK:

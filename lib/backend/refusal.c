@@ -25,10 +25,15 @@ int pmcshim_refuse(struct pmcshim_error *err, int code, enum pmcshim_reason reas
 	return code;
 }
 
-void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error *module)
+void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error *module,
+			  enum pmcshim_target target)
 {
 	struct pmcshim_error perf = *err;
 
+	/* To join the device's group would not be enough for whole CPUs. */
+	if (module->code == -EACCES && perf.code == -EACCES && !module->reason &&
+	    target == PMCSHIM_TARGET_CPUS)
+		return;
 	/* Both lack the same counters. */
 	if (module->reason == PMCSHIM_REASON_PERF_OWNS_PMU && perf.code == -EBUSY) {
 		*err = *module;

@@ -32,6 +32,7 @@ static inline bool pmcshim_lacks_kernel_mode(const struct pmcshim_error *err)
 }
 
 /* Both back ends have refused. If the module might serve, add its reason to perf_event's @err. */
-void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error *module);
+void pmcshim_explain_both(struct pmcshim_error *err, const struct pmcshim_error *module,
+			  enum pmcshim_target target);
 
 #endif

@@ -24,13 +24,19 @@ int pmcshim_fail(struct pmcshim_error *err, int code, const char *format, ...)
 
 void pmcshim_advise_multiplexing(struct pmcshim_error *err, const char *how)
 {
-	char *end = err ? strstr(err->message, ADVICE) : NULL, rest[sizeof(err->message)];
+	char *start = err ? strstr(err->message, ADVICE) : NULL, *end, rest[sizeof(err->message)];
 	const char *after;
 
-	if (!end)
+	if (!start)
 		return;
-	end += strlen(ADVICE);
+	end = start + strlen(ADVICE);
 	after = strncmp(end, " (", 2) ? NULL : strchr(end, ')');
 	snprintf(rest, sizeof(rest), "%s", after ? after + 1 : end);
-	snprintf(end, err->message + sizeof(err->message) - end, " (%s)%s", how, rest);
+	if (how) {
+		snprintf(end, err->message + sizeof(err->message) - end, " (%s)%s", how, rest);
+		return;
+	}
+	/* It is an item of a list, but never the first. */
+	start = memrchr(err->message, ',', start - err->message) ?: start;
+	snprintf(start, err->message + sizeof(err->message) - start, "%s", rest);
 }

@@ -32,7 +32,8 @@ static inline int pmcshim_with_reason(int code, int reason, struct pmcshim_error
 /*
  * When events do not fit, the message advises to "allow multiplexing". How to do that depends on
  * the interface that the reader uses, so each adds its own way: @how goes in parentheses after that
- * advice, in place of a lower layer's. @err may be NULL.
+ * advice, in place of a lower layer's. An interface that has no way passes NULL, which takes the
+ * advice out. @err may be NULL.
  */
 void pmcshim_advise_multiplexing(struct pmcshim_error *err, const char *how);
 

@@ -187,7 +187,7 @@ static int open_any(struct pmcshim_set **set, const char *events,
 	if (*set)
 		(*set)->note = strdup(module.message);
 	else if (!request->has_cgroup)
-		pmcshim_explain_both(err, &module);
+		pmcshim_explain_both(err, &module, request->target);
 	return ret;
 }
 

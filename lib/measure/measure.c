@@ -225,12 +225,11 @@ int pmcshim_measure(struct pmcshim_measurement **result, const char *events,
 		.flags = PMCSHIM_OPEN_USER_DEFAULT | PMCSHIM_OPEN_ANY_COUNTER,
 		.backend = options->backend,
 	};
-	ret = pmcshim_plan_passes(&passes, events, &job.open, 1, err);
-	if (ret)
-		return ret;
-	ret = run_passes(&job, passes, options, err);
+	ret = pmcshim_plan_passes(&passes, events, &job.open, 1, err) ?:
+	      run_passes(&job, passes, options, err);
 	free(passes);
 	if (ret) {
+		pmcshim_advise_multiplexing(err, NULL);
 		free(job.result);
 		return ret;
 	}

@@ -44,6 +44,7 @@ static NOINLINE int start_from_environment(struct pmcshim_thread *thread)
 int pmcshim_counters_start(const char *events)
 {
 	struct pmcshim_thread *thread = pmcshim_self ?: pmcshim_thread_get();
+	int ret;
 
 	if (!thread)
 		return -ENOMEM;
@@ -52,7 +53,11 @@ int pmcshim_counters_start(const char *events)
 				    "this thread's counters are running: stop them first");
 	if (!events)
 		return start_from_environment(thread);
-	return start(&thread->counters, events, 0, &thread->error);
+	ret = start(&thread->counters, events, 0, &thread->error);
+	if (ret)
+		pmcshim_advise_multiplexing(&thread->error,
+					    "pass NULL, and set PMCSHIM_EVENTS and PMCSHIM_MULTIPLEX=1");
+	return ret;
 }
 
 static bool can_read(const struct pmcshim_thread *thread, const uint64_t *values, size_t n)
@@ -137,8 +142,10 @@ static int begin_rate(struct pmcshim_counter *counter, const char *events, size_
 	/* The first reading of a clock costs the most, so it comes before the counting. */
 	pmcshim_clocks_now();
 	ret = start(counter, events, 0, err);
-	if (ret)
+	if (ret) {
+		pmcshim_advise_multiplexing(err, NULL);
 		return ret;
+	}
 	if (counter->watch.n != n) {
 		counter->running = false;
 		pmcshim_stopwatch_clear(&counter->watch);

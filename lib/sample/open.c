@@ -209,10 +209,11 @@ static int open_any(struct pmcshim_sampler **sampler, struct attempt *attempt,
 	module = *err;
 	ret = open_with(&pmcshim_perf_sampler, sampler, attempt, err);
 	if (!ret) {
+		pmcshim_advise_multiplexing(&module, NULL);
 		memcpy((*sampler)->backend_note, module.message, sizeof(module.message));
 		(*sampler)->info.backend_note = (*sampler)->backend_note;
 	} else {
-		pmcshim_explain_both(err, &module);
+		pmcshim_explain_both(err, &module, attempt->request.target);
 	}
 	return ret;
 }
@@ -240,8 +241,10 @@ int pmcshim_sampler_open(struct pmcshim_sampler **sampler, const char *event,
 			pmcshim_fail(&why, ret, "cannot start sampling: %s", strerror(-ret));
 		}
 	}
-	if (ret && err)
+	if (ret && err) {
 		*err = why;
+		pmcshim_advise_multiplexing(err, NULL);
+	}
 	return ret;
 }
 

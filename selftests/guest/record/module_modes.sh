@@ -23,6 +23,12 @@ check_match "cycles:P works" '^0 .*module back end' "$status $err"
 run pmcread record -f --backend module --call-graph dwarf true
 check_match "the module refuses to copy stacks" '^125 .*perf back end' "$status $err"
 
+many=$(seq -s, -f 'r%g0000c4:u' 5)
+run pmcread record -f -e "$many" true
+check_match "an event too many is refused" '^125 .*no counter is left for r50000c4:u' "$status $err"
+run pmcread record -f --backend perf -e "$many" true
+check_match "or, since perf_event takes it, flagged" ': disturbed: ' "$err"
+
 pmcread record -q -f -g -c 50021 -e instructions "$workloads/many_faults" 1500 2>/dev/null
 check_match "the kernel's frames follow the user's" ';main;asm_exc_page_fault;exc_page_fault;' \
 	"$(pmcread report --folded 2>&1)"

@@ -49,6 +49,8 @@ TEST(misuse_is_explained)
 	EXPECT_EQ(-ENOENT, pmcshim_counters_start("instructions,bogus_event"));
 	EXPECT_NE(NULL, strstr(pmcshim_last_error()->message, "bogus_event"));
 	EXPECT_EQ(1, pmcshim_last_error()->event);
+	EXPECT_EQ(-ENOSPC, pmcshim_counters_start(distinct_events(0, general_counters() + 2)));
+	EXPECT_NE(NULL, strstr(pmcshim_last_error()->message, "PMCSHIM_MULTIPLEX=1"));
 	setenv("PMCSHIM_EVENTS", "instructions:u,branches:u", 1);
 	ASSERT_EQ(0, pmcshim_counters_start(NULL));
 	EXPECT_EQ(-EALREADY, pmcshim_counters_start(NULL));

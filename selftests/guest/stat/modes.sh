@@ -83,6 +83,8 @@ cp "$build/pmcread" "$tmp/"
 run "${as_nobody[@]}" "$tmp/pmcread" stat --backend module echo ran
 check_match "no permission" '^125 pmcread: no permission.*usermod' "$status $out$err"
 if [ "${PMCSHIM_RIG:-nehalem}" = nehalem ]; then
+	run "${as_nobody[@]}" "$tmp/pmcread" stat -a true
+	check_match "for whole CPUs, the group is no remedy" '^125 pmcread: perf_event gives no' "$status $err"
 	run "${as_nobody[@]}" "$tmp/pmcread" doctor
 	check_match "doctor says the same" 'problem +permissions[^>]*> sudo usermod' "$out"
 fi

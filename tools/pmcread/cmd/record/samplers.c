@@ -4,6 +4,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "cmd/record/samplers.h"
 #include "sys/hardware.h"
 #include "sys/launch.h"
@@ -35,6 +36,10 @@ static void open_one(struct samplers *samplers, const char *event,
 	if (pmcshim_sampler_open(&samplers->all[index], event, &options, &err)) {
 		if (err.reason == PMCSHIM_REASON_SAMPLING_ONLY)
 			die_for_perf(request, err.message);
+		if (index && (err.reason == PMCSHIM_REASON_COUNTERS_TAKEN ||
+			      err.reason == PMCSHIM_REASON_PERF_OWNS_PMU))
+			die("no counter is left for %s beside the events before it; record it in another run, or stop the PMU's other users%s",
+			    event, watchdog_is_on() ? " (as root, --pause-watchdog frees one)" : "");
 		die("%s", err.message);
 	}
 	samplers->stats[index].size = sizeof(samplers->stats[index]);

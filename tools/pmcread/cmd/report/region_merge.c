@@ -167,7 +167,8 @@ static void add_row(struct merge *merge, const struct regions_file *file, size_t
 	for (size_t i = 0; i < row->depth; i++)
 		region = get_child(merge, region, row->path[i]);
 	if (region->seen_in == merge->nr_reports)
-		die("%s is damaged: it has the region '%s' twice", file->path, region->name);
+		die("%s has the region '%s' twice: it is damaged, or one name spells out the \\xNN that stands for a byte of another; rename one of those",
+		    file->path, region->name);
 	region->seen_in = merge->nr_reports;
 	add_value(&region->metrics[CALLS].ranks, file->rank, row->calls, own_status);
 	add_value(&region->metrics[TIME_NS].ranks, file->rank, row->time_ns, own_status);
