@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "sample/module_sampler.h"
 #include "sample/perf_sampler.h"
-#include "sample/plan.h"
+#include "sample/period.h"
 
 #define KNOWN_FLAGS		(PMCSHIM_OPEN_DISABLED | PMCSHIM_OPEN_ON_EXEC | \
 				 PMCSHIM_OPEN_CHILDREN | PMCSHIM_OPEN_USER_DEFAULT)

@@ -4,7 +4,7 @@
 #define PMCSHIM_SAMPLE_PERF_RECORD_H
 
 #include "backend/perf/exec_watch.h"
-#include "backend/perf/plan.h"
+#include "backend/perf/groups.h"
 #include "sample/sampler.h"
 
 #define PMCSHIM_PERF_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \

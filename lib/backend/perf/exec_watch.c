@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #include "backend/perf/exec_watch.h"
-#include "backend/perf/plan.h"
+#include "backend/perf/groups.h"
 #include "base/error.h"
 #include "base/mapping.h"
 

@@ -3,7 +3,7 @@
 #ifndef PMCSHIM_BACKEND_PERF_UNIT_H
 #define PMCSHIM_BACKEND_PERF_UNIT_H
 
-#include "backend/perf/plan.h"
+#include "backend/perf/groups.h"
 
 /* A thread or a CPU, with a descriptor for each slot that it can count. */
 struct pmcshim_unit {

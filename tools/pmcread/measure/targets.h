@@ -3,7 +3,7 @@
 #ifndef PMCREAD_MEASURE_TARGETS_H
 #define PMCREAD_MEASURE_TARGETS_H
 
-#include "measure/plan.h"
+#include "measure/run_sets.h"
 
 struct stat_targets {
 	unsigned int n;

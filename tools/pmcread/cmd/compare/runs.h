@@ -4,7 +4,7 @@
 #define PMCREAD_COMPARE_RUNS_H
 
 #include "cmd/compare/conditions.h"
-#include "cmd/compare/plan.h"
+#include "cmd/compare/run_events.h"
 
 struct runs {
 	const struct compare_request *request;

@@ -5,7 +5,7 @@
 #include "base/metric_names.h"
 #include "cmd/stat/metrics.h"
 #include "cmd/stat/row_labels.h"
-#include "measure/plan.h"
+#include "measure/run_sets.h"
 #include "util/memory.h"
 #include "util/text.h"
 

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backend/perf/plan.h"
+#include "backend/perf/groups.h"
 #include "backend/refusal.h"
 #include "base/clock.h"
 #include "base/sysfs.h"
 #include "events/syntax/text.h"
-#include "sample/plan.h"
+#include "sample/period.h"
 
 #define OP_FILTERS	(PMCSHIM_SAMPLER_LOADS | PMCSHIM_SAMPLER_STORES)
 #define IBS_CONTENT	(OP_FILTERS | PMCSHIM_SAMPLER_PHYSICAL | PMCSHIM_SAMPLER_MISSES | \

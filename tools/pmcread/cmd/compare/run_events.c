@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/names.h"
-#include "cmd/compare/plan.h"
+#include "cmd/compare/run_events.h"
 #include "sys/hardware.h"
 #include "util/memory.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* From an event's text and the options to a mode and a period. */
-#ifndef PMCSHIM_SAMPLE_PLAN_H
-#define PMCSHIM_SAMPLE_PLAN_H
+#ifndef PMCSHIM_SAMPLE_PERIOD_H
+#define PMCSHIM_SAMPLE_PERIOD_H
 
 #include "sample/sampler.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Which perf events to open for a program, and in which groups. */
-#ifndef PMCSHIM_BACKEND_PERF_PLAN_H
-#define PMCSHIM_BACKEND_PERF_PLAN_H
+#ifndef PMCSHIM_BACKEND_PERF_GROUPS_H
+#define PMCSHIM_BACKEND_PERF_GROUPS_H
 
 #include "backend/perf/event_open.h"
 

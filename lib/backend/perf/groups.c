@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/perf/plan.h"
+#include "backend/perf/groups.h"
 #include "base/compiler.h"
 #include "base/sysfs.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Which events each run counts, and the sets that count them. */
-#ifndef PMCREAD_MEASURE_PLAN_H
-#define PMCREAD_MEASURE_PLAN_H
+#ifndef PMCREAD_MEASURE_RUN_SETS_H
+#define PMCREAD_MEASURE_RUN_SETS_H
 
 #include <pmcshim-measure.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Which events the runs count, and in which passes. */
-#ifndef PMCREAD_COMPARE_PLAN_H
-#define PMCREAD_COMPARE_PLAN_H
+#ifndef PMCREAD_COMPARE_RUN_EVENTS_H
+#define PMCREAD_COMPARE_RUN_EVENTS_H
 
 #include <pmcshim-events.h>
 #include <pmcshim-measure.h>

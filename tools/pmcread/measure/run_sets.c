@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/sysfs.h"
-#include "measure/plan.h"
+#include "measure/run_sets.h"
 #include "sys/hardware.h"
 #include "util/memory.h"
 #include "util/message.h"
