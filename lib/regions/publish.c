@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/region_format.h"
+#include "base/rename.h"
 #include "regions/process.h"
 #include "regions/publish.h"
 
@@ -120,16 +121,11 @@ static int copy_to_new(const char *from, const char *to, struct stat *copy)
 /* -EEXIST if @to is taken. If the file has to be copied, @copy describes it, unless it is NULL. */
 static int rename_to_new(const char *from, const char *to, struct stat *copy)
 {
-	int ret;
+	int ret = pmcshim_rename_to_new(from, to);
 
-	if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
-		return 0;
-	if (errno != EINVAL && errno != ENOSYS)
-		return -errno;
-	/* Network file systems lack that flag, and a few lack hard links too. */
-	ret = link(from, to) ? -errno : 0;
-	if (ret && ret != -EEXIST)
-		ret = copy_to_new(from, to, copy);
+	if (ret != -EOPNOTSUPP)
+		return ret;
+	ret = copy_to_new(from, to, copy);
 	if (!ret)
 		unlink(from);
 	return ret;

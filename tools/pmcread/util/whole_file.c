@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/rename.h"
 #include "util/memory.h"
 #include "util/output.h"
 #include "util/whole_file.h"
@@ -53,12 +54,11 @@ static bool fill(int fd, mode_t mode, const char *text, size_t size)
 	return written && !fclose(file);
 }
 
-/* Someone may have made the file since the check. Network file systems can refuse only by link(). */
+/* Someone may have made the file since the check. */
 static bool take_free_name(const char *from, const char *to)
 {
-	if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
-		return true;
-	return errno == EINVAL && !link(from, to) && !unlink(from);
+	errno = -pmcshim_rename_to_new(from, to);
+	return !errno;
 }
 
 void whole_file_write(const char *path, bool overwrite, const char *text, size_t size)

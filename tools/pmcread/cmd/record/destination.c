@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/rename.h"
 #include "cmd/record/destination.h"
 #include "util/memory.h"
 #include "util/message.h"
@@ -44,13 +45,12 @@ void destination_open(struct destination *destination, const char *path)
 /* Returns 0 or an errno, which is EEXIST if @to is taken. */
 static int rename_to_new(const char *from, const char *to)
 {
+	const int error = -pmcshim_rename_to_new(from, to);
 	struct stat status;
 
-	if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
-		return 0;
-	if (errno != EINVAL && errno != ENOSYS)
-		return errno;
-	/* Network file systems lack that flag. */
+	if (error != EOPNOTSUPP)
+		return error;
+	/* The file is still being written, so a copy would not do. */
 	if (!lstat(to, &status))
 		return EEXIST;
 	return rename(from, to) ? errno : 0;
