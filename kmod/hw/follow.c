@@ -36,7 +36,7 @@ static struct perf_event *event_of(const struct pmcshim_hw *hw, const struct pmc
 }
 
 /* A slot that has yet to be moved is stopped, and still names the counter that it had. */
-static bool runs(const struct perf_event *event)
+static bool is_started(const struct perf_event *event)
 {
 	return !(event->hw.state & PERF_HES_STOPPED);
 }
@@ -82,9 +82,9 @@ static bool is_foreign_value(const struct pmcshim_job *job, const struct perf_ev
 {
 	int err = 0;
 
-	return runs(event) && (event->hw.idx >= PMCSHIM_FIXED_BASE ||
-			       msr_get(event->hw.config_base, &err) == pmcshim_job_select(job,
-											  event));
+	return is_started(event) &&
+	       (event->hw.idx >= PMCSHIM_FIXED_BASE ||
+		msr_get(event->hw.config_base, &err) == pmcshim_job_select(job, event));
 }
 
 static enum pmcshim_news on_value(struct pmcshim_hw *hw, struct pmcshim_bank *bank, int counter)
@@ -137,7 +137,7 @@ static enum pmcshim_news on_select(struct pmcshim_hw *hw, struct pmcshim_bank *b
 	for_each_job(job, bank) {
 		const struct perf_event *event = event_of(hw, job);
 
-		if (!runs(event))
+		if (!is_started(event))
 			continue;
 		if (event->hw.idx == counter)
 			news |= on_own_select(hw, bank, job, value);
@@ -158,7 +158,7 @@ static u64 fixed_fields(const struct pmcshim_hw *hw, const struct pmcshim_bank *
 	for_each_job(job, bank) {
 		const struct perf_event *event = event_of(hw, job);
 
-		if (runs(event) && event->hw.idx >= PMCSHIM_FIXED_BASE) {
+		if (is_started(event) && event->hw.idx >= PMCSHIM_FIXED_BASE) {
 			fields |= pmcshim_job_fixed(job, event);
 			*mask |= (FIXED_FIELD | FIXED_NO_USER_RDPMC) << FIXED_SHIFT(event->hw.idx);
 		}
@@ -179,7 +179,7 @@ static noinline u64 with_slots_at_rest(const struct pmcshim_hw *hw, u64 value)
 		const struct perf_event *event = hw->slots[i].event;
 		unsigned int shift;
 
-		if (!runs(event) || event->hw.idx < PMCSHIM_FIXED_BASE)
+		if (!is_started(event) || event->hw.idx < PMCSHIM_FIXED_BASE)
 			continue;
 		shift = FIXED_SHIFT(event->hw.idx);
 		if (value >> shift & FIXED_FIELD)

@@ -68,7 +68,7 @@ static void rule_frontend(const struct pmcshim_table *table, const struct pmcshi
 	for (i = 0; i < table->nr_frontend; i++)
 		if (table->frontend[i] == ((__u64)extra->code[0] << 32 | ruling->need.extra))
 			return;
-	doubt(ruling, "the vendor does not list this value of the second MSR");
+	mark_unlisted(ruling, "the vendor does not list this value of the second MSR");
 }
 
 /* A request is counted if its type and its response are both selected. */
@@ -86,7 +86,7 @@ static void rule_offcore(const struct pmcshim_pmu *pmu, const struct pmcshim_ext
 		refuse(ruling, PMCSHIM_REASON_EXTRA_MISSING, true,
 		       "an offcore value needs both a request type and a response type");
 	if (value & ~(extra->bits[0] | extra->bits[1]))
-		doubt(ruling, "the second MSR's value has bits that the vendor's list never sets");
+		mark_unlisted(ruling, "the second MSR's value has bits that the vendor's list never sets");
 }
 
 void pmcshim_rule_extra(const struct pmcshim_pmu *pmu, struct pmcshim_code code,

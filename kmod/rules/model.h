@@ -187,7 +187,7 @@ static inline void refuse(struct pmcshim_ruling *ruling, enum pmcshim_reason rea
 	ruling->note = note;
 }
 
-static inline void doubt(struct pmcshim_ruling *ruling, const char *note)
+static inline void mark_unlisted(struct pmcshim_ruling *ruling, const char *note)
 {
 	if (ruling->verdict == PMCSHIM_VERDICT_REFUSED)
 		return;

@@ -141,7 +141,7 @@ static void apply_facts(const struct pmcshim_pmu *pmu, struct pmcshim_code code,
 			break;
 		case FACT_DOUBTFUL:
 			if (!(code.mask & fact->value))
-				doubt(ruling, fact->note);
+				mark_unlisted(ruling, fact->note);
 			break;
 		case FACT_SMT_CORRUPTS:
 			ruling->need.arbitrated = true;
@@ -165,13 +165,13 @@ static void rule_threshold(const struct pmcshim_pmu *pmu, __u32 row, struct pmcs
 	if (config & PMCSHIM_SEL_THRESHOLD)
 		return;
 	if (row & ROW_THRESHOLD)
-		doubt(ruling, "the vendor lists this unit mask only with a threshold");
+		mark_unlisted(ruling, "the vendor lists this unit mask only with a threshold");
 	if ((config & PMCSHIM_SEL_INVERT) && !(row & ROW_BARE_INVERT))
 		refuse(ruling, PMCSHIM_REASON_THRESHOLD, true, NULL);
 	if ((config & PMCSHIM_SEL_EDGE) && !(row & ROW_BARE_EDGE) && !is_amd(pmu))
-		doubt(ruling, "edge is not known to work without a threshold; add cmask=1");
+		mark_unlisted(ruling, "edge is not known to work without a threshold; add cmask=1");
 	if (config & PMCSHIM_SEL_EQUAL)
-		doubt(ruling, "the comparison for equality is not known to work without a threshold");
+		mark_unlisted(ruling, "the comparison for equality is not known to work without a threshold");
 }
 
 /* What holds for both vendors. An @architectural event needs no row to be listed. */
@@ -186,7 +186,7 @@ static void rule_general(const struct pmcshim_pmu *pmu, struct pmcshim_code code
 		if (!listing.listed)
 			ruling->need.counters = GENERAL_COUNTERS;
 	} else if (!listing.listed && !listing.combined) {
-		doubt(ruling, pmu->model ? NULL : "this CPU is not in the tables");
+		mark_unlisted(ruling, pmu->model ? NULL : "this CPU is not in the tables");
 	}
 
 	apply_facts(pmu, code, listing.listed || architectural, ruling);
@@ -203,7 +203,7 @@ static void rule_absent(const struct pmcshim_pmu *pmu, struct pmcshim_code code,
 		       "erratum AAJ80: the count of retired mispredicted branches is wrong; BR_MISP_EXEC:ANY (r7f89) counts executed ones");
 	else if (pmcshim_look_up(pmu, code).listed &&
 		 !(pmu->core.features & PMCSHIM_FEATURE_HYPERVISOR))
-		doubt(ruling, "the vendor lists this event, but CPUID marks it as unavailable");
+		mark_unlisted(ruling, "the vendor lists this event, but CPUID marks it as unavailable");
 	else
 		refuse(ruling, PMCSHIM_REASON_EVENT_ABSENT, true, "CPUID marks it as unavailable");
 }
@@ -229,7 +229,7 @@ static void rule_intel(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rul
 			return;
 		}
 		if (code.mask == PMCSHIM_MAX_FIXED)
-			doubt(ruling, "what this fixed counter counts is not known");
+			mark_unlisted(ruling, "what this fixed counter counts is not known");
 		if (has_arch_event(pmu, event)) {
 			need->config = (need->config & ~SEL_CODE) | arch_codes[event];
 			code = code_of(pmu, need->config);
@@ -277,7 +277,7 @@ static void rule_amd(const struct pmcshim_pmu *pmu, struct pmcshim_ruling *rulin
 	/* Access depends on this, so it must hold for models and events that the tables lack. */
 	if (pmu->core.family < AMD_OWN_NB_PMU && (code.event & AMD_NB_EVENTS) == AMD_NB_EVENTS) {
 		ruling->node_wide = true;
-		doubt(ruling, "this is a northbridge event: it counts for every core of the node, only one of them may count such events at a time, and the module asks for CAP_PERFMON");
+		mark_unlisted(ruling, "this is a northbridge event: it counts for every core of the node, only one of them may count such events at a time, and the module asks for CAP_PERFMON");
 	}
 	if (is_uarch(pmu, U_F15) && (pmu->core.features & PMCSHIM_FEATURE_CORE_BANK))
 		need->counters &= pmcshim_f15_counters(code);

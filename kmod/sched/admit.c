@@ -124,7 +124,7 @@ static enum pmcshim_reason measure(const struct pmcshim_cpu *cpu,
 	return reason;
 }
 
-static bool alike(const struct pmcshim_cpu *a, const struct pmcshim_cpu *b)
+static bool cpus_are_alike(const struct pmcshim_cpu *a, const struct pmcshim_cpu *b)
 {
 	unsigned int i;
 
@@ -139,7 +139,7 @@ static bool alike(const struct pmcshim_cpu *a, const struct pmcshim_cpu *b)
 }
 
 /* Does some set of the thread keep slots on that CPU? */
-static bool covers(const struct pmcshim_bindings *bound, unsigned int id)
+static bool keeps_slots_on(const struct pmcshim_bindings *bound, unsigned int id)
 {
 	unsigned int i;
 
@@ -150,7 +150,7 @@ static bool covers(const struct pmcshim_bindings *bound, unsigned int id)
 	return false;
 }
 
-static bool concerns(const struct pmcshim_set *set, const struct pmcshim_cpu *cpu)
+static bool may_count_on(const struct pmcshim_set *set, const struct pmcshim_cpu *cpu)
 {
 	return cpu->hw.type != PMCSHIM_NO_TYPE && (!set || cpumask_test_cpu(cpu->id, set->cpus));
 }
@@ -165,10 +165,10 @@ struct measurement {
 static void add_demand(struct pmcshim_cpu *cpu, const struct pmcshim_bindings *bound,
 		       struct measurement *last)
 {
-	if (!last->cpu || !alike(cpu, last->cpu))
+	if (!last->cpu || !cpus_are_alike(cpu, last->cpu))
 		last->reason = measure(cpu, bound, &last->demand);
 	last->cpu = cpu;
-	if (bound && !covers(bound, cpu->id))
+	if (bound && !keeps_slots_on(bound, cpu->id))
 		return;
 	cpu->demand.exact |= last->demand.exact;
 	cpu->demand.least |= last->demand.least;
@@ -186,7 +186,7 @@ static void add_thread(const struct pmcshim_set *set, struct pmcshim_thread *thr
 	for_each_online_cpu(id) {
 		struct pmcshim_cpu *cpu = pmcshim_cpu(id);
 
-		if (!concerns(set, cpu) || (!thread && !cpu->bindings.used))
+		if (!may_count_on(set, cpu) || (!thread && !cpu->bindings.used))
 			continue;
 		if (thread) {
 			raw_spin_lock_irq(&thread->lock);

@@ -137,7 +137,7 @@ static noinline void place(struct pmcshim_cpu *cpu, struct pmcshim_plan *plan, u
 			cpu->retrying = task != current;
 		}
 		if (cpu->lost_slots || cpu->retrying)
-			irq_work_queue(&cpu->audit);
+			irq_work_queue(&cpu->recheck);
 		rebuild(cpu, plan, key);
 	}
 }
@@ -342,9 +342,9 @@ void pmcshim_cpu_sync(void *unused)
 }
 
 /* As soon as interrupts are on after a suspect write to the PMU, or after a failed placing. */
-static void audit(struct irq_work *work)
+static void recheck_pmu(struct irq_work *work)
 {
-	struct pmcshim_cpu *cpu = container_of(work, struct pmcshim_cpu, audit);
+	struct pmcshim_cpu *cpu = container_of(work, struct pmcshim_cpu, recheck);
 
 	pmcshim_cpu_sync(NULL);
 	if (cpu->retrying) {
@@ -442,19 +442,19 @@ int __init pmcshim_cpus_init(const struct pmcshim_supplier *slots)
 		cpu->hw.type = PMCSHIM_NO_TYPE;
 		cpu->samplers = per_cpu_ptr(pmcshim_samplers, id);
 		cpu->samplers->hw = &cpu->hw;
-		cpu->audit = IRQ_WORK_INIT_HARD(audit);
+		cpu->recheck = IRQ_WORK_INIT_HARD(recheck_pmu);
 		hrtimer_setup(&cpu->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	}
 	return 0;
 }
 
-/* No set is left, so nothing asks for another audit. */
+/* No set is left, so nothing asks for another recheck. */
 void pmcshim_cpus_quiesce(void)
 {
 	unsigned int id;
 
 	for_each_possible_cpu(id)
-		irq_work_sync(&pmcshim_cpu(id)->audit);
+		irq_work_sync(&pmcshim_cpu(id)->recheck);
 }
 
 /* Every CPU has been stopped, and its timer with it. */

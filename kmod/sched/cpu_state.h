@@ -45,7 +45,7 @@ struct pmcshim_cpu {
 	struct pmcshim_plan own_plan;	/* for threads that nobody watches */
 	struct pmcshim_placement placement;
 	struct hrtimer timer;
-	struct irq_work audit;
+	struct irq_work recheck;
 	struct pmcshim_samplers *samplers;
 
 	/* Under the locks that core/slot.h names. */

@@ -23,7 +23,7 @@ static noinline __noclone notrace void on_pmu_write(void *data, unsigned int msr
 	if (news && plan) {
 		pmcshim_shut_gates(plan);
 		if (news == PMCSHIM_NEWS_SUSPECT)
-			irq_work_queue(&cpu->audit);
+			irq_work_queue(&cpu->recheck);
 	}
 	raw_local_irq_restore(flags);
 }

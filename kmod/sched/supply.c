@@ -92,7 +92,7 @@ void pmcshim_supply_release(struct pmcshim_cpu *cpu, u32 slots)
 	pmcshim_slots_release(&cpu->hw);
 }
 
-static int take(struct pmcshim_cpu *cpu, u32 kind, int counter, u64 counters)
+static int take_slot(struct pmcshim_cpu *cpu, u32 kind, int counter, u64 counters)
 {
 	unsigned int slot;
 
@@ -120,10 +120,10 @@ static int take_general(struct pmcshim_cpu *cpu, u32 wanted, u32 kind, unsigned 
 			return -EBUSY;
 		/* perf can move its own events so that two idle counters become a pair. */
 		if (fitting)
-			err = take(cpu, kind, counter, (pairs ? 3ULL : 1ULL) << counter);
+			err = take_slot(cpu, kind, counter, (pairs ? 3ULL : 1ULL) << counter);
 		else
-			err = take(cpu, kind, PMCSHIM_ANY_COUNTER,
-				   cpu->idle & PMCSHIM_GENERAL_MASK);
+			err = take_slot(cpu, kind, PMCSHIM_ANY_COUNTER,
+					cpu->idle & PMCSHIM_GENERAL_MASK);
 	}
 	return err;
 }
@@ -136,7 +136,7 @@ static int take_slots(struct pmcshim_cpu *cpu, u32 wanted, unsigned int spared)
 	for_each_bit(slot, wanted & ~pmcshim_slots_of(cpu) & PMCSHIM_FIXED_SLOTS) {
 		const int counter = slot - PMCSHIM_FIRST_FIXED_SLOT + PMCSHIM_FIXED_BASE;
 
-		err = take(cpu, BIT(slot), counter, BIT_ULL(counter));
+		err = take_slot(cpu, BIT(slot), counter, BIT_ULL(counter));
 		if (err == -EBUSY)
 			cpu->refused |= BIT(slot);
 		else if (err)
@@ -147,7 +147,7 @@ static int take_slots(struct pmcshim_cpu *cpu, u32 wanted, unsigned int spared)
 }
 
 /* Returns an error other than the lack of room, or 0. */
-static int grow(struct pmcshim_cpu *cpu)
+static int meet_demand(struct pmcshim_cpu *cpu)
 {
 	const struct pmcshim_demand *demand = &cpu->demand;
 	int err;
@@ -162,7 +162,7 @@ static int grow(struct pmcshim_cpu *cpu)
 	/* If perf's own events fill the PMU and can take turns, ours still get a share. */
 	if (err == -EBUSY && cpu->may_crowd && !(pmcshim_slots_of(cpu) & ~PMCSHIM_FIXED_SLOTS) &&
 	    !(demand->exact & ~PMCSHIM_FIXED_SLOTS) && (demand->least & PMCSHIM_GENERAL_SLOTS))
-		err = take(cpu, PMCSHIM_GENERAL_SLOTS, PMCSHIM_ANY_COUNTER, 0);
+		err = take_slot(cpu, PMCSHIM_GENERAL_SLOTS, PMCSHIM_ANY_COUNTER, 0);
 	return err == -EBUSY ? 0 : err;
 }
 
@@ -221,7 +221,7 @@ static int grow_all(bool *again)
 		struct pmcshim_cpu *cpu = pmcshim_cpu(id);
 		const u32 refused = cpu->refused;
 
-		err = err ?: grow(cpu);
+		err = err ?: meet_demand(cpu);
 		*again |= refused != cpu->refused;
 		cpu->expected = pmcshim_slots_of(cpu);
 		if (cpu->hw.untested)

@@ -25,8 +25,8 @@ static bool decoder_init(struct decoder *decoder, const struct pmcshim_machine *
  * Of several names for one encoding, Intel's says most, and on AMD libpfm4's, which spells out
  * what AMD abbreviates. Then comes one with a mask.
  */
-static int merit(const struct decoder *decoder, const struct pmcshim_native *native,
-		 const struct pmcshim_mask *mask)
+static int name_rank(const struct decoder *decoder, const struct pmcshim_native *native,
+		     const struct pmcshim_mask *mask)
 {
 	bool libpfm = mask->sources[decoder->type] & PMCSHIM_SOURCE_LIBPFM;
 
@@ -45,7 +45,7 @@ static const struct pmcshim_mask *best_mask(const struct decoder *decoder,
 		const struct pmcshim_encoding *on = &mask->on[decoder->type];
 
 		if (mask->core_types >> decoder->type & 1 && same_encoding(on, encoding) &&
-		    (!best || merit(decoder, native, mask) > merit(decoder, native, best)))
+		    (!best || name_rank(decoder, native, mask) > name_rank(decoder, native, best)))
 			best = mask;
 	}
 	return best;
@@ -61,8 +61,8 @@ static bool find_exact(const struct decoder *decoder, const struct pmcshim_encod
 		const struct pmcshim_native *native = &decoder->natives[i];
 		const struct pmcshim_mask *mask = best_mask(decoder, native, encoding);
 
-		if (mask && merit(decoder, native, mask) > best) {
-			best = merit(decoder, native, mask);
+		if (mask && name_rank(decoder, native, mask) > best) {
+			best = name_rank(decoder, native, mask);
 			choice->native = native;
 			choice->masks[0] = mask;
 			choice->n = mask != &native->bare;

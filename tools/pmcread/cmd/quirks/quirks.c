@@ -21,7 +21,7 @@ static const struct {
 _Static_assert(ARRAY_SIZE(experiments) <= 32, "a choice of experiments has a bit for each");
 
 /* The experiments that take @input, as a bit for each. */
-static unsigned int taking(unsigned int input)
+static unsigned int experiments_taking(unsigned int input)
 {
 	unsigned int chosen = 0;
 
@@ -37,7 +37,8 @@ static const char *names_taking(unsigned int input)
 
 	for (unsigned int i = 0; names[i]; i++)
 		if (experiments[i].takes & input)
-			text_append(&list, taking(input) >> i > 1 ? ", " : " and ", "%s", names[i]);
+			text_append(&list, experiments_taking(input) >> i > 1 ? ", " : " and ",
+				    "%s", names[i]);
 	return xkeep(list);
 }
 
@@ -105,15 +106,15 @@ static void parse_options(struct lab *lab, struct request *request, int argc, ch
 
 static unsigned int choose_experiments(const struct lab *lab, unsigned int chosen)
 {
-	if (lab->nr_pairs && !(chosen & taking(PAIRS)))
-		chosen |= taking(PAIRS);
-	if (lab->events && !(chosen & taking(EVENTS)))
-		chosen |= taking(EVENTS);
+	if (lab->nr_pairs && !(chosen & experiments_taking(PAIRS)))
+		chosen |= experiments_taking(PAIRS);
+	if (lab->events && !(chosen & experiments_taking(EVENTS)))
+		chosen |= experiments_taking(EVENTS);
 	if (!lab->command[0] && !lab->snippet)
 		return chosen ?: UINT32_MAX;
-	if (chosen && !(chosen & taking(WORKLOAD)))
+	if (chosen && !(chosen & experiments_taking(WORKLOAD)))
 		die_usage("only %s can measure a command or a snippet", names_taking(WORKLOAD));
-	return chosen ?: taking(WORKLOAD);
+	return chosen ?: experiments_taking(WORKLOAD);
 }
 
 /* A set that counts nothing, and keeps the module's probes attached. Dies without the module. */

@@ -123,8 +123,8 @@ unsigned int stat_metric_rows(const struct pmcshim_metric *metric, const struct 
 }
 
 /* 1 if the metric is past its threshold, 0 if not, and NaN if that is not known. */
-static double attention(const struct pmcshim_metric *metric, const struct stat_result *result,
-			const struct stat_counts *counts, unsigned int row)
+static double past_threshold(const struct pmcshim_metric *metric, const struct stat_result *result,
+			     const struct stat_counts *counts, unsigned int row)
 {
 	unsigned int flags;
 
@@ -146,7 +146,7 @@ void stat_metrics_json(const struct stat_metrics *metrics, struct json *json,
 {
 	for (size_t i = 0; i < stat_nr_metrics(metrics); i++) {
 		const struct pmcshim_metric *metric = metrics->plan->metrics[i];
-		double past = attention(metric, result, counts, 0);
+		double past = past_threshold(metric, result, counts, 0);
 
 		json_map(json, NULL);
 		json_text(json, "name", metric->name);
@@ -203,7 +203,7 @@ static double add_row(struct stat_metrics *metrics, const struct pmcshim_metric 
 	/* A graver flag must not hide that the formula itself is only near. */
 	if (flags & PMCSHIM_METRIC_APPROXIMATE && flags != PMCSHIM_METRIC_APPROXIMATE && !isnan(value))
 		text_append(&status, ", ", "%s", pmcshim_metric_status(PMCSHIM_METRIC_APPROXIMATE));
-	if (attention(metric, result, counts, row) > 0)
+	if (past_threshold(metric, result, counts, row) > 0)
 		text_append(&status, ", ", "past its threshold");
 	table_take_text(rows, status);
 	metrics->flags |= flags;
