@@ -12,9 +12,12 @@ int pmcshim_rename_to_new(const char *from, const char *to)
 		return 0;
 	if (errno != EINVAL && errno != ENOSYS)
 		return -errno;
-	/* Network file systems lack that flag, and a few lack hard links too. */
-	if (link(from, to))
-		return errno == EEXIST || errno == ENOENT ? -errno : -EOPNOTSUPP;
-	unlink(from);
-	return 0;
+	/* Network file systems lack that flag. A few lack hard links too, and say so in many ways. */
+	if (!link(from, to)) {
+		unlink(from);
+		return 0;
+	}
+	if (errno == EEXIST || errno == ENOENT || errno == ENOSPC || errno == EDQUOT || errno == EIO)
+		return -errno;
+	return -EOPNOTSUPP;
 }

@@ -126,6 +126,16 @@ for options in "-e nonsense" "-c 1023" "-m 3" "-F 0" "-F99 -c100000" "-b" "--loa
 done
 run "${record[@]}" -f -o a true
 check_eq "--force replaces" "PERFILE2 a a.old a.old.1" "$(head -c 8 a) $(echo *)"
+# As on NFS, and on a file system that has no hard links either.
+for refused in renameat2 renameat2,link; do
+	echo "$refused" >"$tmp/$refused"
+	run strace -o /dev/null -e "inject=$refused:error=EINVAL" "${record[@]}" -o "$tmp/$refused" true
+	check_eq "an earlier file is moved aside without $refused" "$refused PERFILE2" \
+		"$(<"$tmp/$refused.old") $(head -c 8 "$tmp/$refused")"
+done
+run strace -o /dev/null -e inject=renameat2:error=EINVAL -e inject=link:error=EDQUOT \
+	"${record[@]}" -o "$tmp/full" true
+check_match "a link that fails for another cause names it" "cannot replace .*quota" "$err"
 run pmcread report -i a -o a
 check_eq "report does not write over its input" "125 PERFILE2" "$status $(head -c 8 a)"
 "${record[@]}" -q -o b true 2>/dev/null

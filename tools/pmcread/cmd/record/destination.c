@@ -56,6 +56,20 @@ static int rename_to_new(const char *from, const char *to)
 	return rename(from, to) ? errno : 0;
 }
 
+/* Another recorder may put its file at @from at any moment, so reserve @to and move in one step. */
+static int move_to_reserved(const char *from, const char *to)
+{
+	int fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), error;
+
+	if (fd < 0)
+		return errno;
+	close(fd);
+	error = rename(from, to) ? errno : 0;
+	if (error)
+		unlink(to);
+	return error;
+}
+
 static int move_aside(const char *path)
 {
 	int error = EEXIST;
@@ -63,7 +77,7 @@ static int move_aside(const char *path)
 	for (unsigned int i = 0; error == EEXIST; i++) {
 		char *old = i ? xasprintf("%s.old.%u", path, i) : xasprintf("%s.old", path);
 
-		error = rename_to_new(path, old);
+		error = move_to_reserved(path, old);
 		if (!error)
 			complain("the earlier file is now %s", old);
 		free(old);
