@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "base/sysfs.h"
 #include "sample/perf_record.h"
@@ -41,14 +40,6 @@ union body {
 struct reading {
 	uint64_t count, time, lost;
 };
-
-/* Before Linux 6.2, hardware and software events have a clock each, and those drift at every switch. */
-static uint64_t drift_in(uint64_t time)
-{
-	struct utsname system;
-
-	return uname(&system) || strverscmp(system.release, "6.2") < 0 ? time / 8 : 0;
-}
 
 void pmcshim_perf_plan_losses(struct pmcshim_sampler *sampler)
 {
@@ -104,18 +95,19 @@ static uint64_t lost_at(const struct pmcshim_ring *ring, uint64_t at)
 
 int pmcshim_perf_note_switch(struct pmcshim_perf_events *perf, bool on)
 {
+	struct reading witness = {};
 	uint64_t time = 0;
 
 	if (!perf->compares_times || on == perf->on)
 		return 0;
 	for (unsigned int i = 0; i < perf->count; i++) {
 		const struct pmcshim_perf_event *event = &perf->events[i];
-		struct reading reading = {};
-		long got = event->samples ? 0 : pmcshim_fd_read(&event->fd, &reading, sizeof(reading));
+		long got = event->samples ? 0 : pmcshim_fd_read(&event->fd, &witness, sizeof(witness));
 
 		if (got < 0)
 			return (int)got;
-		time += reading.time;
+		if (event->samples)
+			time += witness.time;
 	}
 	perf->time_due = time - perf->time_due;
 	perf->on = on;
@@ -125,7 +117,7 @@ int pmcshim_perf_note_switch(struct pmcshim_perf_events *perf, bool on)
 /* Each dummy is read before the events beside it, so a running thread adds nothing to what is due. */
 static int read_events(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
 {
-	uint64_t sampled = 0, all = 0, due;
+	uint64_t witness = 0, sampled = 0, all = 0;
 
 	for (unsigned int i = 0; i < perf->count; i++) {
 		const struct pmcshim_perf_event *event = &perf->events[i];
@@ -140,12 +132,15 @@ static int read_events(struct pmcshim_perf_events *perf, struct pmcshim_sampler_
 		if (perf->of_cpus && !event->samples && pmcshim_perf_has_stopped(&event->fd))
 			perf->flags |= PMCSHIM_INTERRUPTED;
 		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
-		if (event->samples)
+		if (event->samples) {
 			stats->events += reading.count;
-		*(event->samples ? &sampled : &all) += reading.time;
+			sampled += reading.time;
+			all += witness;
+		} else {
+			witness = reading.time;
+		}
 	}
-	due = perf->on ? all - perf->time_due : perf->time_due;
-	if (perf->compares_times && sampled < due && sampled < due - drift_in(due))
+	if (perf->compares_times && sampled < (perf->on ? all - perf->time_due : perf->time_due))
 		perf->flags |= PMCSHIM_DISTURBED;
 	return 0;
 }

@@ -35,13 +35,10 @@ struct pmcshim_perf_events {
 	bool counts_losses;		/* the kernel does, for each event */
 	size_t longest_write;		/* a ring with less room may refuse a record */
 
-	/*
-	 * A pinned event that finds no counter stops for good. A read tells of that only until the thread
-	 * exits, and never for a child's copy. So its time is compared with the dummies', which always run.
-	 */
+	/* Each dummy is also the witness of the pinned events that follow it; see event_open.h. */
 	bool compares_times;
 	bool on;
-	uint64_t time_due;		/* while off, the dummies' time with sampling on; else the rest */
+	uint64_t time_due;		/* while off, the witnesses' time with sampling on; else the rest */
 
 	/* What has been taken out of the rings. */
 	uint64_t samples;

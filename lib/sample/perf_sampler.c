@@ -60,8 +60,7 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	}
 	attr->freq = !!info->frequency;
 	attr->sample_period = info->frequency ?: info->period;
-	attr->read_format = sampler->perf->of_cpus ? PERF_FORMAT_TOTAL_TIME_ENABLED :
-						     PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
 	if (sampler->perf->counts_losses)
 		attr->read_format |= PMCSHIM_PERF_FORMAT_LOST;
 	attr->exclude_user = !(info->modes & PMCSHIM_MODE_USER);
@@ -85,11 +84,7 @@ static void make_dummy(struct setup *setup)
 	struct perf_event_attr *attr = &setup->dummy.attr;
 
 	setup->dummy = setup->sampler->perf->plan.slots[0];
-	attr->type = PERF_TYPE_SOFTWARE;
-	attr->config = PERF_COUNT_SW_DUMMY;
-	attr->config1 = 0;
-	attr->freq = 0;
-	attr->pinned = 0;
+	pmcshim_perf_make_dummy(attr);
 	attr->disabled = !!(setup->request->flags & PMCSHIM_OPEN_ON_EXEC);
 	attr->enable_on_exec = attr->disabled;
 	attr->mmap = tasks;
@@ -118,6 +113,17 @@ static int map_ring(struct setup *setup, int fd, int cpu)
 	return pmcshim_fail(setup->err, -errno, "cannot map a perf ring: %m");
 }
 
+static int open_dummy(const struct setup *setup, struct pmcshim_fd *fd, int tid, int cpu)
+{
+	const struct pmcshim_perf_plan *plan = &setup->sampler->perf->plan;
+	const struct perf_event_attr *dummy = &setup->dummy.attr;
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		if (plan->slots[i].attr.pinned && pmcshim_perf_serves(plan, &plan->slots[i], cpu))
+			return pmcshim_perf_keep_witness(fd, dummy, &plan->slots[i].attr, tid, cpu);
+	return pmcshim_perf_keep(fd, dummy, tid, cpu, -1, 0);
+}
+
 /* The first event of a CPU gets the ring and becomes *@owner; the others write to it. */
 static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, int tid, int cpu,
 		     int *owner)
@@ -133,7 +139,8 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 		return pmcshim_no_memory(setup->err);
 	perf->events = events;
 	event = &events[perf->count];
-	ret = pmcshim_perf_keep(&event->fd, &slot->attr, tid, cpu, -1, 0);
+	ret = samples ? pmcshim_perf_keep(&event->fd, &slot->attr, tid, cpu, -1, 0) :
+			open_dummy(setup, &event->fd, tid, cpu);
 	if (ret == -ESRCH && setup->nr_threads > 1)
 		return 0;
 	if (ret)
@@ -257,8 +264,7 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 		return ret;
 	if (plan->nr_slots + plan->nr_offline < machine->nr_types || plan->strays)
 		sampler->perf->flags |= PMCSHIM_PARTIAL;
-	else if (!sampler->perf->of_cpus)
-		sampler->perf->compares_times = request->pid || pmcshim_perf_inherits(request);
+	sampler->perf->compares_times = true;
 	sampler->perf->on = plan->slots[0].attr.enable_on_exec;
 	return pmcshim_perf_check_pmu(plan->type_pmu, machine, err);
 }
@@ -291,7 +297,10 @@ static bool is_ready(const struct pmcshim_sampler *sampler)
 	return false;
 }
 
-/* An event that has hung up leaves the epoll, but for the last, which keeps it readable. */
+/*
+ * An event that has hung up leaves the epoll, but for the last, which keeps it readable. From Linux
+ * 6.15 on, one that has lost its counter polls as an error for good. Its dummy serves the ring.
+ */
 static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 {
 	struct pmcshim_perf_events *perf = sampler->perf;
@@ -306,7 +315,7 @@ static int perf_wait(struct pmcshim_sampler *sampler, int timeout)
 		if (n < 0)
 			return -errno;
 		for (int i = 0; i < n; i++) {
-			if (!(events[i].events & EPOLLHUP))
+			if (!(events[i].events & (EPOLLHUP | EPOLLERR)))
 				ret |= PMCSHIM_SAMPLER_READY;
 			else if (perf->alive == 1)
 				ret |= PMCSHIM_SAMPLER_HUNG_UP;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "backend/perf/event_open.h"
@@ -23,6 +24,28 @@ int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr,
 	const int number = pmcshim_perf_open(attr, pid, cpu, leader, flags);
 
 	return number < 0 ? number : pmcshim_fd_keep(fd, number);
+}
+
+/*
+ * Before Linux 6.2, a target's hardware and software events have a clock each, and those drift at
+ * every switch. But a member of a hardware group gets that group's, and keeps it when the leader goes.
+ */
+int pmcshim_perf_keep_witness(struct pmcshim_fd *fd, const struct perf_event_attr *dummy,
+			      const struct perf_event_attr *hardware, int pid, int cpu)
+{
+	struct perf_event_attr attr = *hardware;
+	struct utsname system;
+	int leader = -1, ret;
+
+	attr.disabled = 1;
+	attr.enable_on_exec = 0;
+	if (uname(&system) || strverscmp(system.release, "6.2") < 0)
+		leader = pmcshim_perf_open(&attr, pid, cpu, -1, 0);
+	/* If the leader is refused, so is the event itself, whose caller can say why. */
+	ret = pmcshim_perf_keep(fd, dummy, pid, cpu, leader < 0 ? -1 : leader, 0);
+	if (leader >= 0)
+		close(leader);
+	return ret;
 }
 
 bool pmcshim_perf_has_stopped(const struct pmcshim_fd *fd)

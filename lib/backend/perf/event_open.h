@@ -42,12 +42,29 @@ static inline void pmcshim_perf_disinherit(struct perf_event_attr *attr)
 	pmcshim_perf_set_bit(attr, PMCSHIM_PERF_INHERIT_THREAD, false);
 }
 
+/* Have @attr count nothing, and need no counter. */
+static inline void pmcshim_perf_make_dummy(struct perf_event_attr *attr)
+{
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_DUMMY;
+	attr->config1 = 0;
+	attr->freq = 0;
+	attr->pinned = 0;
+}
+
 /* Takes the arguments of perf_event_open(2). Returns the descriptor, or a negative errno. */
 int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int leader,
 		      unsigned long flags);
 /* The same into @fd, under pmcshim_fds_lock(). Returns 0 or a negative errno. */
 int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int pid, int cpu,
 		      int leader, unsigned long flags);
+/*
+ * A pinned event that finds no counter stops, and its time enabled with it. A read tells of that only
+ * until the thread exits or the event is enabled again, and never for a child's copy. A *witness* is a
+ * dummy event of the same target, whose time goes on. This opens one for events like @hardware.
+ */
+int pmcshim_perf_keep_witness(struct pmcshim_fd *fd, const struct perf_event_attr *dummy,
+			      const struct perf_event_attr *hardware, int pid, int cpu);
 /*
  * Whether the clock of an enabled event of a CPU stands still, as it does for good once that CPU has
  * gone offline. The second word of its read format must be the time enabled. Async-signal-safe.

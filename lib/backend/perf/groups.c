@@ -163,13 +163,10 @@ static int add_slot(struct pmcshim_perf_plan *plan, const struct pmcshim_request
 		slot->attr.enable_on_exec = (request->flags & PMCSHIM_OPEN_ON_EXEC) &&
 					    !(request->flags & PMCSHIM_OPEN_DISABLED);
 		/*
-		 * A pinned group that loses its counters says so on the next read. But a child's
-		 * copy of one just stops, and a thread's exit wipes the error out. Unpinned, the
-		 * loss shows in the times, unless those include time on other CPUs.
+		 * A pinned group that loses its counters says so on the next read, but a child's
+		 * copy of one just stops. Unpinned, the loss shows in the times.
 		 */
 		slot->attr.pinned = slot->core_type >= 0 && !slot->attr.inherit &&
-				    (request->target != PMCSHIM_TARGET_THREAD || !request->pid ||
-				     request->flags & PMCSHIM_OPEN_ONE_CPU) &&
 				    !(request->flags & PMCSHIM_OPEN_MULTIPLEX);
 	}
 	plan->slots[plan->nr_slots++] = *slot;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "backend/perf/exec_watch.h"
+#include "backend/perf/exit_check.h"
 #include "backend/perf/perf_set.h"
 #include "backend/perf/unit.h"
 #include "backend/perf/user_page.h"
@@ -30,6 +31,7 @@ struct pmcshim_perf {
 	unsigned int nr_pages;
 	bool shed;			/* the descriptors have been given back to the program */
 	struct pmcshim_exec_watch execs;
+	struct pmcshim_exit_check *exit_check;	/* for the pinned groups of the opening thread */
 };
 
 static void close_units(struct pmcshim_perf *perf)
@@ -221,7 +223,8 @@ static int enable_units(struct pmcshim_set *set, bool on)
 	}
 	/* Enabling a displaced group would revive it, and leave no trace of the gap. */
 	for (unsigned int i = 0; on && i < perf->nr_units && !ret; i++)
-		ret = pmcshim_unit_check(&perf->plan, &perf->units[i]);
+		ret = pmcshim_unit_check(&perf->plan, &perf->units[i]) ?:
+		      pmcshim_exit_check_result(perf->exit_check);
 	for (unsigned int i = 0; i < perf->nr_units && !ret; i++)
 		ret = pmcshim_unit_enable(&perf->plan, &perf->units[i], on);
 	if (on && !ret)
@@ -271,6 +274,14 @@ static int shed_descriptors(struct pmcshim_set *set, bool on)
 	if (!on)
 		pmcshim_perf_pages_hold_at_zero(set);
 	return 0;
+}
+
+/* Another thread may read the set after this one has exited. */
+static int add_exit_check(struct pmcshim_perf *perf)
+{
+	if (!perf->plan.nr_slots || !perf->plan.slots[0].attr.pinned || perf->units[0].pid)
+		return 0;
+	return pmcshim_exit_check_add(&perf->exit_check, &perf->plan, &perf->units[0]);
 }
 
 static int perf_connect(struct pmcshim_set *set, struct pmcshim_machine *machine, bool *kernel,
@@ -324,8 +335,8 @@ static int perf_start(struct pmcshim_set *set, const struct pmcshim_machine *mac
 	else if (request->target == PMCSHIM_TARGET_THREAD && !request->pid &&
 		 crowds_the_program(perf, 8))
 		return pmcshim_perf_explain(-EMFILE, NULL, false, NULL, request, err);
-	else if (on)
-		ret = enable_units(set, true);
+	else
+		ret = add_exit_check(perf) ?: (on ? enable_units(set, true) : 0);
 	return ret ? pmcshim_fail(err, ret, "cannot start the events: %s", strerror(-ret)) : 0;
 }
 
@@ -339,7 +350,8 @@ static int add_unit_count(const struct pmcshim_set *set, const struct pmcshim_un
 	uint64_t enabled = UINT64_MAX, running = 0;
 	bool pinned = false, everywhere;
 
-	for (unsigned int type = 0; type < nr_types; type++) {
+	/* See pmcshim_unit_enable() for the order. */
+	for (unsigned int type = nr_types; type--;) {
 		int slot = plan->slot_of[event][type], ret;
 		struct pmcshim_perf_reading reading = {};
 
@@ -389,6 +401,7 @@ static int read_units(struct pmcshim_set *set, int cpu, struct pmcshim_count *co
 	unsigned int nr_events = set->program.nr_events, flags;
 	struct pmcshim_perf *perf = set->perf;
 	bool found = false;
+	int ret = 0;
 
 	memset(counts, 0, nr_events * sizeof(*counts));
 	for (unsigned int u = 0; u < perf->nr_units; u++) {
@@ -397,12 +410,14 @@ static int read_units(struct pmcshim_set *set, int cpu, struct pmcshim_count *co
 		if (cpu >= 0 && unit->cpu != cpu)
 			continue;
 		found = true;
-		for (unsigned int i = 0; i < nr_events; i++) {
-			int ret = add_unit_count(set, unit, i, &counts[i]);
-
-			if (ret)
-				return ret;
-		}
+		for (unsigned int i = 0; i < nr_events && !ret; i++)
+			ret = add_unit_count(set, unit, i, &counts[i]);
+		/* Afterwards, since the thread may exit at any point. */
+		if (!ret && unit->witness.serial)
+			ret = pmcshim_unit_check(&perf->plan, unit);
+		ret = ret ?: pmcshim_exit_check_result(perf->exit_check);
+		if (ret)
+			return ret;
 		if (unit->pid < 0 && __atomic_load_n(&perf->enabled, __ATOMIC_SEQ_CST))
 			check_cpu(perf, unit);
 	}
@@ -437,6 +452,7 @@ static void perf_close(struct pmcshim_set *set)
 
 	if (!perf)
 		return;
+	pmcshim_exit_check_remove(perf->exit_check, pmcshim_set_is_inherited(set));
 	/* A forked child has copies of the descriptors, which would keep counting, but no pages. */
 	if (!pmcshim_set_is_inherited(set)) {
 		for (unsigned int i = 0; i < perf->nr_units; i++)

@@ -4,6 +4,7 @@
 
 #include "backend/perf/unit.h"
 #include "base/sysfs.h"
+#include "base/threads.h"
 
 #define INTEL_CYCLES	0x3c
 
@@ -23,6 +24,7 @@ void pmcshim_unit_close(const struct pmcshim_perf_plan *plan, struct pmcshim_uni
 		pmcshim_fd_close(&unit->fds[i]);
 	free(unit->fds);
 	pmcshim_fd_close(&unit->clock);
+	pmcshim_fd_close(&unit->witness);
 }
 
 /* A cgroup's events stand still whenever it does not run, so they cannot tell that a CPU has gone. */
@@ -45,6 +47,18 @@ static int open_clock(struct pmcshim_unit *unit, const struct pmcshim_request *r
 		return pmcshim_fail(err, ret, "the target is no directory of a cgroup that perf_event can count; name one under /sys/fs/cgroup");
 	ret = ret ?: pmcshim_perf_keep(&unit->clock, &slot.attr, -1, unit->cpu, -1, 0);
 	return ret ? pmcshim_perf_explain(ret, &slot, false, NULL, request, err) ?: ret : 0;
+}
+
+static int open_witness(struct pmcshim_unit *unit, const struct pmcshim_perf_slot *leader,
+			const struct pmcshim_program *program,
+			const struct pmcshim_request *request, struct pmcshim_error *err)
+{
+	struct perf_event_attr dummy = leader->attr;
+	int ret;
+
+	pmcshim_perf_make_dummy(&dummy);
+	ret = pmcshim_perf_keep_witness(&unit->witness, &dummy, &leader->attr, unit->pid, unit->cpu);
+	return ret ? pmcshim_perf_explain(ret, leader, false, program, request, err) ?: ret : 0;
 }
 
 int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit *unit,
@@ -76,6 +90,8 @@ int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit 
 		if (ret)
 			ret = pmcshim_perf_explain(ret, slot, slot->leader != i, program, request,
 						   err) ?: ret;
+		else if (attr.pinned && unit->pid > 0 && !unit->witness.serial)
+			ret = open_witness(unit, slot, program, request, err);
 	}
 	if (ret)
 		pmcshim_unit_close(plan, unit);
@@ -88,27 +104,54 @@ static bool leads_group(const struct pmcshim_perf_plan *plan, const struct pmcsh
 	return plan->slots[slot].leader == (int)slot && unit->fds[slot].serial;
 }
 
+/* @type is -1 for the software events. */
+static long switch_groups(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit,
+			  int type, unsigned int request)
+{
+	long ret = 0;
+
+	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
+		if (plan->slots[i].core_type == type && leads_group(plan, unit, i))
+			ret = pmcshim_fd_ioctl(&unit->fds[i], request, NULL);
+	return ret;
+}
+
+/*
+ * Times are compared, so they are nested: each core type's lies within that of the type before, and
+ * the witness's within all. What is enabled last is thus disabled first, and must be read first.
+ */
 int pmcshim_unit_enable(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit,
 			bool on)
 {
 	const unsigned int request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+	const int last = (int)plan->nr_types - 1;
 	long ret = 0;
 
-	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
-		if (leads_group(plan, unit, i))
-			ret = pmcshim_fd_ioctl(&unit->fds[i], request, NULL);
-	return (int)ret;
+	if (!on && unit->witness.serial)
+		ret = pmcshim_fd_ioctl(&unit->witness, request, NULL);
+	for (int i = 0; i <= last && !ret; i++)
+		ret = switch_groups(plan, unit, on ? i : last - i, request);
+	if (on && unit->witness.serial && !ret)
+		ret = pmcshim_fd_ioctl(&unit->witness, request, NULL);
+	return (int)(ret ?: switch_groups(plan, unit, -1, request));
 }
 
 int pmcshim_unit_check(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit)
 {
-	struct pmcshim_perf_reading reading;
-	int ret = 0;
+	struct pmcshim_perf_reading before = {}, after = {}, reading;
+	int ret = unit->witness.serial ? pmcshim_perf_read(&unit->witness, &before) : 0;
+	bool behind = false;
 
-	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
-		if (leads_group(plan, unit, i) && plan->slots[i].core_type >= 0)
-			ret = pmcshim_perf_read(&unit->fds[i], &reading);
-	return ret;
+	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++) {
+		if (!leads_group(plan, unit, i) || plan->slots[i].core_type < 0)
+			continue;
+		ret = pmcshim_perf_read(&unit->fds[i], &reading);
+		behind |= !ret && reading.enabled < before.enabled;
+	}
+	if (ret || !behind)
+		return ret;
+	/* A thread that still runs needs no witness, and its times may be of two CPUs' clocks. */
+	return pmcshim_perf_read(&unit->witness, &after) ?: after.enabled == before.enabled ? -EBUSY : 0;
 }
 
 /*
@@ -152,23 +195,34 @@ static bool gets_no_time(const struct pmcshim_perf_plan *plan, const struct pmcs
 	return waiting && waiting == plan->nr_types && !plan->strays;
 }
 
-/* Returns 1 if the groups run on this thread, 0 if they do not, or a negative errno. */
-static int try_groups(const struct pmcshim_perf_plan *plan, enum pmcshim_trial trial,
-		      const struct pmcshim_program *program, const struct pmcshim_request *request,
-		      struct pmcshim_error *err)
-{
-	struct pmcshim_unit unit = { .cpu = -1 };
-	int ret = pmcshim_unit_open(plan, &unit, trial, program, request, err);
+struct trial {
+	enum pmcshim_trial kind;
+	const struct pmcshim_perf_plan *plan;
+	const struct pmcshim_program *program;
+	const struct pmcshim_request *request;
+	struct pmcshim_error *err;
+	int result;	/* 1 if the groups run on the thread, 0 if they do not, or a negative errno */
+};
 
-	if (ret)
-		return ret;
-	if (trial == PMCSHIM_TRIAL_PINNED)
+static void *try_groups(void *argument)
+{
+	struct trial *trial = argument;
+	const struct pmcshim_perf_plan *plan = trial->plan;
+	struct pmcshim_unit unit = { .cpu = -1 };
+	int ret;
+
+	trial->result = pmcshim_unit_open(plan, &unit, trial->kind, trial->program, trial->request,
+					  trial->err);
+	if (trial->result)
+		return NULL;
+	if (trial->kind == PMCSHIM_TRIAL_PINNED)
 		ret = (!plan->hybrid || !watchdog_is_on() || leaves_watchdog_room(plan, &unit)) &&
 		      !pmcshim_unit_enable(plan, &unit, true) && !pmcshim_unit_check(plan, &unit);
 	else
 		ret = !pmcshim_unit_enable(plan, &unit, true) && !gets_no_time(plan, &unit);
 	pmcshim_unit_close(plan, &unit);
-	return ret;
+	trial->result = ret;
+	return NULL;
 }
 
 /*
@@ -180,15 +234,19 @@ int pmcshim_perf_check_room(const struct pmcshim_perf_plan *plan,
 			    const struct pmcshim_program *program,
 			    const struct pmcshim_request *request, struct pmcshim_error *err)
 {
-	int ret = 1;
+	struct trial trial = { PMCSHIM_TRIAL_UNPINNED, plan, program, request, err, .result = 1 };
 
 	/* In this order, since a pinned group leaves counters idle until perf next rotates its events. */
 	if (plan->nr_slots && !plan->slots[0].attr.pinned)
-		ret = try_groups(plan, PMCSHIM_TRIAL_UNPINNED, program, request, err);
-	if (ret > 0)
-		ret = try_groups(plan, PMCSHIM_TRIAL_PINNED, program, request, err);
-	if (ret)
-		return ret < 0 ? ret : 0;
+		try_groups(&trial);
+	/* This thread's own events are not in the way of another target. */
+	if (!trial.result && request->pid)
+		pmcshim_run_in_thread(try_groups, &trial);
+	trial.kind = PMCSHIM_TRIAL_PINNED;
+	if (trial.result > 0)
+		try_groups(&trial);
+	if (trial.result)
+		return trial.result < 0 ? trial.result : 0;
 	return pmcshim_refuse(err, -EBUSY, PMCSHIM_REASON_COUNTERS_TAKEN, NULL, -1,
 			      "too few counters are free for these events: count fewer at once, allow multiplexing, or %s",
 			      watchdog_is_on() ?

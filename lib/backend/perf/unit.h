@@ -11,6 +11,7 @@ struct pmcshim_unit {
 	int cpu;
 	struct pmcshim_fd *fds;
 	struct pmcshim_fd clock;	/* for a cgroup: it runs while the CPU is online */
+	struct pmcshim_fd witness;	/* for the pinned groups of another thread */
 };
 
 /* A trial has the hardware events only, on the calling thread. */

@@ -104,6 +104,26 @@ TEST_F(hybrid, rdpmc_sums_the_core_types)
 	}
 }
 
+/* Here only the times tell of a loss, and each core type's are taken at a moment of their own. */
+TEST_F(hybrid, a_move_between_core_types_is_no_loss_to_a_process)
+{
+	struct pmcshim_options process = by_perf;
+	uint64_t value;
+
+	process.target = PMCSHIM_TARGET_PROCESS;
+	for (int moves = 0; moves < 4; moves++) {
+		struct pmcshim_set *set;
+
+		ASSERT_TRUE(pin_to_cpu(moves / 2));
+		set = open_set("branches:u", &process);
+		ASSERT_NE(NULL, set);
+		ASSERT_TRUE(pin_to_cpu(moves % 2));
+		EXPECT_EQ(0, pmcshim_read(set, &value, 1));
+		EXPECT_EQ(0, pmcshim_disable(set) ?: pmcshim_read(set, &value, 1));
+		pmcshim_close(set);
+	}
+}
+
 TEST_F(hybrid, a_loss_on_the_other_core_type_is_noticed)
 {
 	struct pmcshim_options cpu = by_perf;
