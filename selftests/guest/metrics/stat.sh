@@ -58,8 +58,11 @@ case $PMCSHIM_RIG in
 skylake)
 	four_workloads
 	# A round of mix has 22 instructions, 6 loads of which one misses, and 2 + 3 * 4 FLOPs.
-	count --exact -M 'vector_percent:u,f:u=gflops*1e9*duration_time,llc_mpki:u' \
+	# It stays on one CPU, since the other's caches may still hold the lines of the run before.
+	run taskset -c 0 pmcread stat --csv -o "$tmp/csv" --exact \
+		-M 'vector_percent:u,f:u=gflops*1e9*duration_time,llc_mpki:u' \
 		-M 'none=branches/major-faults' "$workloads/mix"
+	load_counts
 	check_metric "three of five operations are on vectors" vector_percent:u ok 60.000000
 	check_metric "FLOPs" f:u ok 28000.000000
 	check_match "each round misses the last cache" '^45\.[45]' "${metric[llc_mpki:u]}"
