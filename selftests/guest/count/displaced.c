@@ -122,7 +122,7 @@ TEST_F(displaced, the_callers_own_events_do_not_keep_it_from_counting_a_process)
 	struct pmcshim_set *own = open_by_perf(distinct_events(0, general_counters() + 1),
 		(struct pmcshim_options){ .flags = PMCSHIM_OPEN_MULTIPLEX });
 	struct pmcshim_set *set = open_by_perf(EVENT, (struct pmcshim_options){
-		.target = PMCSHIM_TARGET_PROCESS, .pid = self->worker.pid,
+		.target = PMCSHIM_TARGET_PROCESS, .pid = self->worker.pid, .flags = PMCSHIM_OPEN_CHILDREN,
 	});
 	uint64_t branches;
 
