@@ -37,10 +37,6 @@ union body {
 	} lost;
 };
 
-struct reading {
-	uint64_t count, time, lost;
-};
-
 void pmcshim_perf_plan_losses(struct pmcshim_sampler *sampler)
 {
 	const struct pmcshim_sampler_info *info = &sampler->info;
@@ -93,55 +89,28 @@ static uint64_t lost_at(const struct pmcshim_ring *ring, uint64_t at)
 	return lost.records;
 }
 
-int pmcshim_perf_note_switch(struct pmcshim_perf_events *perf, bool on)
-{
-	struct reading witness = {};
-	uint64_t time = 0;
-
-	if (!perf->compares_times || on == perf->on)
-		return 0;
-	for (unsigned int i = 0; i < perf->count; i++) {
-		const struct pmcshim_perf_event *event = &perf->events[i];
-		long got = event->samples ? 0 : pmcshim_fd_read(&event->fd, &witness, sizeof(witness));
-
-		if (got < 0)
-			return (int)got;
-		if (event->samples)
-			time += witness.time;
-	}
-	perf->time_due = time - perf->time_due;
-	perf->on = on;
-	return 0;
-}
-
-/* Each dummy is read before the events beside it, so a running thread adds nothing to what is due. */
 static int read_events(struct pmcshim_perf_events *perf, struct pmcshim_sampler_stats *stats)
 {
-	uint64_t witness = 0, sampled = 0, all = 0;
+	struct pmcshim_perf_event_totals witness = {}, reading;
 
 	for (unsigned int i = 0; i < perf->count; i++) {
 		const struct pmcshim_perf_event *event = &perf->events[i];
-		struct reading reading = {};
-		long got = pmcshim_fd_read(&event->fd, &reading, sizeof(reading));
+		int ret = pmcshim_perf_event_read(perf, event, &reading);
 
-		if (got < 0)
-			return (int)got;
-		/* A pinned event that found no counter. */
-		if (!got)
-			perf->flags |= PMCSHIM_DISTURBED;
-		if (perf->of_cpus && !event->samples && pmcshim_perf_has_stopped(&event->fd))
-			perf->flags |= PMCSHIM_INTERRUPTED;
-		*(event->samples ? &stats->lost : &stats->lost_task_records) += reading.lost;
+		if (!ret && event->samples)
+			ret = pmcshim_perf_event_judge(perf, event, witness.time, reading.time);
+		if (ret)
+			return ret;
 		if (event->samples) {
 			stats->events += reading.count;
-			sampled += reading.time;
-			all += witness;
-		} else {
-			witness = reading.time;
+			stats->lost += reading.lost;
+			continue;
 		}
+		witness = reading;
+		stats->lost_task_records += reading.lost;
+		if (perf->of_cpus && pmcshim_perf_has_stopped(&event->fd))
+			perf->flags |= PMCSHIM_INTERRUPTED;
 	}
-	if (perf->compares_times && sampled < (perf->on ? all - perf->time_due : perf->time_due))
-		perf->flags |= PMCSHIM_DISTURBED;
 	return 0;
 }
 

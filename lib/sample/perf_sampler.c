@@ -60,7 +60,12 @@ static void make_sampling(const struct pmcshim_sampler *sampler, struct perf_eve
 	}
 	attr->freq = !!info->frequency;
 	attr->sample_period = info->frequency ?: info->period;
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
+	/*
+	 * An event of a thread that is bound to no CPU runs on one core type only, so its time running
+	 * tells nothing. One that is bound hands over a stale time enabled when a child exits elsewhere.
+	 */
+	attr->read_format = attr->inherit && !sampler->perf->of_cpus ? PERF_FORMAT_TOTAL_TIME_RUNNING :
+								       PERF_FORMAT_TOTAL_TIME_ENABLED;
 	if (sampler->perf->counts_losses)
 		attr->read_format |= PMCSHIM_PERF_FORMAT_LOST;
 	attr->exclude_user = !(info->modes & PMCSHIM_MODE_USER);
@@ -118,8 +123,8 @@ static int open_dummy(const struct setup *setup, struct pmcshim_fd *fd, int tid,
 	const struct pmcshim_perf_plan *plan = &setup->sampler->perf->plan;
 	const struct perf_event_attr *dummy = &setup->dummy.attr;
 
-	for (unsigned int i = 0; i < plan->nr_slots; i++)
-		if (plan->slots[i].attr.pinned && pmcshim_perf_serves(plan, &plan->slots[i], cpu))
+	for (unsigned int i = 0; i < plan->nr_slots && setup->sampler->perf->compares_times; i++)
+		if (pmcshim_perf_serves(plan, &plan->slots[i], cpu))
 			return pmcshim_perf_keep_witness(fd, dummy, &plan->slots[i].attr, tid, cpu);
 	return pmcshim_perf_keep(fd, dummy, tid, cpu, -1, 0);
 }
@@ -139,6 +144,7 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 		return pmcshim_no_memory(setup->err);
 	perf->events = events;
 	event = &events[perf->count];
+	*event = (struct pmcshim_perf_event){ .samples = samples, .on = slot->attr.enable_on_exec };
 	ret = samples ? pmcshim_perf_keep(&event->fd, &slot->attr, tid, cpu, -1, 0) :
 			open_dummy(setup, &event->fd, tid, cpu);
 	if (ret == -ESRCH && setup->nr_threads > 1)
@@ -146,7 +152,6 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 	if (ret)
 		return pmcshim_perf_explain(ret, slot, false, &sampler->program, setup->request,
 					    setup->err);
-	event->samples = samples;
 	perf->count++;
 	fd = event->fd.number;
 
@@ -164,12 +169,16 @@ static int add_event(struct setup *setup, const struct pmcshim_perf_slot *slot, 
 
 static int add_cpu(struct setup *setup, int cpu)
 {
-	const struct pmcshim_perf_plan *plan = &setup->sampler->perf->plan;
+	const struct pmcshim_perf_events *perf = setup->sampler->perf;
+	const struct pmcshim_perf_plan *plan = &perf->plan;
 	int owner = -1, ret = 0;
 
 	for (int t = 0; t < setup->nr_threads && !ret; t++) {
+		const unsigned int before = perf->count;
+
 		ret = add_event(setup, &setup->dummy, setup->threads[t], cpu, &owner);
-		for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
+		/* A thread that has gone has no dummy. */
+		for (unsigned int i = 0; i < plan->nr_slots && perf->count > before && !ret; i++)
 			if (pmcshim_perf_serves(plan, &plan->slots[i], cpu))
 				ret = add_event(setup, &plan->slots[i], setup->threads[t], cpu,
 						&owner);
@@ -256,6 +265,9 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 		return ret;
 	pmcshim_perf_plan_losses(sampler);
 	sampler->perf->of_cpus = request->target == PMCSHIM_TARGET_CPUS;
+	/* A CPU neither exits nor has children, so a read always tells. */
+	sampler->perf->compares_times = sampler->info.mode == PMCSHIM_BY_OVERFLOW &&
+					!sampler->perf->of_cpus;
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		make_sampling(sampler, &plan->slots[i].attr);
 	make_dummy(&setup);
@@ -264,25 +276,18 @@ static int perf_start(struct pmcshim_sampler *sampler, const struct pmcshim_mach
 		return ret;
 	if (plan->nr_slots + plan->nr_offline < machine->nr_types || plan->strays)
 		sampler->perf->flags |= PMCSHIM_PARTIAL;
-	sampler->perf->compares_times = true;
-	sampler->perf->on = plan->slots[0].attr.enable_on_exec;
 	return pmcshim_perf_check_pmu(plan->type_pmu, machine, err);
 }
 
 static int perf_enable(struct pmcshim_sampler *sampler, bool on)
 {
 	struct pmcshim_perf_events *perf = sampler->perf;
-	const int noted = on ? 0 : pmcshim_perf_note_switch(perf, false);
-	long ret = 0;
+	int ret = 0;
 
 	for (unsigned int i = 0; i < perf->count && !ret; i++)
 		if (perf->events[i].samples)
-			ret = pmcshim_fd_ioctl(&perf->events[i].fd,
-					       on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-					       NULL);
-	if (ret)
-		return (int)ret;
-	return on ? pmcshim_perf_note_switch(perf, true) : noted;
+			ret = pmcshim_perf_event_switch(perf, &perf->events[i], on);
+	return ret;
 }
 
 static bool is_ready(const struct pmcshim_sampler *sampler)

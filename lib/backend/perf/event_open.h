@@ -59,7 +59,7 @@ int pmcshim_perf_open(const struct perf_event_attr *attr, int pid, int cpu, int 
 int pmcshim_perf_keep(struct pmcshim_fd *fd, const struct perf_event_attr *attr, int pid, int cpu,
 		      int leader, unsigned long flags);
 /*
- * A pinned event that finds no counter stops, and its time enabled with it. A read tells of that only
+ * A pinned event that finds no counter stops, and its times with it. A read tells of that only
  * until the thread exits or the event is enabled again, and never for a child's copy. A *witness* is a
  * dummy event of the same target, whose time goes on. This opens one for events like @hardware.
  */

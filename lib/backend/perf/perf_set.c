@@ -7,6 +7,7 @@
 #include "backend/perf/exec_watch.h"
 #include "backend/perf/exit_check.h"
 #include "backend/perf/perf_set.h"
+#include "backend/perf/room.h"
 #include "backend/perf/unit.h"
 #include "backend/perf/user_page.h"
 #include "base/threads.h"
@@ -36,8 +37,10 @@ struct pmcshim_perf {
 
 static void close_units(struct pmcshim_perf *perf)
 {
-	while (perf->nr_units)
+	while (perf->nr_units) {
 		pmcshim_unit_close(&perf->plan, &perf->units[--perf->nr_units]);
+		free(perf->units[perf->nr_units].fds);
+	}
 }
 
 static int add_unit(struct pmcshim_set *set, int pid, int cpu,
@@ -45,15 +48,22 @@ static int add_unit(struct pmcshim_set *set, int pid, int cpu,
 {
 	struct pmcshim_perf *perf = set->perf;
 	struct pmcshim_unit *units = reallocarray(perf->units, perf->nr_units + 1, sizeof(*units));
+	struct pmcshim_fd *fds;
 	int ret;
 
 	if (!units)
 		return pmcshim_no_memory(err);
 	perf->units = units;
-	units[perf->nr_units] = (struct pmcshim_unit){ .pid = pid, .cpu = cpu };
+	fds = calloc(perf->plan.nr_slots + 1, sizeof(*fds));
+	if (!fds)
+		return pmcshim_no_memory(err);
+	units[perf->nr_units] = (struct pmcshim_unit){ .pid = pid, .cpu = cpu, .fds = fds };
 	ret = pmcshim_unit_open(&perf->plan, &units[perf->nr_units], PMCSHIM_NO_TRIAL, &set->program,
 				request, err);
-	perf->nr_units += !ret;
+	if (ret)
+		free(fds);
+	else
+		perf->nr_units++;
 	return ret;
 }
 

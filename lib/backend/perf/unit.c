@@ -1,12 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "backend/perf/unit.h"
-#include "base/sysfs.h"
-#include "base/threads.h"
-
-#define INTEL_CYCLES	0x3c
 
 int pmcshim_perf_read(const struct pmcshim_fd *fd, struct pmcshim_perf_reading *reading)
 {
@@ -22,7 +15,6 @@ void pmcshim_unit_close(const struct pmcshim_perf_plan *plan, struct pmcshim_uni
 {
 	for (unsigned int i = plan->nr_slots; i--;)
 		pmcshim_fd_close(&unit->fds[i]);
-	free(unit->fds);
 	pmcshim_fd_close(&unit->clock);
 	pmcshim_fd_close(&unit->witness);
 }
@@ -66,12 +58,7 @@ int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit 
 		      const struct pmcshim_request *request, struct pmcshim_error *err)
 {
 	const bool cgroup = request->has_cgroup && !trial;
-	int ret;
-
-	unit->fds = calloc(plan->nr_slots + 1, sizeof(*unit->fds));
-	if (!unit->fds)
-		return pmcshim_no_memory(err);
-	ret = cgroup ? open_clock(unit, request, err) : 0;
+	int ret = cgroup ? open_clock(unit, request, err) : 0;
 
 	for (int i = 0; i < (int)plan->nr_slots && !ret; i++) {
 		const struct pmcshim_perf_slot *slot = &plan->slots[i];
@@ -98,12 +85,6 @@ int pmcshim_unit_open(const struct pmcshim_perf_plan *plan, struct pmcshim_unit 
 	return ret;
 }
 
-static bool leads_group(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit,
-			unsigned int slot)
-{
-	return plan->slots[slot].leader == (int)slot && unit->fds[slot].serial;
-}
-
 /* @type is -1 for the software events. */
 static long switch_groups(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit,
 			  int type, unsigned int request)
@@ -111,7 +92,7 @@ static long switch_groups(const struct pmcshim_perf_plan *plan, const struct pmc
 	long ret = 0;
 
 	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++)
-		if (plan->slots[i].core_type == type && leads_group(plan, unit, i))
+		if (plan->slots[i].core_type == type && pmcshim_unit_leads(plan, unit, i))
 			ret = pmcshim_fd_ioctl(&unit->fds[i], request, NULL);
 	return ret;
 }
@@ -143,7 +124,7 @@ int pmcshim_unit_check(const struct pmcshim_perf_plan *plan, const struct pmcshi
 	bool behind = false;
 
 	for (unsigned int i = 0; i < plan->nr_slots && !ret; i++) {
-		if (!leads_group(plan, unit, i) || plan->slots[i].core_type < 0)
+		if (!pmcshim_unit_leads(plan, unit, i) || plan->slots[i].core_type < 0)
 			continue;
 		ret = pmcshim_perf_read(&unit->fds[i], &reading);
 		behind |= !ret && reading.enabled < before.enabled;
@@ -152,104 +133,4 @@ int pmcshim_unit_check(const struct pmcshim_perf_plan *plan, const struct pmcshi
 		return ret;
 	/* A thread that still runs needs no witness, and its times may be of two CPUs' clocks. */
 	return pmcshim_perf_read(&unit->witness, &after) ?: after.enabled == before.enabled ? -EBUSY : 0;
-}
-
-/*
- * A trial runs on one core type only. For the others, ask perf whether each group could take one
- * more member that is like the watchdog's event.
- */
-static bool leaves_watchdog_room(const struct pmcshim_perf_plan *plan,
-				 const struct pmcshim_unit *unit)
-{
-	for (unsigned int i = 0; i < plan->nr_slots; i++) {
-		const struct perf_event_attr cycles = {
-			.type = plan->slots[i].attr.type,
-			.size = PERF_ATTR_SIZE_VER0,
-			.config = INTEL_CYCLES,
-			.exclude_kernel = 1,
-		};
-		int fd;
-
-		if (!leads_group(plan, unit, i))
-			continue;
-		fd = pmcshim_perf_open(&cycles, 0, -1, unit->fds[i].number, 0);
-		if (fd == -EINVAL || fd == -ENOSPC)
-			return false;
-		if (fd >= 0)
-			close(fd);
-	}
-	return true;
-}
-
-/* On a hybrid CPU, a group also stands still while the thread is on another core type. */
-static bool gets_no_time(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit)
-{
-	unsigned int waiting = 0;
-
-	for (unsigned int i = 0; i < plan->nr_slots; i++) {
-		struct pmcshim_perf_reading reading;
-
-		if (leads_group(plan, unit, i) && !pmcshim_perf_read(&unit->fds[i], &reading))
-			waiting += reading.enabled && !reading.running;
-	}
-	return waiting && waiting == plan->nr_types && !plan->strays;
-}
-
-struct trial {
-	enum pmcshim_trial kind;
-	const struct pmcshim_perf_plan *plan;
-	const struct pmcshim_program *program;
-	const struct pmcshim_request *request;
-	struct pmcshim_error *err;
-	int result;	/* 1 if the groups run on the thread, 0 if they do not, or a negative errno */
-};
-
-static void *try_groups(void *argument)
-{
-	struct trial *trial = argument;
-	const struct pmcshim_perf_plan *plan = trial->plan;
-	struct pmcshim_unit unit = { .cpu = -1 };
-	int ret;
-
-	trial->result = pmcshim_unit_open(plan, &unit, trial->kind, trial->program, trial->request,
-					  trial->err);
-	if (trial->result)
-		return NULL;
-	if (trial->kind == PMCSHIM_TRIAL_PINNED)
-		ret = (!plan->hybrid || !watchdog_is_on() || leaves_watchdog_room(plan, &unit)) &&
-		      !pmcshim_unit_enable(plan, &unit, true) && !pmcshim_unit_check(plan, &unit);
-	else
-		ret = !pmcshim_unit_enable(plan, &unit, true) && !gets_no_time(plan, &unit);
-	pmcshim_unit_close(plan, &unit);
-	trial->result = ret;
-	return NULL;
-}
-
-/*
- * perf admits a group that would fit an idle PMU, and then never runs it beside the NMI
- * watchdog. One that is not pinned also waits behind every event of a whole CPU, as of
- * `perf stat -a`. An exact set must be refused now instead, so try its groups on this thread.
- */
-int pmcshim_perf_check_room(const struct pmcshim_perf_plan *plan,
-			    const struct pmcshim_program *program,
-			    const struct pmcshim_request *request, struct pmcshim_error *err)
-{
-	struct trial trial = { PMCSHIM_TRIAL_UNPINNED, plan, program, request, err, .result = 1 };
-
-	/* In this order, since a pinned group leaves counters idle until perf next rotates its events. */
-	if (plan->nr_slots && !plan->slots[0].attr.pinned)
-		try_groups(&trial);
-	/* This thread's own events are not in the way of another target. */
-	if (!trial.result && request->pid)
-		pmcshim_run_in_thread(try_groups, &trial);
-	trial.kind = PMCSHIM_TRIAL_PINNED;
-	if (trial.result > 0)
-		try_groups(&trial);
-	if (trial.result)
-		return trial.result < 0 ? trial.result : 0;
-	return pmcshim_refuse(err, -EBUSY, PMCSHIM_REASON_COUNTERS_TAKEN, NULL, -1,
-			      "too few counters are free for these events: count fewer at once, allow multiplexing, or %s",
-			      watchdog_is_on() ?
-			      "free the NMI watchdog's with `sudo sysctl kernel.nmi_watchdog=0`" :
-			      "stop the PMU's other users");
 }

@@ -9,10 +9,16 @@
 struct pmcshim_unit {
 	int pid;
 	int cpu;
-	struct pmcshim_fd *fds;
+	struct pmcshim_fd *fds;		/* the owner's memory, all zeros before the open */
 	struct pmcshim_fd clock;	/* for a cgroup: it runs while the CPU is online */
 	struct pmcshim_fd witness;	/* for the pinned groups of another thread */
 };
+
+static inline bool pmcshim_unit_leads(const struct pmcshim_perf_plan *plan,
+				      const struct pmcshim_unit *unit, unsigned int slot)
+{
+	return plan->slots[slot].leader == (int)slot && unit->fds[slot].serial;
+}
 
 /* A trial has the hardware events only, on the calling thread. */
 enum pmcshim_trial { PMCSHIM_NO_TRIAL, PMCSHIM_TRIAL_PINNED, PMCSHIM_TRIAL_UNPINNED };
@@ -27,10 +33,5 @@ int pmcshim_unit_enable(const struct pmcshim_perf_plan *plan, const struct pmcsh
 /* These two give -EBUSY if a pinned group has lost its counters. */
 int pmcshim_unit_check(const struct pmcshim_perf_plan *plan, const struct pmcshim_unit *unit);
 int pmcshim_perf_read(const struct pmcshim_fd *fd, struct pmcshim_perf_reading *reading);
-
-/* Refuse an exact set that perf would accept and never run. */
-int pmcshim_perf_check_room(const struct pmcshim_perf_plan *plan,
-			    const struct pmcshim_program *program,
-			    const struct pmcshim_request *request, struct pmcshim_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 /* On the perf back end, events can lose their counter without a word from perf. */
 #include <errno.h>
 #include <pthread.h>
+#include <sys/wait.h>
 
 #include "harness.h"
 #include "machine.h"
@@ -119,19 +120,26 @@ TEST_F(displaced, the_opener_checks_its_own_count_as_it_exits)
 
 TEST_F(displaced, the_callers_own_events_do_not_keep_it_from_counting_a_process)
 {
-	struct pmcshim_set *own = open_by_perf(distinct_events(0, general_counters() + 1),
-		(struct pmcshim_options){ .flags = PMCSHIM_OPEN_MULTIPLEX });
-	struct pmcshim_set *set = open_by_perf(EVENT, (struct pmcshim_options){
+	const struct pmcshim_options multiplexed = { .flags = PMCSHIM_OPEN_MULTIPLEX }, exact = {};
+	const struct pmcshim_options other = {
 		.target = PMCSHIM_TARGET_PROCESS, .pid = self->worker.pid, .flags = PMCSHIM_OPEN_CHILDREN,
-	});
-	uint64_t branches;
+	};
+	int rivals[16], idle = rival_fill(0, rivals);
 
-	ASSERT_TRUE(own && set);
-	ASSERT_TRUE(worker_run(&self->worker, WORK_HERE, ROUNDS));
-	EXPECT_EQ(0, pmcshim_read(set, &branches, 1));
-	EXPECT_TRUE(count_is(branches, ROUNDS, SLACK));
-	pmcshim_close(set);
-	pmcshim_close(own);
+	rival_close(rivals, idle);
+	for (int pinned = 0; pinned < 2; pinned++) {
+		struct pmcshim_set *own, *set;
+		uint64_t branches;
+
+		own = open_by_perf(distinct_events(0, idle + !pinned), pinned ? exact : multiplexed);
+		set = open_by_perf(EVENT, other);
+		ASSERT_TRUE(own && set);
+		ASSERT_TRUE(worker_run(&self->worker, WORK_HERE, ROUNDS));
+		EXPECT_EQ(0, pmcshim_read(set, &branches, 1));
+		EXPECT_TRUE(count_is(branches, ROUNDS, SLACK));
+		pmcshim_close(set);
+		pmcshim_close(own);
+	}
 }
 
 static bool start_sampling(FIXTURE_DATA(displaced) * self)
@@ -215,6 +223,23 @@ TEST_F(displaced, neither_a_pause_nor_a_switch_is_a_loss)
 		ASSERT_EQ(0, pmcshim_sampler_enable(self->sampler));
 	}
 	worker_stop(&self->worker);
+	EXPECT_FALSE(is_disturbed(self->sampler));
+}
+
+TEST_F(displaced, nor_is_an_exit_while_the_statistics_are_read)
+{
+	pid_t busy;
+	int status;
+
+	ASSERT_TRUE(start_sampling(self));
+	busy = fork();
+	ASSERT_LE(0, busy);
+	for (int i = 0; !busy; i++)
+		if (i == 100 || !worker_run(&self->worker, WORK_IN_THREAD, ROUNDS / 10))
+			_exit(i != 100);
+	while (!waitpid(busy, &status, WNOHANG))
+		is_disturbed(self->sampler);
+	EXPECT_EQ(0, status);
 	EXPECT_FALSE(is_disturbed(self->sampler));
 }
 
