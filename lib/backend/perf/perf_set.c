@@ -340,11 +340,11 @@ static int perf_start(struct pmcshim_set *set, const struct pmcshim_machine *mac
 		pmcshim_set_reader(set, set->by_syscall);
 	}
 	/* Each thread of a pool may have a set of its own, and the program needs files too. */
+	if (!set->owner_key && request->target == PMCSHIM_TARGET_THREAD && !request->pid &&
+	    crowds_the_program(perf, 8))
+		return pmcshim_perf_explain(-EMFILE, NULL, false, NULL, request, err);
 	if (set->owner_key && crowds_the_program(perf, 2))
 		ret = shed_descriptors(set, on);
-	else if (request->target == PMCSHIM_TARGET_THREAD && !request->pid &&
-		 crowds_the_program(perf, 8))
-		return pmcshim_perf_explain(-EMFILE, NULL, false, NULL, request, err);
 	else
 		ret = add_exit_check(perf) ?: (on ? enable_units(set, true) : 0);
 	return ret ? pmcshim_fail(err, ret, "cannot start the events: %s", strerror(-ret)) : 0;

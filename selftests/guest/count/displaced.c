@@ -234,9 +234,12 @@ TEST_F(displaced, nor_is_an_exit_while_the_statistics_are_read)
 	ASSERT_TRUE(start_sampling(self));
 	busy = fork();
 	ASSERT_LE(0, busy);
-	for (int i = 0; !busy; i++)
-		if (i == 100 || !worker_run(&self->worker, WORK_IN_THREAD, ROUNDS / 10))
-			_exit(i != 100);
+	if (!busy) {
+		for (int i = 0; i < 100; i++)
+			if (!worker_run(&self->worker, WORK_IN_THREAD, ROUNDS / 10))
+				_exit(1);
+		_exit(0);
+	}
 	while (!waitpid(busy, &status, WNOHANG))
 		is_disturbed(self->sampler);
 	EXPECT_EQ(0, status);
