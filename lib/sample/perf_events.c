@@ -29,19 +29,18 @@ static bool is_behind(const struct pmcshim_perf_event *event, uint64_t witness_t
 	return (int64_t)((event->on ? witness_time - event->time_due : event->time_due) - time) > 0;
 }
 
-int pmcshim_perf_event_judge(struct pmcshim_perf_events *perf, const struct pmcshim_perf_event *event,
-			     uint64_t witness_time, uint64_t time)
+int pmcshim_perf_event_is_behind(struct pmcshim_perf_events *perf,
+				 const struct pmcshim_perf_event *event, uint64_t witness_time,
+				 uint64_t time)
 {
 	struct pmcshim_perf_event_totals witness, own;
 	int ret;
 
 	if (!perf->compares_times || !is_behind(event, witness_time, time))
 		return 0;
-	/* A loss lasts. A time that was read in the middle of a context switch or an exit does not. */
+	/* A time that was read in the middle of a context switch is stale. */
 	ret = read_witness(perf, event, &witness) ?: pmcshim_perf_event_read(perf, event, &own);
-	if (!ret && is_behind(event, witness.time, own.time))
-		perf->flags |= PMCSHIM_DISTURBED;
-	return ret;
+	return ret ?: is_behind(event, witness.time, own.time);
 }
 
 static int note_switch(struct pmcshim_perf_events *perf, struct pmcshim_perf_event *event, bool on)
@@ -64,13 +63,16 @@ int pmcshim_perf_event_switch(struct pmcshim_perf_events *perf, struct pmcshim_p
 			      bool on)
 {
 	struct pmcshim_perf_event_totals totals;
-	int noted;
+	int ret;
 
-	/* Enabling a displaced event revives it, so look first. */
-	if (on)
-		return pmcshim_perf_event_read(perf, event, &totals) ?:
-		       (int)pmcshim_fd_ioctl(&event->fd, PERF_EVENT_IOC_ENABLE, NULL) ?:
-		       note_switch(perf, event, true);
-	noted = note_switch(perf, event, false);
-	return (int)pmcshim_fd_ioctl(&event->fd, PERF_EVENT_IOC_DISABLE, NULL) ?: noted;
+	if (!on) {
+		ret = note_switch(perf, event, false);
+		return (int)pmcshim_fd_ioctl(&event->fd, PERF_EVENT_IOC_DISABLE, NULL) ?: ret;
+	}
+	/* Enabling a displaced event revives it, and each start lets it catch up a little. */
+	ret = pmcshim_perf_event_read(perf, event, &totals);
+	if (!ret && !event->on && totals.time < event->time_due)
+		perf->flags |= PMCSHIM_DISTURBED;
+	return ret ?: (int)pmcshim_fd_ioctl(&event->fd, PERF_EVENT_IOC_ENABLE, NULL) ?:
+	       note_switch(perf, event, true);
 }

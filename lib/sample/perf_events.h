@@ -52,10 +52,15 @@ struct pmcshim_perf_events {
 /* These return 0 or a negative errno, and flag @perf if they find that @event has lost its counter. */
 int pmcshim_perf_event_read(struct pmcshim_perf_events *perf, const struct pmcshim_perf_event *event,
 			    struct pmcshim_perf_event_totals *totals);
-/* @witness_time must have been read before @time. */
-int pmcshim_perf_event_judge(struct pmcshim_perf_events *perf, const struct pmcshim_perf_event *event,
-			     uint64_t witness_time, uint64_t time);
 int pmcshim_perf_event_switch(struct pmcshim_perf_events *perf, struct pmcshim_perf_event *event,
 			      bool on);
+
+/*
+ * 1 if @event has had less time than is due, else 0 or a negative errno. @witness_time must have been
+ * read before @time. Ask anew each time: Linux 5.10 counts a child twice for a moment as it exits.
+ */
+int pmcshim_perf_event_is_behind(struct pmcshim_perf_events *perf,
+				 const struct pmcshim_perf_event *event, uint64_t witness_time,
+				 uint64_t time);
 
 #endif

@@ -98,9 +98,11 @@ static int read_events(struct pmcshim_perf_events *perf, struct pmcshim_sampler_
 		int ret = pmcshim_perf_event_read(perf, event, &reading);
 
 		if (!ret && event->samples)
-			ret = pmcshim_perf_event_judge(perf, event, witness.time, reading.time);
-		if (ret)
+			ret = pmcshim_perf_event_is_behind(perf, event, witness.time, reading.time);
+		if (ret < 0)
 			return ret;
+		if (ret)
+			stats->flags |= PMCSHIM_DISTURBED;
 		if (event->samples) {
 			stats->events += reading.count;
 			stats->lost += reading.lost;
@@ -154,8 +156,8 @@ int pmcshim_perf_stats(struct pmcshim_sampler *sampler, struct pmcshim_sampler_s
 	if (sampler->info.mode == PMCSHIM_BY_TIMER && !perf->was_full)
 		stats->lost = 0;
 	stats->taken = stats->delivered + stats->lost;
-	stats->flags = perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
-		       (stats->throttles ? PMCSHIM_THROTTLED : 0);
+	stats->flags |= perf->flags | pmcshim_exec_watch_drain(&perf->execs) |
+			(stats->throttles ? PMCSHIM_THROTTLED : 0);
 	if (!perf->counts_losses && !losses_are_known(sampler, stats->lost))
 		stats->flags |= PMCSHIM_LOSS_UNKNOWN;
 	return ret;

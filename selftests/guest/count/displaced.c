@@ -173,6 +173,8 @@ TEST_F(displaced, and_those_of_a_child)
 	ASSERT_TRUE(worker_run(&self->worker, WORK_IN_CHILD, ROUNDS));
 	EXPECT_FALSE(is_disturbed(self->sampler));
 	ASSERT_TRUE(run_without_counters(&self->worker, WORK_IN_CHILD));
+	EXPECT_TRUE(is_disturbed(self->sampler));
+	ASSERT_EQ(0, pmcshim_sampler_disable(self->sampler) ?: pmcshim_sampler_enable(self->sampler));
 	worker_stop(&self->worker);
 	EXPECT_TRUE(is_disturbed(self->sampler));
 }
@@ -243,6 +245,7 @@ TEST_F(displaced, nor_is_an_exit_while_the_statistics_are_read)
 	while (!waitpid(busy, &status, WNOHANG))
 		is_disturbed(self->sampler);
 	EXPECT_EQ(0, status);
+	worker_stop(&self->worker);
 	EXPECT_FALSE(is_disturbed(self->sampler));
 }
 
