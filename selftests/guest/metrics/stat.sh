@@ -58,7 +58,8 @@ case $PMCSHIM_RIG in
 skylake)
 	four_workloads
 	# A round of mix has 22 instructions, 6 loads of which one misses, and 2 + 3 * 4 FLOPs.
-	# It stays on one CPU, since the other's caches may still hold the lines of the run before.
+	# Lines of an earlier program could hit (see rig.md), so a first run on the CPU pushes them out.
+	taskset -c 0 pmcread stat -o /dev/null -M llc_mpki:u "$workloads/mix"
 	run taskset -c 0 pmcread stat --csv -o "$tmp/csv" --exact \
 		-M 'vector_percent:u,f:u=gflops*1e9*duration_time,llc_mpki:u' \
 		-M 'none=branches/major-faults' "$workloads/mix"
